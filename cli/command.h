@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What the subcommands of `stapwind` share. */
+#ifndef SW_CLI_COMMAND_H
+#define SW_CLI_COMMAND_H
+
+enum sw_exit { SW_EXIT_OK, SW_EXIT_FAILURE, SW_EXIT_USAGE };
+
+struct sw_command {
+	const char *name;
+	const char *summary; /* one line; null keeps an internal command out of the list */
+	const char *usage;   /* the arguments, then any further lines of help */
+	/* argv[0] is the command's name. A leading -h or --help never reaches it. */
+	int (*run)(int argc, char **argv);
+};
+
+/* Makes a command part of the program: linking its file is all that it takes. */
+#define SW_REGISTER_COMMAND(command)                                  \
+	static const struct sw_command *const sw_registered_##command \
+		__attribute__((used, section("sw_commands"))) = &(command)
+
+/* These print one line, behind "stapwind: ", and return the exit status that goes with it. */
+int sw_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int sw_fail_usage(const char *command, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+void sw_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,32 @@
+dnl SPDX-License-Identifier: MIT OR GPL-2.0-only
+AC_PREREQ([2.69])
+AC_INIT([Stapwind], [0.1.0], [], [stapwind])
+AC_CONFIG_SRCDIR([runtime/unwind/walk.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AS
+AM_PROG_AR
+AC_SYS_LARGEFILE
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+AC_C_BIGENDIAN([AC_MSG_ERROR([tables are little-endian, and so must the host be])], [:])
+
+PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.186 libelf])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
+	[AC_MSG_ERROR([libiberty is needed to demangle names (Debian: libiberty-dev)])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Types and attributes for code that may include neither libc's headers nor the kernel's. */
+#ifndef SW_BASE_H
+#define SW_BASE_H
+
+typedef __UINT8_TYPE__ sw_u8;
+typedef __UINT16_TYPE__ sw_u16;
+typedef __UINT32_TYPE__ sw_u32;
+typedef unsigned long long sw_u64;
+typedef __INT8_TYPE__ sw_s8;
+typedef __INT16_TYPE__ sw_s16;
+typedef __INT32_TYPE__ sw_s32;
+typedef long long sw_s64;
+typedef __SIZE_TYPE__ sw_size;
+typedef _Bool sw_bool;
+
+/* Wide enough for any target, whatever the host. */
+typedef sw_u64 sw_addr;
+
+/* A build that includes the .c files into one unit, as a script's module does, makes these static.
+ */
+#ifndef SW_API
+#define SW_API
+#endif
+
+#define SW_NULL ((void *)0)
+#define SW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define SW_INLINE static inline __attribute__((__always_inline__, __unused__))
+#define SW_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define SW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#endif

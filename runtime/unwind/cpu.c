@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "cpu.h"
+#include "cpu_x86.h"
+
+SW_API const struct sw_cpu *sw_cpu_for_machine(unsigned elf_machine)
+{
+	switch (elf_machine) {
+	case SW_MACHINE_X86_64:
+		return sw_cpu_x86_64();
+	case SW_MACHINE_I386:
+		return sw_cpu_i386();
+	default:
+		return SW_NULL;
+	}
+}

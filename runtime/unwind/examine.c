@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "examine.h"
+
+#define SW_SMALLEST_PAGE 4096
+
+enum sw_evidence { SW_FOLLOWS_CALL, SW_FOLLOWS_NO_CALL, SW_CODE_UNREADABLE };
+
+static enum sw_evidence sw_check_call(struct sw_walk *walk)
+{
+	sw_u8 code[SW_CODE_WINDOW];
+	unsigned size = sizeof(code), in_page = (unsigned)((walk->pc - 1) % SW_SMALLEST_PAGE) + 1;
+	sw_bool whole = walk->ops->read_bytes(walk, walk->pc - size, code, size);
+
+	if (!whole) {
+		size = in_page;
+		if (size >= sizeof(code) ||
+		    !walk->ops->read_bytes(walk, walk->pc - size, code, size))
+			return SW_CODE_UNREADABLE;
+	}
+	/* Padding between functions may consist of breakpoints, but it has no rule. */
+	if (walk->cpu->ends_in_call(code + size, size) ||
+	    (walk->rule.kind != SW_RULE_NONE && walk->cpu->ends_in_probed_call(code + size, size)))
+		return SW_FOLLOWS_CALL;
+	return whole ? SW_FOLLOWS_NO_CALL : SW_CODE_UNREADABLE;
+}
+
+/* Is this the rule of a function that has not yet touched the stack, or no longer does? */
+static sw_bool sw_has_no_frame(const struct sw_cpu *cpu, const struct sw_rule *rule)
+{
+	return rule->kind == SW_RULE_FRAME && rule->cfa.kind == SW_CFA_REGISTER &&
+	       rule->cfa.base == cpu->sp && rule->cfa.offset <= cpu->word_size;
+}
+
+/* Some libcs and Go describe their signal trampoline wrongly or not at all. */
+static sw_bool sw_take_sigreturn_rule(struct sw_walk *walk)
+{
+	sw_u8 code[SW_CODE_WINDOW];
+
+	return walk->ops->read_bytes(walk, walk->pc, code, sizeof(code)) &&
+	       walk->cpu->sigreturn_rule(code, sizeof(code), &walk->rule);
+}
+
+/*
+ * No call put this address on the stack. The kernel plants a signal trampoline there, and the
+ * maker of a coroutine the start of the function that ends it. Anything else is junk.
+ */
+static enum sw_stop sw_examine_planted(struct sw_walk *walk)
+{
+	walk->mark |= SW_MARK_EXACT_PC;
+	if (sw_take_sigreturn_rule(walk))
+		return SW_STOP_NONE;
+	sw_fetch_rule(walk);
+	if (walk->rule.kind != SW_RULE_END && !sw_has_no_frame(walk->cpu, &walk->rule))
+		return SW_STOP_BAD_RETURN;
+	sw_rule_init(&walk->rule, SW_RULE_END);
+	return SW_STOP_NONE;
+}
+
+static void sw_take_plain_rule(struct sw_walk *walk)
+{
+	/* The hot loop knows two methods. */
+	if (walk->rule_method != SW_METHOD_TABLE && walk->rule_method != SW_METHOD_ORC)
+		return;
+	walk->plain = sw_plain_rule(walk->cpu, &walk->rule);
+	if (walk->plain.cfa && walk->rule_method == SW_METHOD_ORC)
+		walk->plain.cfa |= SW_PLAIN_FROM_ORC;
+}
+
+static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
+{
+	struct sw_cached_rule *cached = SW_NULL;
+	sw_u64 key = walk->pc + walk->code.key_bias;
+	enum sw_evidence evidence = SW_FOLLOWS_CALL;
+
+	if (walk->cache && !(walk->code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
+	    sw_range_has(walk->code.keyed, walk->pc, 1)) {
+		cached = sw_rule_cache_entry(walk->cache, key);
+		if (cached->key == key) {
+			walk->plain = cached->plain;
+			return SW_STOP_NONE;
+		}
+		walk->cache->misses++;
+	}
+	sw_fetch_rule(walk);
+	if (!(walk->code.flags & SW_CODE_TRUSTED))
+		evidence = sw_check_call(walk);
+	if (evidence != SW_FOLLOWS_CALL && (walk->rule.flags & SW_RULE_INTERRUPT)) {
+		walk->mark |= SW_MARK_EXACT_PC;
+		return SW_STOP_NONE;
+	}
+	if (evidence == SW_FOLLOWS_NO_CALL)
+		return sw_examine_planted(walk);
+	/* This may be the `ret` in front of a planted address; only the code could tell. */
+	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
+		return SW_STOP_UNREADABLE_CODE;
+	sw_take_plain_rule(walk);
+	if (cached && walk->plain.cfa && evidence == SW_FOLLOWS_CALL)
+		*cached = (struct sw_cached_rule){ key, walk->plain };
+	return SW_STOP_NONE;
+}
+
+/* Execution may stand anywhere, even outside all code after a call through a bad pointer. */
+static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable)
+{
+	if (!executable) {
+		walk->code = (struct sw_code){ .flags = 0 };
+		sw_rule_init(&walk->rule, SW_RULE_NONE);
+		walk->has_rule = 1;
+		return SW_STOP_NONE;
+	}
+	sw_fetch_rule(walk);
+	if (walk->rule.kind != SW_RULE_NONE || (walk->code.flags & SW_CODE_TRUSTED) ||
+	    !sw_take_sigreturn_rule(walk))
+		sw_take_plain_rule(walk);
+	return SW_STOP_NONE;
+}
+
+SW_API void sw_fetch_rule(struct sw_walk *walk)
+{
+	walk->rule_method =
+		walk->ops->find_rule(walk, sw_frame_site(walk->pc, walk->mark), &walk->rule);
+	walk->has_rule = 1;
+}
+
+SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
+{
+	sw_bool exact_pc = walk->mark & SW_MARK_EXACT_PC, executable;
+	sw_addr stored_pc = walk->pc;
+
+	walk->has_rule = 0;
+	walk->plain.cfa = 0;
+	if (!exact_pc && walk->ops->unhook) {
+		if (!walk->ops->unhook(walk, walk->return_slot, &walk->pc))
+			return SW_STOP_LOST_HOOK;
+		if (walk->pc != stored_pc)
+			walk->mark |= SW_MARK_HOOKED;
+	}
+	executable = walk->ops->find_code(walk, sw_frame_site(walk->pc, walk->mark), &walk->code);
+	if (executable && (walk->code.flags & SW_CODE_OTHER_SIDE))
+		return exact_pc ? SW_STOP_COMPLETE : SW_STOP_BAD_RETURN;
+	if (exact_pc)
+		return sw_examine_exact_pc(walk, executable);
+	return executable ? sw_examine_return_address(walk) : SW_STOP_BAD_RETURN;
+}

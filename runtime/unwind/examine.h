@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Decides whether the pc that a step produced is a frame, and by which rule. Internal to the core.
+ */
+#ifndef SW_EXAMINE_H
+#define SW_EXAMINE_H
+
+#include "walk.h"
+
+/*
+ * Looks at walk->pc, mark and return_slot. Returns SW_STOP_NONE if they are a frame, with the real
+ * pc, its code and its rule (perhaps SW_RULE_NONE) in the walk; else why they are not.
+ */
+SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk);
+
+/* Fills in walk->rule for a frame that came from the cache. */
+SW_API void sw_fetch_rule(struct sw_walk *walk);
+
+#endif

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "step.h"
+
+SW_API sw_bool sw_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
+{
+	if (!sw_range_has(walk->stack, address, walk->cpu->word_size)) {
+		struct sw_range stack;
+
+		if (!walk->ops->find_stack(walk, address, &stack) ||
+		    !sw_range_has(stack, address, walk->cpu->word_size))
+			return 0;
+		walk->stack = stack;
+	}
+	return walk->ops->read_stack(walk, address, value);
+}
+
+static sw_bool sw_location_is_self_contained(const struct sw_cpu *cpu,
+					     const struct sw_location *location)
+{
+	return (location->kind != SW_LOCATION_AT_REGISTER &&
+		location->kind != SW_LOCATION_REGISTER_PLUS) ||
+	       location->base == cpu->sp || location->base == cpu->fp;
+}
+
+SW_API sw_bool sw_rule_is_self_contained(const struct sw_cpu *cpu, const struct sw_rule *rule)
+{
+	sw_u32 inherited = rule->flags & SW_RULE_FP_ONLY ? 0 : cpu->callee_saved & ~(1U << cpu->fp);
+
+	if ((rule->cfa.base != cpu->sp && rule->cfa.base != cpu->fp) ||
+	    rule->cfa.kind == SW_CFA_INDEXED_LOAD ||
+	    !sw_location_is_self_contained(cpu, &rule->return_address))
+		return 0;
+	for (unsigned i = 0; i < rule->save_count; i++) {
+		if (!sw_location_is_self_contained(cpu, &rule->saves[i]))
+			return 0;
+		inherited &= ~(1U << rule->saves[i].target);
+	}
+	return !inherited;
+}
+
+static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
+				const struct sw_registers *frame, sw_addr *cfa)
+{
+	sw_addr mask = walk->cpu->address_mask, value;
+
+	if (!sw_register_known(frame, rule->base))
+		return SW_STOP_LOST_REGISTER;
+	value = frame->values[rule->base] + (sw_addr)rule->offset;
+	if (rule->kind == SW_CFA_INDEXED_LOAD) {
+		if (!sw_register_known(frame, rule->index))
+			return SW_STOP_LOST_REGISTER;
+		value += frame->values[rule->index] * rule->argument;
+	}
+	if ((rule->kind == SW_CFA_LOAD || rule->kind == SW_CFA_INDEXED_LOAD) &&
+	    !sw_read_stack(walk, value & mask, &value))
+		return SW_STOP_UNREADABLE;
+	if (rule->kind != SW_CFA_PLT || (frame->pc & 15) >= rule->argument)
+		value += (sw_addr)rule->addend;
+	*cfa = value & mask;
+	return SW_STOP_NONE;
+}
+
+/* *slot becomes the address that the value was read from, or 0. */
+static enum sw_stop sw_find_value(struct sw_walk *walk, const struct sw_location *location,
+				  const struct sw_registers *frame, sw_addr cfa, sw_addr *value,
+				  sw_addr *slot)
+{
+	sw_addr base = cfa;
+
+	if (location->kind == SW_LOCATION_UNDEFINED)
+		return SW_STOP_LOST_REGISTER;
+	if (location->kind == SW_LOCATION_AT_REGISTER ||
+	    location->kind == SW_LOCATION_REGISTER_PLUS) {
+		if (!sw_register_known(frame, location->base))
+			return SW_STOP_LOST_REGISTER;
+		base = frame->values[location->base];
+	}
+	*value = (base + (sw_addr)location->offset) & walk->cpu->address_mask;
+	*slot = 0;
+	if (location->kind == SW_LOCATION_CFA_PLUS || location->kind == SW_LOCATION_REGISTER_PLUS)
+		return SW_STOP_NONE;
+	*slot = *value;
+	return sw_read_stack(walk, *slot, value) ? SW_STOP_NONE : SW_STOP_UNREADABLE;
+}
+
+SW_API enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
+			    const struct sw_registers *frame, struct sw_registers *caller,
+			    sw_addr *return_slot)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+	sw_u32 kept = rule->flags & SW_RULE_FP_ONLY ? 1U << cpu->fp : cpu->callee_saved;
+	sw_addr cfa, value, slot;
+	enum sw_stop stop = sw_find_cfa(walk, &rule->cfa, frame, &cfa);
+
+	if (!stop)
+		stop = sw_find_value(walk, &rule->return_address, frame, cfa, &caller->pc,
+				     return_slot);
+	if (stop)
+		return stop;
+	if (rule->flags & SW_RULE_SIGNED_RETURN)
+		caller->pc &= ~cpu->signature_mask;
+
+	caller->known = frame->known & kept;
+	for (sw_u32 left = caller->known; left; left &= left - 1)
+		caller->values[__builtin_ctz(left)] = frame->values[__builtin_ctz(left)];
+	sw_register_set(caller, cpu->sp, cfa);
+	for (unsigned i = 0; i < rule->save_count; i++) {
+		const struct sw_location *save = &rule->saves[i];
+
+		/* Losing a register matters only if a later rule asks for it, as all do for sp. */
+		stop = sw_find_value(walk, save, frame, cfa, &value, &slot);
+		if (!stop)
+			sw_register_set(caller, save->target, value);
+		else if (save->target == cpu->sp)
+			return stop;
+		else
+			caller->known &= ~(1U << save->target);
+	}
+	return SW_STOP_NONE;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* One step with all the registers. Internal to the core. */
+#ifndef SW_STEP_H
+#define SW_STEP_H
+
+#include "walk.h"
+
+/* Reads a word, if it lies on a stack; walk->stack becomes that stack. */
+SW_API sw_bool sw_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value);
+
+/* Does the rule use only sp and fp, and replace every other register or lose it? */
+SW_API sw_bool sw_rule_is_self_contained(const struct sw_cpu *cpu, const struct sw_rule *rule);
+
+/*
+ * Applies an SW_RULE_FRAME to `frame`, giving its caller and the address that the caller's pc was
+ * read from (0 if it was in a register). Returns SW_STOP_NONE, or why it could not.
+ */
+SW_API enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
+			    const struct sw_registers *frame, struct sw_registers *caller,
+			    sw_addr *return_slot);
+
+#endif

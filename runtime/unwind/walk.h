@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The walk. It allocates nothing, takes no lock and touches memory only through `sw_walk_ops`, so
+ * it may run in any context in which those may. It can be paused at any depth and resumed.
+ */
+#ifndef SW_WALK_H
+#define SW_WALK_H
+
+#include "frame.h"
+#include "plain.h"
+
+/* Steps that may lower sp (signals, interrupts, stack switches), so that no cycle goes on. */
+#define SW_MAX_DESCENTS 16
+/* Frames in a row that may be passed over as hidden. */
+#define SW_MAX_HIDDEN_FRAMES 64
+
+struct sw_registers {
+	sw_addr pc;
+	sw_u32 known; /* a bit for each value */
+	sw_addr values[SW_MAX_REGISTERS];
+};
+
+/* Addresses as loaded. */
+struct sw_range {
+	sw_addr start;
+	sw_addr size;
+};
+
+enum sw_code_flag {
+	SW_CODE_HIDDEN = 1,    /* its frames are walked but not reported */
+	SW_CODE_TRANSIENT = 2, /* its rules must not be cached */
+	SW_CODE_TRUSTED = 4,   /* return addresses here need not be seen to follow a call */
+	SW_CODE_OTHER_SIDE = 8 /* not this stack's code: user space, to a kernel walk */
+};
+
+/* Executable memory. Within `keyed`, address + key_bias is a cache key: not 0, and never reused. */
+struct sw_code {
+	struct sw_range keyed;
+	sw_u64 key_bias;
+	unsigned flags;
+};
+
+struct sw_walk;
+
+/* Embed the walk in a struct of your own to give these their state. */
+struct sw_walk_ops {
+	/* The stack that holds an address. Stack reads stay inside what this reports. */
+	sw_bool (*find_stack)(struct sw_walk *walk, sw_addr address, struct sw_range *stack);
+	/* Reads a word of the walk's CPU, zero-extended. */
+	sw_bool (*read_stack)(struct sw_walk *walk, sw_addr address, sw_addr *value);
+	/* Reads any of the target's memory, all or nothing: instructions, and what they refer to.
+	 */
+	sw_bool (*read_bytes)(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size);
+	/* False if the address is not executable. */
+	sw_bool (*find_code)(struct sw_walk *walk, sw_addr address, struct sw_code *code);
+	/* Sets the rule, to SW_RULE_NONE if there is none, and returns where it came from. */
+	enum sw_method (*find_rule)(struct sw_walk *walk, sw_addr site, struct sw_rule *rule);
+	/*
+	 * Optional. If *pc, read from `slot`, is a return hook's trampoline, replaces it with the
+	 * real return address. False if it is one and that address cannot be found.
+	 */
+	sw_bool (*unhook)(struct sw_walk *walk, sw_addr slot, sw_addr *pc);
+	/* Optional, with a cache: sw_run_plain from walk_plain.h, with the reads inlined. */
+	sw_bool (*run_plain)(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
+};
+
+struct sw_walk {
+	const struct sw_walk_ops *ops;
+	const struct sw_cpu *cpu;
+	struct sw_rule_cache *cache; /* or null */
+	sw_bool may_guess; /* may be turned on later, to go on from where the walk stopped */
+
+	enum sw_stop stop;
+	enum sw_stop guess_cause; /* why the first guess was needed */
+	sw_addr gap_site;	  /* the first frame's site that no rule served, or 0 */
+
+	/* The current frame. An unknown fp is 0. */
+	sw_addr pc, sp, fp;
+	sw_addr return_slot; /* where pc was read from */
+	sw_u8 mark;
+	sw_bool reported;
+	struct sw_code code;
+	struct sw_range stack;
+	struct sw_plain_rule plain;
+	sw_bool has_rule; /* a frame that came from the cache has only `plain` */
+	enum sw_method rule_method;
+	struct sw_rule rule;
+
+	/*
+	 * Plain steps track only pc, sp and fp. `anchor` has all the registers, as of `lag` plain
+	 * steps ago; the rare rule that needs another register replays those steps first.
+	 */
+	struct sw_registers anchor;
+	sw_u8 anchor_mark;
+	unsigned lag;
+	unsigned descents;
+	unsigned hidden_run;
+};
+
+/*
+ * Starts from walk->anchor, which the caller has filled in, sp included; ops, cpu, cache and
+ * may_guess must be set too. If its pc is a return address, pass where that was stored, else 0.
+ */
+SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot);
+
+/* Appends frames until there are `limit`, or walk->stop says why there are no more. */
+SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
+
+/* All that is known of the registers in the frame reported last. Null if the stack has changed. */
+SW_API const struct sw_registers *sw_walk_registers(struct sw_walk *walk);
+
+/* SW_STOP_COMPLETE only if the stack is whole and exact; else what first went wrong. */
+SW_INLINE enum sw_stop sw_walk_status(const struct sw_walk *walk)
+{
+	if (walk->guess_cause)
+		return walk->guess_cause;
+	return walk->stop ? walk->stop : SW_STOP_DEPTH;
+}
+
+SW_INLINE sw_bool sw_range_has(struct sw_range range, sw_addr address, sw_addr size)
+{
+	return address - range.start < range.size && size <= range.size - (address - range.start);
+}
+
+SW_INLINE sw_bool sw_register_known(const struct sw_registers *registers, unsigned number)
+{
+	return registers->known >> number & 1;
+}
+
+SW_INLINE void sw_register_set(struct sw_registers *registers, unsigned number, sw_addr value)
+{
+	registers->values[number] = value;
+	registers->known |= 1U << number;
+}
+
+#endif
