@@ -10,12 +10,13 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AS
+: "${AR_FLAGS=cr}"
 AM_PROG_AR
 AC_SYS_LARGEFILE
 LT_INIT
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
-AC_C_BIGENDIAN([AC_MSG_ERROR([tables are little-endian, and so must the host be])], [:])
+AC_C_BIGENDIAN([AC_MSG_ERROR([tables are little-endian, and so must the host be])], [:], [:], [:])
 
 PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.186 libelf])
 PKG_CHECK_MODULES([ZLIB], [zlib])

@@ -7,8 +7,10 @@
 #include <string.h>
 
 /* The linker gathers every SW_REGISTER_COMMAND between these. */
-extern const struct sw_command *const commands[] __asm__("__start_sw_commands");
-extern const struct sw_command *const commands_end[] __asm__("__stop_sw_commands");
+extern const struct sw_command *const commands[] __asm__("__start_sw_commands")
+	__attribute__((weak));
+extern const struct sw_command *const commands_end[] __asm__("__stop_sw_commands")
+	__attribute__((weak));
 
 static bool asks_for_help(const char *argument)
 {
