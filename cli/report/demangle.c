@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "cli/report/demangle.h"
+
+#include "cli/report/memory.h"
+#include "runtime/unwind/base.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares it otherwise than glibc */
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+/* Go's names have dots too, so only known suffixes go. */
+static void cut_clone_suffix(char *name)
+{
+	static const char *const clones[] = { "cold",	  "constprop", "isra",	    "llvm",
+					      "lto_priv", "part",      "localalias" };
+
+	for (char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+		for (size_t i = 0; i < SW_COUNT(clones); i++) {
+			size_t size = strlen(clones[i]);
+			const char *rest = dot + 1 + size;
+
+			if (dot == name || strncmp(dot + 1, clones[i], size) != 0)
+				continue;
+			if (*rest == '.' || (!*rest && !strcmp(dot, ".cold"))) {
+				*dot = 0;
+				return;
+			}
+		}
+	}
+}
+
+char *sw_demangle(const char *symbol)
+{
+	char *name = sw_format("%s", symbol), *version = strchr(name, '@'), *demangled = NULL;
+
+	if (version && version != name)
+		*version = 0;
+	if (!strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2))
+		demangled = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI);
+	if (demangled) {
+		free(name);
+		return demangled;
+	}
+	cut_clone_suffix(name);
+	return name;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#ifndef SW_REPORT_DEMANGLE_H
+#define SW_REPORT_DEMANGLE_H
+
+/*
+ * A symbol as the source spells it, for the caller to free: C++ and Rust demangled, and without
+ * parameters, hash, version or the suffix of a compiler's clone (.cold, .isra.0).
+ */
+char *sw_demangle(const char *symbol);
+
+#endif

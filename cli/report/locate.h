@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Finds the file of an object, and its debug file. One of another build-id is never the answer. */
+#ifndef SW_REPORT_LOCATE_H
+#define SW_REPORT_LOCATE_H
+
+#include <elfutils/libdwfl.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What is known of an object that was loaded. */
+struct sw_wanted_object {
+	const char *path;     /* as the process saw it */
+	const char *build_id; /* lower-case hex; null if unknown, and then the path is trusted */
+	const char *sysroot;  /* where the process's root folder is now, or null */
+};
+
+/* Functions here return strings for the caller to free. */
+char *sw_hex(const void *bytes, size_t size);
+
+/* Opens for reading without blocking, whatever the path names. Returns -1 and sets errno. */
+int sw_open_regular_file(const char *path);
+
+/* Null if this is an ELF file with that build-id (with any, if it is null); else what is wrong. */
+char *sw_file_problem(const char *path, const char *build_id);
+
+/*
+ * Looks at the path, then by build-id in the debug folders and on the servers of DEBUGINFOD_URLS.
+ * Returns null if that fails, and says in `problem` what was wrong at the path.
+ */
+char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem);
+
+/* The same for the kernel of a release, or one of its modules (a name or a path), or null. */
+char *sw_locate_kernel_file(const char *release, const char *module, const char *build_id);
+
+/* The look-up by build-id alone, of the debug file or of the object itself. */
+char *sw_locate_by_build_id(const char *build_id, const char *sysroot, bool debug);
+
+/* A path that gives these bytes, such as a vDSO's, until the program ends. Null on failure. */
+char *sw_path_for_bytes(const void *bytes, size_t size);
+
+/* libdw's look-up of debug files, with a check of what it finds. It must not move once set up. */
+struct sw_debug_search {
+	Dwfl_Callbacks callbacks;
+	char *folders;
+};
+
+void sw_debug_search_init(struct sw_debug_search *search, const char *sysroot);
+void sw_debug_search_deinit(struct sw_debug_search *search);
+
+#endif
