@@ -26,6 +26,8 @@ typedef sw_u64 sw_addr;
 #define SW_NULL ((void *)0)
 #define SW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define SW_INLINE static inline __attribute__((__always_inline__, __unused__))
+/* Keeps a large frame off the stack of the paths that do not need it. */
+#define SW_NOINLINE __attribute__((__noinline__))
 #define SW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -3,6 +3,7 @@
 #ifndef SW_CPU_H
 #define SW_CPU_H
 
+#include "instruction.h"
 #include "rule.h"
 
 /* The longest stretch of code that the descriptors look at, before or after an address. */
@@ -19,7 +20,8 @@ struct sw_cpu {
 	sw_u8 register_count;
 	sw_u8 sp;
 	sw_u8 fp;
-	sw_u8 return_column; /* where DWARF describes the return address */
+	sw_u8 return_column;	   /* where DWARF describes the return address */
+	sw_u8 call_alignment_mask; /* sp's bits that are clear before a call that pushes; or 0 */
 
 	/* The rule on a function's first instruction. */
 	void (*entry_rule)(const struct sw_cpu *cpu, struct sw_rule *rule);
@@ -31,6 +33,12 @@ struct sw_cpu {
 	sw_bool (*ends_in_probed_call)(const sw_u8 *end, unsigned size);
 	/* If `code` starts a sigreturn call, gives the rule for the kernel's signal frame. */
 	sw_bool (*sigreturn_rule)(const sw_u8 *code, unsigned size, struct sw_rule *rule);
+	/*
+	 * Optional, for a CPU whose calls push their return address; with it the fallback checks
+	 * its guesses against the code. What is cut short or unknown is an SW_OP_TRAP of length 0.
+	 */
+	void (*decode)(const struct sw_cpu *cpu, const sw_u8 *code, unsigned size, sw_addr pc,
+		       struct sw_instruction *instruction);
 };
 
 /* Null for a CPU that has no descriptor. */

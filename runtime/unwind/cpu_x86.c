@@ -141,11 +141,13 @@ SW_API const struct sw_cpu *sw_cpu_x86_64(void)
 		.sp = SW_RSP,
 		.fp = SW_RBP,
 		.return_column = SW_RIP,
+		.call_alignment_mask = 15,
 		.entry_rule = sw_x86_entry_rule,
 		.frame_record_rule = sw_x86_frame_record_rule,
 		.ends_in_call = sw_x86_ends_in_call,
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_x86_64_sigreturn_rule,
+		.decode = sw_x86_decode,
 	};
 
 	return &cpu;
@@ -166,11 +168,13 @@ SW_API const struct sw_cpu *sw_cpu_i386(void)
 		.sp = SW_ESP,
 		.fp = SW_EBP,
 		.return_column = SW_EIP,
+		.call_alignment_mask = 15,
 		.entry_rule = sw_x86_entry_rule,
 		.frame_record_rule = sw_x86_frame_record_rule,
 		.ends_in_call = sw_x86_ends_in_call,
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_i386_sigreturn_rule,
+		.decode = sw_x86_decode,
 	};
 
 	return &cpu;

@@ -1,27 +1,23 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "examine.h"
-
-#define SW_SMALLEST_PAGE 4096
+#include "call_site.h"
 
 enum sw_evidence { SW_FOLLOWS_CALL, SW_FOLLOWS_NO_CALL, SW_CODE_UNREADABLE };
+enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_PLANTED };
 
 static enum sw_evidence sw_check_call(struct sw_walk *walk)
 {
-	sw_u8 code[SW_CODE_WINDOW];
-	unsigned size = sizeof(code), in_page = (unsigned)((walk->pc - 1) % SW_SMALLEST_PAGE) + 1;
-	sw_bool whole = walk->ops->read_bytes(walk, walk->pc - size, code, size);
+	struct sw_call_site site;
+	const sw_u8 *end;
 
-	if (!whole) {
-		size = in_page;
-		if (size >= sizeof(code) ||
-		    !walk->ops->read_bytes(walk, walk->pc - size, code, size))
-			return SW_CODE_UNREADABLE;
-	}
+	if (!sw_read_call_site(walk, walk->pc, &site))
+		return SW_CODE_UNREADABLE;
+	end = site.code + site.size;
 	/* Padding between functions may consist of breakpoints, but it has no rule. */
-	if (walk->cpu->ends_in_call(code + size, size) ||
-	    (walk->rule.kind != SW_RULE_NONE && walk->cpu->ends_in_probed_call(code + size, size)))
+	if (walk->cpu->ends_in_call(end, site.size) ||
+	    (walk->rule.kind != SW_RULE_NONE && walk->cpu->ends_in_probed_call(end, site.size)))
 		return SW_FOLLOWS_CALL;
-	return whole ? SW_FOLLOWS_NO_CALL : SW_CODE_UNREADABLE;
+	return site.size == SW_CODE_WINDOW ? SW_FOLLOWS_NO_CALL : SW_CODE_UNREADABLE;
 }
 
 /* Is this the rule of a function that has not yet touched the stack, or no longer does? */
@@ -31,13 +27,21 @@ static sw_bool sw_has_no_frame(const struct sw_cpu *cpu, const struct sw_rule *r
 	       rule->cfa.base == cpu->sp && rule->cfa.offset <= cpu->word_size;
 }
 
-/* Some libcs and Go describe their signal trampoline wrongly or not at all. */
-static sw_bool sw_take_sigreturn_rule(struct sw_walk *walk)
+SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc)
 {
 	sw_u8 code[SW_CODE_WINDOW];
 
-	return walk->ops->read_bytes(walk, walk->pc, code, sizeof(code)) &&
-	       walk->cpu->sigreturn_rule(code, sizeof(code), &walk->rule);
+	return walk->cpu->sigreturn_rule(code, sw_read_code(walk, pc, code, sizeof(code)),
+					 &walk->rule);
+}
+
+/* Some libcs and Go describe their signal trampoline wrongly or not at all. */
+static sw_bool sw_take_sigreturn_rule(struct sw_walk *walk)
+{
+	if (!sw_is_sigreturn(walk, walk->pc))
+		return 0;
+	walk->rule_origin = SW_ORIGIN_SIGRETURN;
+	return 1;
 }
 
 /*
@@ -53,6 +57,7 @@ static enum sw_stop sw_examine_planted(struct sw_walk *walk)
 	if (walk->rule.kind != SW_RULE_END && !sw_has_no_frame(walk->cpu, &walk->rule))
 		return SW_STOP_BAD_RETURN;
 	sw_rule_init(&walk->rule, SW_RULE_END);
+	walk->rule_origin = SW_ORIGIN_PLANTED;
 	return SW_STOP_NONE;
 }
 
@@ -117,8 +122,13 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 
 SW_API void sw_fetch_rule(struct sw_walk *walk)
 {
-	walk->rule_method =
-		walk->ops->find_rule(walk, sw_frame_site(walk->pc, walk->mark), &walk->rule);
+	if (walk->rule_origin == SW_ORIGIN_LOOKUP)
+		walk->rule_method = walk->ops->find_rule(walk, sw_frame_site(walk->pc, walk->mark),
+							 &walk->rule);
+	else if (walk->rule_origin == SW_ORIGIN_PLANTED)
+		sw_rule_init(&walk->rule, SW_RULE_END);
+	else if (!sw_is_sigreturn(walk, walk->pc))
+		sw_rule_init(&walk->rule, SW_RULE_NONE);
 	walk->has_rule = 1;
 }
 
@@ -128,6 +138,7 @@ SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
 	sw_addr stored_pc = walk->pc;
 
 	walk->has_rule = 0;
+	walk->rule_origin = SW_ORIGIN_LOOKUP;
 	walk->plain.cfa = 0;
 	if (!exact_pc && walk->ops->unhook) {
 		if (!walk->ops->unhook(walk, walk->return_slot, &walk->pc))

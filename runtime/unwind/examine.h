@@ -12,7 +12,10 @@
  */
 SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk);
 
-/* Fills in walk->rule for a frame that came from the cache. */
+/* Does a call of sigreturn start here? If so, walk->rule becomes that of the signal frame. */
+SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc);
+
+/* Fills in walk->rule for a frame that came from the cache, or whose rule was overwritten. */
 SW_API void sw_fetch_rule(struct sw_walk *walk);
 
 #endif

@@ -1,16 +1,200 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* doc/fallback.md gives the order of the guesses, and the reasons. */
 #include "guess.h"
+#include "examine.h"
+#include "predict.h"
 #include "step.h"
+#include "trace.h"
 
-SW_API sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_registers *caller,
-			       sw_addr *return_slot, enum sw_method *method)
+#define SW_MAX_SNIFFED_WORDS 4096
+#define SW_MAX_RIVALS 12 /* return addresses weighed after the first that might do */
+
+struct sw_candidate {
+	sw_addr slot;
+	sw_addr fp_slot; /* where the caller's fp was saved, or 0 */
+	enum sw_fit fit;
+};
+
+static sw_bool sw_is_outside_code(struct sw_walk *walk)
 {
-	struct sw_registers frame = { .pc = walk->pc };
+	struct sw_code code;
 
-	sw_register_set(&frame, walk->cpu->sp, walk->sp);
-	sw_register_set(&frame, walk->cpu->fp, walk->fp);
-	walk->cpu->frame_record_rule(walk->cpu, &walk->rule);
+	return (walk->mark & SW_MARK_EXACT_PC) && !walk->ops->find_code(walk, walk->pc, &code);
+}
+
+/* Steps as from a function's first instruction, if that gives an address after a call. */
+static sw_bool sw_step_from_entry(struct sw_walk *walk, struct sw_registers *caller, sw_addr *slot,
+				  struct sw_call_site *site)
+{
+	struct sw_code code;
+	sw_addr pc;
+
 	walk->has_rule = 0;
-	*method = SW_METHOD_FRAME_POINTER;
-	return walk->fp >= walk->sp && !sw_step(walk, &walk->rule, &frame, caller, return_slot);
+	walk->cpu->entry_rule(walk->cpu, &walk->rule);
+	if (sw_step(walk, &walk->rule, &walk->anchor, caller, slot))
+		return 0;
+	pc = caller->pc;
+	return (!walk->ops->unhook || walk->ops->unhook(walk, *slot, &pc)) &&
+	       walk->ops->find_code(walk, sw_frame_site(pc, 0), &code) &&
+	       sw_read_call_site(walk, pc, site) &&
+	       walk->cpu->ends_in_call(site->code + site->size, site->size);
+}
+
+/* A return to a smashed address leaves it just below sp, and sp as it was before some call. */
+static sw_bool sw_may_have_returned_here(struct sw_walk *walk)
+{
+	sw_addr below;
+
+	return !sw_slot_is_aligned(walk->cpu, walk->sp) &&
+	       (!sw_peek_stack(walk, walk->sp - walk->cpu->word_size, &below) || below == walk->pc);
+}
+
+SW_API SW_NOINLINE sw_bool sw_prove_caller(struct sw_walk *walk, struct sw_registers *caller,
+					   sw_addr *return_slot)
+{
+	struct sw_call_site site;
+
+	return sw_is_outside_code(walk) && sw_step_from_entry(walk, caller, return_slot, &site) &&
+	       sw_call_came_here(walk, &site) && !sw_may_have_returned_here(walk);
+}
+
+/* The slots of the frame record that fp points at, if it looks like one. */
+static struct sw_candidate sw_find_record(struct sw_walk *walk)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+	struct sw_candidate record = { 0 };
+	struct sw_call_site site;
+	sw_addr cfa;
+
+	if (walk->fp < walk->sp || (walk->fp & (cpu->word_size - 1U)))
+		return record;
+	cpu->frame_record_rule(cpu, &walk->rule);
+	cfa = walk->fp + (sw_addr)walk->rule.cfa.offset;
+	record.slot = cfa + (sw_addr)walk->rule.return_address.offset;
+	record.fp_slot = cfa + (sw_addr)sw_rule_save(&walk->rule, cpu->fp)->offset;
+	switch (sw_classify_slot(walk, record.slot, &site)) {
+	case SW_WORD_DATA:
+		return (struct sw_candidate){ 0 };
+	case SW_WORD_CODE:
+		record.fit = sw_is_sigreturn(walk, site.end) ? SW_FIT_LIKELY : SW_FIT_NONE;
+		return record;
+	default:
+		record.fit = SW_FIT_LIKELY;
+		return record;
+	}
+}
+
+static enum sw_fit sw_fit_of_call(struct sw_walk *walk, const struct sw_call_site *site,
+				  struct sw_candidate *candidate, struct sw_registers *scratch)
+{
+	sw_bool aligned = sw_slot_is_aligned(walk->cpu, candidate->slot);
+	sw_addr entry;
+
+	if (sw_spend(walk, SW_READ_WORK) && sw_call_target(walk, site, &entry))
+		return sw_fit_of_entry(walk, entry, candidate->slot, scratch, &candidate->fp_slot);
+	/* Code that cannot be followed is often a probe's breakpoint, on a function's entry. */
+	if (aligned && candidate->slot == walk->sp && (walk->mark & SW_MARK_EXACT_PC) &&
+	    walk->cpu->decode)
+		return SW_FIT_LIKELY;
+	return aligned ? SW_FIT_POSSIBLE : SW_FIT_POOR;
+}
+
+/* Searches upwards from sp, to `end` at most, for the word that fits best. */
+static struct sw_candidate sw_sniff(struct sw_walk *walk, sw_addr end, struct sw_registers *scratch)
+{
+	struct sw_candidate best = { 0 };
+	sw_addr slot = walk->sp;
+	unsigned rivals = 0;
+
+	for (unsigned i = 0; i < SW_MAX_SNIFFED_WORDS; i++, slot += walk->cpu->word_size) {
+		struct sw_candidate candidate = { .slot = slot };
+		struct sw_call_site site;
+		enum sw_word word;
+
+		if (slot >= end || !sw_spend(walk, 1))
+			break;
+		word = sw_classify_slot(walk, slot, &site);
+		if (word == SW_WORD_RETURN_ADDRESS)
+			candidate.fit = sw_fit_of_call(walk, &site, &candidate, scratch);
+		else if (word == SW_WORD_CODE && sw_slot_is_aligned(walk->cpu, slot) &&
+			 sw_spend(walk, SW_READ_WORK) && sw_is_sigreturn(walk, site.end))
+			candidate.fit = SW_FIT_POSSIBLE;
+		if (candidate.fit > best.fit)
+			best = candidate;
+		rivals += best.fit && word == SW_WORD_RETURN_ADDRESS;
+		if (best.fit == SW_FIT_SHOWN || rivals > SW_MAX_RIVALS)
+			break;
+	}
+	return best;
+}
+
+/* A function that leaves fp alone shows an outer frame's record, whose call went elsewhere. */
+static sw_bool sw_record_is_foreign(struct sw_walk *walk, struct sw_candidate record,
+				    struct sw_registers *scratch)
+{
+	struct sw_call_site site;
+
+	return sw_classify_slot(walk, record.slot, &site) == SW_WORD_RETURN_ADDRESS &&
+	       sw_fit_of_call(walk, &site, &record, scratch) == SW_FIT_NONE;
+}
+
+/* For when the code leads to no return address. `planted` is a slot that it does return through. */
+static struct sw_candidate sw_weigh_stack(struct sw_walk *walk, struct sw_candidate record,
+					  sw_addr planted, struct sw_registers *scratch)
+{
+	sw_addr end = walk->stack.start + walk->stack.size;
+	struct sw_candidate favourite = record, sniffed;
+
+	if (planted && (!record.fit || planted < record.slot))
+		favourite = (struct sw_candidate){ .slot = planted, .fit = SW_FIT_LIKELY };
+	else if (record.fit && sw_record_is_foreign(walk, record, scratch))
+		favourite.fit = SW_FIT_POOR;
+	sniffed = sw_sniff(walk, favourite.fit ? favourite.slot : end, scratch);
+	return sniffed.fit >= favourite.fit ? sniffed : favourite;
+}
+
+/* The caller's fp, for a frame whose code was not followed to its end. */
+static void sw_recover_fp(struct sw_walk *walk, struct sw_candidate chosen,
+			  struct sw_registers *caller)
+{
+	sw_addr fp = walk->fp;
+
+	caller->known = 0;
+	if (chosen.fp_slot >= walk->sp ? sw_peek_stack(walk, chosen.fp_slot, &fp)
+				       : fp > chosen.slot && sw_range_has(walk->stack, fp, 1))
+		sw_register_set(caller, walk->cpu->fp, fp);
+}
+
+SW_API SW_NOINLINE sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_registers *caller,
+					   sw_addr *return_slot, enum sw_method *method)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+	struct sw_candidate record, chosen = { 0 };
+	struct sw_call_site site;
+
+	*method = SW_METHOD_SNIFF;
+	if (!sw_spend(walk, SW_READ_WORK))
+		return 0;
+	if (sw_is_outside_code(walk) && sw_step_from_entry(walk, caller, return_slot, &site))
+		return 1;
+	if (!sw_enter_stack(walk, walk->sp))
+		return 0;
+	walk->has_rule = 0;
+	record = sw_find_record(walk);
+	if (cpu->decode && sw_predict_return(walk, caller, &chosen.slot)) {
+		caller->known &= cpu->callee_saved;
+	} else {
+		chosen = sw_weigh_stack(walk, record, chosen.slot, caller);
+		if (!chosen.fit)
+			return 0;
+		sw_recover_fp(walk, chosen, caller);
+	}
+	if (!sw_peek_stack(walk, chosen.slot, &caller->pc))
+		return 0;
+	if (chosen.slot == record.slot)
+		*method = SW_METHOD_FRAME_POINTER;
+	caller->pc &= ~cpu->signature_mask;
+	sw_register_set(caller, cpu->sp, chosen.slot + cpu->word_size);
+	*return_slot = chosen.slot;
+	return 1;
 }

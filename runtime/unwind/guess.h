@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds a caller where no rule does. Internal to the core. */
+/*
+ * Finds a caller where no rule does. Internal to the core. Both functions need walk->anchor to be
+ * at the current frame, and overwrite walk->rule. On success they set the caller's pc and what is
+ * known of its registers (sp always), and the address that the pc was read from.
+ */
 #ifndef SW_GUESS_H
 #define SW_GUESS_H
 
 #include "walk.h"
 
-/*
- * Looks for the caller of the walk's current frame. On success sets its pc and what is known of
- * its registers (sp always), the address that the pc was read from, and the method.
- */
+/* For a pc outside all code: succeeds only if the registers prove which call went there. */
+SW_API sw_bool sw_prove_caller(struct sw_walk *walk, struct sw_registers *caller,
+			       sw_addr *return_slot);
+
 SW_API sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_registers *caller,
 			       sw_addr *return_slot, enum sw_method *method);
 

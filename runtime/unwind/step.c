@@ -1,17 +1,22 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "step.h"
 
+SW_API sw_bool sw_enter_stack(struct sw_walk *walk, sw_addr address)
+{
+	struct sw_range stack;
+
+	if (sw_range_has(walk->stack, address, walk->cpu->word_size))
+		return 1;
+	if (!walk->ops->find_stack(walk, address, &stack) ||
+	    !sw_range_has(stack, address, walk->cpu->word_size))
+		return 0;
+	walk->stack = stack;
+	return 1;
+}
+
 SW_API sw_bool sw_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	if (!sw_range_has(walk->stack, address, walk->cpu->word_size)) {
-		struct sw_range stack;
-
-		if (!walk->ops->find_stack(walk, address, &stack) ||
-		    !sw_range_has(stack, address, walk->cpu->word_size))
-			return 0;
-		walk->stack = stack;
-	}
-	return walk->ops->read_stack(walk, address, value);
+	return sw_enter_stack(walk, address) && walk->ops->read_stack(walk, address, value);
 }
 
 static sw_bool sw_location_is_self_contained(const struct sw_cpu *cpu,

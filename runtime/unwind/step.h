@@ -5,6 +5,9 @@
 
 #include "walk.h"
 
+/* Makes walk->stack the stack that holds the word at an address, if any does. */
+SW_API sw_bool sw_enter_stack(struct sw_walk *walk, sw_addr address);
+
 /* Reads a word, if it lies on a stack; walk->stack becomes that stack. */
 SW_API sw_bool sw_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value);
 

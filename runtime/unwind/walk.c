@@ -50,18 +50,21 @@ static void sw_drop_anchor(struct sw_walk *walk)
 	walk->anchor.pc = walk->pc;
 	walk->anchor.known = 0;
 	sw_register_set(&walk->anchor, walk->cpu->sp, walk->sp);
-	sw_register_set(&walk->anchor, walk->cpu->fp, walk->fp);
+	if (walk->fp)
+		sw_register_set(&walk->anchor, walk->cpu->fp, walk->fp);
 	walk->anchor_mark = walk->mark;
 	walk->lag = 0;
 }
 
-static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers *caller)
+static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers *caller,
+				 sw_addr slot)
 {
 	const struct sw_rule *rule = &walk->rule;
 	sw_addr sp = caller->values[walk->cpu->sp];
 
+	/* A rule that takes its pc from outside the frame could climb for ever on one value. */
 	if (sp > walk->sp)
-		return 1;
+		return (slot >= walk->sp && slot < sp) || ++walk->descents <= SW_MAX_DESCENTS;
 	if (sp == walk->sp && caller->pc == walk->pc)
 		return 0;
 	/* Only these may leave sp where it is, or on another stack. */
@@ -72,19 +75,29 @@ static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers
 	return ++walk->descents <= SW_MAX_DESCENTS;
 }
 
+/* Execution stands where no rule is, as after a call through a bad pointer. */
+static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *caller)
+{
+	sw_addr slot;
+
+	if (walk->lag || !sw_prove_caller(walk, caller, &slot))
+		return SW_STOP_NO_DATA;
+	walk->anchor = *caller;
+	return sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
+}
+
 static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *caller)
 {
-	static const sw_u8 stops[SW_RULE_KINDS] = { [SW_RULE_NONE] = SW_STOP_NO_DATA,
-						    [SW_RULE_END] = SW_STOP_COMPLETE,
-						    [SW_RULE_UNSUPPORTED] = SW_STOP_UNSUPPORTED };
 	unsigned mark = walk->mark & SW_MARK_INEXACT;
 	enum sw_stop stop;
 	sw_addr slot;
 
 	if (!walk->has_rule)
 		sw_fetch_rule(walk);
+	if (walk->rule.kind == SW_RULE_NONE)
+		return sw_step_by_call(walk, caller);
 	if (walk->rule.kind != SW_RULE_FRAME)
-		return (enum sw_stop)stops[walk->rule.kind];
+		return walk->rule.kind == SW_RULE_END ? SW_STOP_COMPLETE : SW_STOP_UNSUPPORTED;
 	if (walk->lag && sw_rule_is_self_contained(walk->cpu, &walk->rule)) {
 		sw_drop_anchor(walk);
 	} else if (walk->lag) {
@@ -97,7 +110,7 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	stop = sw_step(walk, &walk->rule, &walk->anchor, caller, &slot);
 	if (stop)
 		return stop;
-	if (!sw_makes_progress(walk, caller))
+	if (!sw_makes_progress(walk, caller, slot))
 		return SW_STOP_NO_PROGRESS;
 	if (walk->rule.flags & SW_RULE_INTERRUPT)
 		mark |= SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
@@ -118,8 +131,9 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 	enum sw_method method;
 	sw_addr slot;
 
-	if (!sw_guess_caller(walk, caller, &slot, &method) ||
-	    caller->values[walk->cpu->sp] <= walk->sp)
+	if (!sw_replay(walk, caller))
+		sw_drop_anchor(walk);
+	if (!sw_guess_caller(walk, caller, &slot, &method))
 		return 0;
 	if (!walk->guess_cause)
 		walk->guess_cause = walk->stop;
@@ -165,6 +179,7 @@ SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot)
 	walk->code.flags = 0;
 	walk->descents = 0;
 	walk->hidden_run = 0;
+	walk->guess_work = 0;
 	walk->stop = sw_enter_anchor(walk, return_slot,
 				     SW_METHOD_REGISTERS | (return_slot ? 0 : SW_MARK_EXACT_PC));
 }
@@ -186,6 +201,9 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 				walk->gap_site = sw_frame_site(walk->pc, walk->mark);
 		}
 	}
+	/* A stack that just fits is whole. */
+	if (!walk->stop && walk->reported && walk->has_rule && walk->rule.kind == SW_RULE_END)
+		walk->stop = SW_STOP_COMPLETE;
 }
 
 SW_API const struct sw_registers *sw_walk_registers(struct sw_walk *walk)

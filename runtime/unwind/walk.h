@@ -13,6 +13,10 @@
 #define SW_MAX_DESCENTS 16
 /* Frames in a row that may be passed over as hidden. */
 #define SW_MAX_HIDDEN_FRAMES 64
+/* All the guesses of one walk: an instruction or a stack word counts 1, a read of code more. */
+#define SW_MAX_GUESS_WORK 65536
+#define SW_READ_WORK 8
+#define SW_VISITED_BITS 11
 
 struct sw_registers {
 	sw_addr pc;
@@ -53,7 +57,10 @@ struct sw_walk_ops {
 	sw_bool (*read_bytes)(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size);
 	/* False if the address is not executable. */
 	sw_bool (*find_code)(struct sw_walk *walk, sw_addr address, struct sw_code *code);
-	/* Sets the rule, to SW_RULE_NONE if there is none, and returns where it came from. */
+	/*
+	 * Sets the rule, to SW_RULE_NONE if there is none, and returns where it came from. The site
+	 * need not be the one that find_code saw last.
+	 */
 	enum sw_method (*find_rule)(struct sw_walk *walk, sw_addr site, struct sw_rule *rule);
 	/*
 	 * Optional. If *pc, read from `slot`, is a return hook's trampoline, replaces it with the
@@ -82,9 +89,13 @@ struct sw_walk {
 	struct sw_code code;
 	struct sw_range stack;
 	struct sw_plain_rule plain;
-	sw_bool has_rule; /* a frame that came from the cache has only `plain` */
+	sw_bool has_rule;  /* a frame that came from the cache has only `plain` */
+	sw_u8 rule_origin; /* how to fetch it again */
 	enum sw_method rule_method;
-	struct sw_rule rule;
+	union {
+		struct sw_rule rule;
+		sw_u32 visited[(1 << SW_VISITED_BITS) / 32]; /* while a guess follows code */
+	};
 
 	/*
 	 * Plain steps track only pc, sp and fp. `anchor` has all the registers, as of `lag` plain
@@ -95,6 +106,7 @@ struct sw_walk {
 	unsigned lag;
 	unsigned descents;
 	unsigned hidden_run;
+	unsigned guess_work;
 };
 
 /*

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What the code says about the current frame's return address. Internal to the core. */
+#ifndef SW_PREDICT_H
+#define SW_PREDICT_H
+
+#include "call_site.h"
+
+#define SW_MAX_STEPS_TO_RETURN 2048
+#define SW_MAX_STEPS_FROM_ENTRY 512
+
+enum sw_word {
+	SW_WORD_DATA,
+	SW_WORD_CODE,		 /* executable, but after no call */
+	SW_WORD_UNREADABLE_CODE, /* executable */
+	SW_WORD_RETURN_ADDRESS
+};
+
+/* How well a word on the stack would do as the current frame's return address. */
+enum sw_fit {
+	SW_FIT_NONE,
+	SW_FIT_POOR,	 /* nothing for it, and something against */
+	SW_FIT_POSSIBLE, /* nothing either way */
+	SW_FIT_LIKELY,
+	SW_FIT_SHOWN
+};
+
+/* Looks at the word in a slot of the stack. For a return address, `site` is its call. */
+SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site);
+
+/*
+ * Follows the code from the current frame to a return, and gives the slot that it would use, or 0.
+ * True if a return address is there; `caller` then has the registers that the code restores.
+ * Otherwise the slot holds some other address of code, as at the base of a handler or coroutine.
+ */
+SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller, sw_addr *slot);
+
+/*
+ * Follows the code from `entry`, as if a call had left its return address in `slot`, to see
+ * whether that leads to the current frame. *fp_slot becomes where it saves fp, or 0.
+ */
+SW_API enum sw_fit sw_fit_of_entry(struct sw_walk *walk, sw_addr entry, sw_addr slot,
+				   struct sw_registers *scratch, sw_addr *fp_slot);
+
+#endif
