@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What `tables`, `dump` and `check` share: options that steer the translator. */
+#ifndef SW_CLI_TABLES_OPTIONS_H
+#define SW_CLI_TABLES_OPTIONS_H
+
+#include "translator/translate.h"
+
+#include <getopt.h>
+
+#define SW_DEBUG_PATH_OPTION                               \
+	{                                                  \
+		"debug-path", required_argument, NULL, 'D' \
+	}
+#define SW_DEBUG_PATH_HELP \
+	"  --debug-path=PATH  where debug files are (default :.debug:/usr/lib/debug)"
+
+/* Rules alone, with debug files looked for and warnings printed. */
+struct sw_translate_options sw_default_translate_options(void);
+
+/*
+ * Like getopt_long, but takes in --debug-path, and gives '?' after it has reported a mistake.
+ * `letters` must start with a colon.
+ */
+int sw_next_translate_option(int argc, char **argv, const char *letters, const struct option *names,
+			     struct sw_translate_options *options);
+
+#endif

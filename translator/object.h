@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* An object under translation: its files, and the spans that it is loaded as. */
+#ifndef SW_TRANSLATOR_OBJECT_H
+#define SW_TRANSLATOR_OBJECT_H
+
+#include "runtime/unwind/table.h"
+#include "translator/elf_file.h"
+#include "translator/memory.h"
+#include "translator/translate.h"
+
+struct sw_object_span {
+	sw_addr address;
+	sw_u64 file_offset;
+	sw_u32 size;
+	bool is_executable;
+	const struct sw_elf_section *section; /* in a module */
+};
+
+struct sw_code_range {
+	sw_addr start, end;
+};
+
+struct sw_object {
+	const char *name;
+	const struct sw_translate_options *options;
+	enum sw_object_kind kind;
+	struct sw_elf_file file;
+	struct sw_elf_file debug_file;		/* closed if there is none */
+	SW_VECTOR(struct sw_object_span) spans; /* executable ones first */
+	SW_VECTOR(struct sw_code_range) code;	/* sorted */
+	unsigned warnings;
+};
+
+/* Takes its arguments as sw_translate does. Returns null, or what is wrong. */
+const char *sw_object_open(struct sw_object *object, const char *name, int fd,
+			   const struct sw_translate_options *options);
+void sw_object_close(struct sw_object *object);
+
+void sw_object_warn(struct sw_object *object, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* The file itself if it has the section, else the debug file. */
+const struct sw_elf_file *sw_object_file_with(const struct sw_object *object, const char *section);
+
+/* The larger .symtab of the two files. */
+struct sw_elf_symbols sw_object_symbols(const struct sw_object *object);
+
+/* A section of either file; empty if there is none or, after a warning, if it is unreadable. */
+struct sw_contents sw_object_read(struct sw_object *object, const char *section);
+
+/*
+ * The end of the code that an address lies in, or 0. Linkers point the unwind and line data of
+ * discarded functions at places that are not code, such as address 0.
+ */
+sw_addr sw_object_code_end(const struct sw_object *object, sw_addr address);
+
+/* Looks for the separate debug file as elfutils does. */
+void sw_object_find_debug_file(struct sw_object *object);
+
+#endif

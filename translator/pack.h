@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Builds the parts of a table, and joins them. */
+#ifndef SW_TRANSLATOR_PACK_H
+#define SW_TRANSLATOR_PACK_H
+
+#include "translator/rows.h"
+#include "translator/symbols.h"
+
+struct sw_packer {
+	struct sw_table_header header;
+	SW_VECTOR(char) parts[SW_PARTS]; /* but for the spans and the strings */
+	struct sw_span *spans;
+	size_t span_count;
+	struct sw_pool strings;
+};
+
+/* Starts with the object's identity and spans. */
+void sw_packer_init(struct sw_packer *packer, const struct sw_object *object);
+void sw_packer_deinit(struct sw_packer *packer);
+
+/* Adds elements to a part, and returns the index of the first. */
+sw_u32 sw_pack(struct sw_packer *packer, enum sw_part part, const void *elements, size_t count);
+sw_u32 sw_packed_count(const struct sw_packer *packer, enum sw_part part);
+
+/* The rows that hold within a span, with starts counted from it. The caller frees them. */
+sw_rows sw_rows_in_span(const sw_rows *rows, const struct sw_span *span);
+
+/* Returns null, or what is wrong. */
+const char *sw_pack_rules(struct sw_packer *packer, const sw_rows *rows,
+			  const struct sw_pool *rules);
+void sw_pack_symbols(struct sw_packer *packer, const sw_named_ranges *symbols);
+void sw_pack_lines(struct sw_packer *packer, const sw_rows *rows, const struct sw_pool *files);
+
+/* Sets the result's bytes and size. Returns null, or what is wrong. */
+const char *sw_packer_finish(struct sw_packer *packer, struct sw_translation *result);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The sources of unwind rules. Each gives rows whose values number the rules in a pool. */
+#ifndef SW_TRANSLATOR_SOURCES_H
+#define SW_TRANSLATOR_SOURCES_H
+
+#include "translator/object.h"
+#include "translator/pool.h"
+#include "translator/rows.h"
+
+/* All the sources, merged. The pool starts empty, and its rule 0 becomes SW_RULE_NONE. */
+sw_rows sw_read_rules(struct sw_object *object, struct sw_pool *rules);
+
+sw_rows sw_read_eh_frame(struct sw_object *object, struct sw_pool *rules);
+sw_rows sw_read_debug_frame(struct sw_object *object, struct sw_pool *rules);
+sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules);
+
+#endif

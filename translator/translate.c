@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "translator/translate.h"
+#include "translator/decompress.h"
+#include "translator/lines.h"
+#include "translator/pack.h"
+#include "translator/sources.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *add_rules(struct sw_object *object, struct sw_packer *packer)
+{
+	struct sw_pool rules = { 0 };
+	sw_rows rows = sw_read_rules(object, &rules);
+	const char *fault = sw_pack_rules(packer, &rows, &rules);
+
+	free(rows.items);
+	sw_pool_deinit(&rules);
+	return fault;
+}
+
+static void add_symbols(struct sw_object *object, struct sw_packer *packer)
+{
+	sw_named_ranges symbols = sw_read_symbols(object, &packer->strings);
+
+	sw_pack_symbols(packer, &symbols);
+	free(symbols.items);
+}
+
+static void add_lines(struct sw_object *object, struct sw_packer *packer)
+{
+	struct sw_pool files = { 0 };
+	sw_rows rows = sw_read_lines(object, &files);
+
+	sw_pack_lines(packer, &rows, &files);
+	free(rows.items);
+	sw_pool_deinit(&files);
+}
+
+static bool fail(struct sw_translation *result, const char *name, const char *fault)
+{
+	result->bytes = NULL;
+	result->size = 0;
+	snprintf(result->error, sizeof(result->error), "%.4096s: %s", name, fault);
+	return false;
+}
+
+bool sw_translate(const char *name, int fd, const struct sw_translate_options *options,
+		  struct sw_translation *result)
+{
+	struct sw_object object;
+	struct sw_packer packer;
+	const char *fault = sw_object_open(&object, name, fd, options);
+
+	if (fault)
+		return fail(result, name, fault);
+	sw_packer_init(&packer, &object);
+	fault = add_rules(&object, &packer);
+	if (options->symbols)
+		add_symbols(&object, &packer);
+	if (options->lines)
+		add_lines(&object, &packer);
+	fault = fault ? fault : sw_packer_finish(&packer, result);
+	sw_packer_deinit(&packer);
+	sw_object_close(&object);
+	*result->error = '\0';
+	return !fault || fail(result, name, fault);
+}
+
+bool sw_translate_image(const char *name, const void *image, size_t size,
+			const struct sw_translate_options *options, struct sw_translation *result)
+{
+	int fd = sw_memory_file(image, size);
+	bool translated;
+
+	if (fd < 0)
+		return fail(result, name, strerror(errno));
+	translated = sw_translate(name, fd, options, result);
+	close(fd);
+	return translated;
+}
+
+/* The kernel's struct vdso_image starts with the address and the size of an ELF file. */
+static struct sw_contents read_vdso(const struct sw_object *kernel, const char *name)
+{
+	struct sw_elf_symbols symbols = sw_object_symbols(kernel);
+	unsigned word = kernel->file.cpu->word_size;
+	struct sw_elf_symbol symbol;
+	struct sw_contents fields;
+	struct sw_cursor cursor;
+	sw_u64 address, size;
+
+	if (!sw_elf_find_symbol(&symbols, name, &symbol))
+		return (struct sw_contents){ 0 };
+	fields = sw_elf_read_address(&kernel->file, symbol.address, 2ULL * word);
+	cursor = sw_cursor_over(fields.bytes, fields.size);
+	address = sw_cursor_unsigned(&cursor, word);
+	size = sw_cursor_unsigned(&cursor, word);
+	free(fields.bytes);
+	return sw_elf_read_address(&kernel->file, address, size);
+}
+
+bool sw_translate_vdso(const char *vmlinux, const char *symbol,
+		       const struct sw_translate_options *options, struct sw_translation *result)
+{
+	struct sw_object kernel;
+	const char *fault = sw_object_open(&kernel, vmlinux, -1, options);
+	struct sw_contents image;
+	bool translated;
+	char *name;
+
+	if (fault)
+		return fail(result, vmlinux, fault);
+	image = read_vdso(&kernel, symbol);
+	sw_object_close(&kernel);
+	name = sw_asprintf("%s(%s)", vmlinux, symbol);
+	translated = image.bytes
+			     ? sw_translate_image(name, image.bytes, image.size, options, result)
+			     : fail(result, name, "the kernel has no such vDSO");
+	free(name);
+	free(image.bytes);
+	return translated;
+}

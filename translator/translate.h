@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Turns an ELF object (a program, a library, vmlinux or a kernel module, compressed or not) into
+ * the table of runtime/unwind/table.h. Running out of memory ends the process.
+ */
+#ifndef SW_TRANSLATOR_TRANSLATE_H
+#define SW_TRANSLATOR_TRANSLATE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SW_MESSAGE_SIZE 4608 /* a path and a cause */
+
+/* All zeroes asks for rules alone, from the file alone, in silence. */
+struct sw_translate_options {
+	bool symbols;
+	bool lines;
+	bool find_debug_file;
+	bool dwarf_only;	/* leaves out ORC and SFrame, for comparing with a DWARF reader */
+	const char *debug_path; /* as elfutils takes it; null for ":.debug:/usr/lib/debug" */
+	/* Gets each fault that costs only part of the table. The message starts with the name. */
+	void (*warn)(void *context, const char *message);
+	void *warn_context;
+};
+
+struct sw_translation {
+	void *bytes;		     /* from malloc, verified; null after a failure */
+	size_t size;		     /* a multiple of 8 */
+	char error[SW_MESSAGE_SIZE]; /* after a failure: "NAME: cause" */
+};
+
+/*
+ * Reads the file open as `fd`, which stays open and keeps its position, or with -1 opens `name`.
+ * Either way, `name` appears in messages and tells where a debug link is followed from.
+ */
+bool sw_translate(const char *name, int fd, const struct sw_translate_options *options,
+		  struct sw_translation *result);
+
+/* The same for the bytes of an ELF file. */
+bool sw_translate_image(const char *name, const void *image, size_t size,
+			const struct sw_translate_options *options, struct sw_translation *result);
+
+/* The same for the vDSO that vmlinux holds as `symbol`: "vdso_image_64" or "vdso_image_32". */
+bool sw_translate_vdso(const char *vmlinux, const char *symbol,
+		       const struct sw_translate_options *options, struct sw_translation *result);
+
+#endif
