@@ -4,7 +4,6 @@
 #include "translator/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -260,28 +259,4 @@ bool sw_elf_segment(const struct sw_elf_file *file, unsigned type, GElf_Phdr *se
 		if (segment->p_type == type)
 			return true;
 	return false;
-}
-
-Dwfl_Module *sw_elf_report(const struct sw_elf_file *file, const char *path,
-			   const Dwfl_Callbacks *callbacks, Dwfl **session)
-{
-	int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-	Dwfl_Module *module = NULL;
-
-	*session = dwfl_begin(callbacks);
-	if (*session && fd >= 0)
-		module = dwfl_report_elf(*session, path, path, fd, 0, true);
-	if (module)
-		dwfl_report_end(*session, NULL, NULL);
-	else if (fd >= 0)
-		close(fd);
-	return module;
-}
-
-int sw_no_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
-		     const char *path, const char *link, GElf_Word checksum, char **found)
-{
-	(void)module, (void)user, (void)name, (void)base;
-	(void)path, (void)link, (void)checksum, (void)found;
-	return -1;
 }

@@ -5,7 +5,6 @@
 
 #include "runtime/unwind/cpu.h"
 
-#include <elfutils/libdwfl.h>
 #include <gelf.h>
 #include <stdbool.h>
 
@@ -81,13 +80,5 @@ bool sw_elf_relocation(const struct sw_elf_section *section, size_t index, GElf_
 
 const char *sw_elf_relocate(const struct sw_elf_file *file, const struct sw_elf_section *section,
 			    struct sw_contents *contents);
-
-/* Shows the file to libdwfl, at the addresses it was linked for. The caller ends *session. */
-Dwfl_Module *sw_elf_report(const struct sw_elf_file *file, const char *path,
-			   const Dwfl_Callbacks *callbacks, Dwfl **session);
-
-/* A find_debuginfo callback that finds nothing. */
-int sw_no_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
-		     const char *path, const char *link, GElf_Word checksum, char **found);
 
 #endif

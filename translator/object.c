@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_SPANS 4096 /* what sw_table_init accepts */
 #define MAX_WARNINGS 20
@@ -217,4 +218,37 @@ struct sw_contents sw_object_read(struct sw_object *object, const char *section)
 	if (fault)
 		sw_object_warn(object, "%s is skipped: %s", section, fault);
 	return contents;
+}
+
+/* libdwfl asks again, with another link, for the file that dwz shares. Nothing here needs that. */
+static int give_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
+			   const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	const struct sw_elf_file *debug = *user;
+
+	(void)module, (void)name, (void)base, (void)path, (void)link, (void)checksum, (void)found;
+	*user = NULL;
+	return debug && debug->elf ? fcntl(debug->fd, F_DUPFD_CLOEXEC, 0) : -1;
+}
+
+Dwfl_Module *sw_object_report(struct sw_object *object, Dwfl **session)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = give_debug_file,
+						  .section_address = dwfl_offline_section_address };
+	int fd = fcntl(object->file.fd, F_DUPFD_CLOEXEC, 0);
+	Dwfl_Module *module = NULL;
+	void **user;
+
+	*session = dwfl_begin(&callbacks);
+	if (*session && fd >= 0)
+		module = dwfl_report_elf(*session, object->name, object->name, fd, 0, true);
+	if (!module) {
+		if (fd >= 0)
+			close(fd);
+		return NULL;
+	}
+	dwfl_report_end(*session, NULL, NULL);
+	dwfl_module_info(module, &user, NULL, NULL, NULL, NULL, NULL, NULL);
+	*user = &object->debug_file;
+	return module;
 }

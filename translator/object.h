@@ -8,6 +8,8 @@
 #include "translator/memory.h"
 #include "translator/translate.h"
 
+#include <elfutils/libdwfl.h>
+
 struct sw_object_span {
 	sw_addr address;
 	sw_u64 file_offset;
@@ -53,6 +55,9 @@ struct sw_contents sw_object_read(struct sw_object *object, const char *section)
  * discarded functions at places that are not code, such as address 0.
  */
 sw_addr sw_object_code_end(const struct sw_object *object, sw_addr address);
+
+/* Shows both files to libdwfl, at the addresses they were linked for. The caller ends *session. */
+Dwfl_Module *sw_object_report(struct sw_object *object, Dwfl **session);
 
 /* Looks for the separate debug file as elfutils does. */
 void sw_object_find_debug_file(struct sw_object *object);

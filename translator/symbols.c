@@ -97,10 +97,7 @@ static void add_mini_debug_info(struct gathering *gathering)
 /* Without section headers it takes the hash tables to count the symbols, which libdwfl can do. */
 static void add_dynamic_segment(struct gathering *gathering)
 {
-	static const Dwfl_Callbacks callbacks = { .find_debuginfo = sw_no_debug_file };
-	const struct sw_object *object = gathering->object;
-	Dwfl_Module *module =
-		sw_elf_report(&object->file, object->name, &callbacks, &gathering->session);
+	Dwfl_Module *module = sw_object_report(gathering->object, &gathering->session);
 	int count = module ? dwfl_module_getsymtab(module) : 0;
 
 	for (int i = 1; i < count; i++) {
