@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cpu.h"
+#include "cpu_aarch64.h"
 #include "cpu_x86.h"
 
 SW_API const struct sw_cpu *sw_cpu_for_machine(unsigned elf_machine)
@@ -9,6 +10,8 @@ SW_API const struct sw_cpu *sw_cpu_for_machine(unsigned elf_machine)
 		return sw_cpu_x86_64();
 	case SW_MACHINE_I386:
 		return sw_cpu_i386();
+	case SW_MACHINE_AARCH64:
+		return sw_cpu_aarch64();
 	default:
 		return SW_NULL;
 	}

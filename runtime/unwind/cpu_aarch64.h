@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#ifndef SW_CPU_AARCH64_H
+#define SW_CPU_AARCH64_H
+
+#include "cpu.h"
+
+#define SW_MACHINE_AARCH64 183
+
+enum sw_aarch64_register { SW_X19 = 19, SW_X29 = 29, SW_X30, SW_AARCH64_SP };
+
+SW_API const struct sw_cpu *sw_cpu_aarch64(void);
+
+#endif
