@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/demangle.h"
 
-#include "cli/report/memory.h"
 #include "runtime/unwind/base.h"
+#include "translator/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,13 +35,18 @@ static void cut_clone_suffix(char *name)
 	}
 }
 
+bool sw_is_mangled(const char *symbol)
+{
+	return !strncmp(symbol, "_Z", 2) || !strncmp(symbol, "_R", 2);
+}
+
 char *sw_demangle(const char *symbol)
 {
-	char *name = sw_format("%s", symbol), *version = strchr(name, '@'), *demangled = NULL;
+	char *name = sw_asprintf("%s", symbol), *version = strchr(name, '@'), *demangled = NULL;
 
 	if (version && version != name)
 		*version = 0;
-	if (!strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2))
+	if (sw_is_mangled(name))
 		demangled = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI);
 	if (demangled) {
 		free(name);

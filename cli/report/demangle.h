@@ -2,6 +2,10 @@
 #ifndef SW_REPORT_DEMANGLE_H
 #define SW_REPORT_DEMANGLE_H
 
+#include <stdbool.h>
+
+bool sw_is_mangled(const char *symbol);
+
 /*
  * A symbol as the source spells it, for the caller to free: C++ and Rust demangled, and without
  * parameters, hash, version or the suffix of a compiler's clone (.cold, .isra.0).

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/intern.h"
 
-#include "cli/report/memory.h"
 #include "runtime/unwind/table.h"
+#include "translator/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +42,7 @@ static void double_slots(struct sw_interner *interner)
 {
 	free(interner->slots);
 	interner->slot_count = interner->slot_count ? 2 * interner->slot_count : FIRST_SLOT_COUNT;
-	interner->slots = sw_allocate(interner->slot_count, sizeof(*interner->slots));
+	interner->slots = sw_calloc(interner->slot_count, sizeof(*interner->slots));
 	for (uint32_t i = 0; i < interner->count; i++) {
 		const struct sw_interned *item = &interner->items[i];
 
@@ -58,10 +58,10 @@ uint32_t sw_intern(struct sw_interner *interner, const void *bytes, size_t size)
 		double_slots(interner);
 	slot = slot_for(interner, bytes, size, hash);
 	if (!*slot) {
-		*SW_APPEND(interner->items, interner->count) =
-			(struct sw_interned){ memcpy(sw_allocate(size + 1, 1), bytes, size),
+		*SW_PUSH(*interner) =
+			(struct sw_interned){ memcpy(sw_calloc(size + 1, 1), bytes, size),
 					      (uint32_t)size, hash };
-		*slot = interner->count;
+		*slot = (uint32_t)interner->count;
 	}
 	return *slot - 1;
 }

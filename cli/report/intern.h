@@ -14,7 +14,7 @@ struct sw_interner {
 		uint32_t size;
 		uint32_t hash;
 	} * items;
-	uint32_t count;
+	size_t count, capacity;
 	uint32_t *slots; /* a number plus 1, or 0 */
 	size_t slot_count;
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/jit_names.h"
 
-#include "cli/report/memory.h"
+#include "translator/memory.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -30,18 +30,20 @@ static FILE *open_map(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
+	FILE *map = NULL;
 
 	if (fd < 0)
 		return NULL;
 	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-		return sw_must_have(fdopen(fd, "r"));
-	close(fd);
-	return NULL;
+		map = fdopen(fd, "r");
+	if (!map)
+		close(fd);
+	return map;
 }
 
 void sw_jit_names_init(struct sw_jit_names *jit, const char *sysroot, uint64_t pid)
 {
-	char *path = sw_format("%s/tmp/perf-%" PRIu64 ".map", sysroot ? sysroot : "", pid);
+	char *path = sw_asprintf("%s/tmp/perf-%" PRIu64 ".map", sysroot ? sysroot : "", pid);
 	FILE *map = open_map(path);
 	char *line = NULL;
 	size_t capacity = 0;
@@ -59,7 +61,7 @@ void sw_jit_names_init(struct sw_jit_names *jit, const char *sysroot, uint64_t p
 
 void sw_jit_names_deinit(struct sw_jit_names *jit)
 {
-	free(jit->index.ranges);
+	free(jit->index.items);
 	sw_interner_deinit(&jit->names);
 }
 

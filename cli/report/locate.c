@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/locate.h"
 
-#include "cli/report/memory.h"
 #include "runtime/unwind/table.h"
+#include "translator/memory.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -14,9 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-char *sw_hex(const void *bytes, size_t size)
+static char *hex_of(const void *bytes, size_t size)
 {
-	char *text = sw_allocate(2 * size + 1, 1);
+	char *text = sw_calloc(2 * size + 1, 1);
 
 	for (size_t i = 0; i < size; i++)
 		sprintf(text + 2 * i, "%02x", ((const unsigned char *)bytes)[i]);
@@ -36,14 +36,51 @@ int sw_open_regular_file(const char *path)
 	return -1;
 }
 
-static char *build_id_problem(Elf *elf, const char *build_id)
+const char *sw_open_error(void)
+{
+	return errno == ESPIPE ? "not a regular file" : strerror(errno);
+}
+
+Elf *sw_map_elf(const char *path)
+{
+	int fd = sw_open_regular_file(path);
+	Elf *elf;
+
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	elf_cntl(elf, ELF_C_FDREAD);
+	close(fd);
+	errno = 0;
+	return elf;
+}
+
+char *sw_build_id_of(Elf *elf)
 {
 	const void *bytes;
 	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-	char *found = size > 0 ? sw_hex(bytes, (size_t)size) : sw_format("none"), *problem = NULL;
 
-	if (strcmp(found, build_id) != 0)
-		problem = sw_format("its build-id is %s, not %s", found, build_id);
+	return size > 0 ? hex_of(bytes, (size_t)size) : NULL;
+}
+
+char *sw_path_without_deleted(const char *path)
+{
+	static const char suffix[] = " (deleted)";
+	size_t size = strlen(path), tail = strlen(suffix);
+
+	if (size > tail && !strcmp(path + size - tail, suffix))
+		size -= tail;
+	return sw_asprintf("%.*s", (int)size, path);
+}
+
+static char *build_id_problem(Elf *elf, const char *build_id)
+{
+	char *found = sw_build_id_of(elf), *problem = NULL;
+
+	if (!found || strcmp(found, build_id) != 0)
+		problem =
+			sw_asprintf("its build-id is %s, not %s", found ? found : "none", build_id);
 	free(found);
 	return problem;
 }
@@ -56,7 +93,7 @@ static char *descriptor_problem(int fd, const char *build_id)
 	elf_version(EV_CURRENT);
 	elf = dwelf_elf_begin(fd);
 	if (elf_kind(elf) != ELF_K_ELF)
-		problem = sw_format("not an ELF file");
+		problem = sw_asprintf("not an ELF file");
 	else if (build_id)
 		problem = build_id_problem(elf, build_id);
 	elf_end(elf);
@@ -69,10 +106,21 @@ char *sw_file_problem(const char *path, const char *build_id)
 	char *problem;
 
 	if (fd < 0)
-		return sw_format("%s", errno == ESPIPE ? "not a regular file" : strerror(errno));
+		return sw_asprintf("%s", sw_open_error());
 	problem = descriptor_problem(fd, build_id);
 	close(fd);
 	return problem;
+}
+
+char *sw_if_right_file(char *path, const char *build_id)
+{
+	char *problem = sw_file_problem(path, build_id);
+
+	if (!problem)
+		return path;
+	free(problem);
+	free(path);
+	return NULL;
 }
 
 /* Passes on a descriptor if its file has the build-id. libdw takes a server's word for it. */
@@ -89,10 +137,10 @@ static int vetted(int fd, const char *build_id)
 
 static char *path_of_descriptor(int fd)
 {
-	return sw_format("/proc/self/fd/%d", fd);
+	return sw_asprintf("/proc/self/fd/%d", fd);
 }
 
-static int open_by_build_id(Dwfl *session, const char *build_id, bool debug)
+static int ask_server(Dwfl *session, const char *build_id, bool debug)
 {
 	Dwfl_Module *module = dwfl_report_module(session, "", 0, 1);
 	unsigned char bytes[SW_MAX_ID_SIZE];
@@ -117,33 +165,49 @@ static int open_by_build_id(Dwfl *session, const char *build_id, bool debug)
 	return vetted(fd, build_id);
 }
 
+/*
+ * libdw gets no folders to search: called outside its own loader, a find there leaves a module
+ * whose end closes descriptor 0.
+ */
+static char *fetch_from_server(const char *build_id, bool debug)
+{
+	char *no_folders = "", *link, *path;
+	const Dwfl_Callbacks callbacks = { .debuginfo_path = &no_folders };
+	Dwfl *session = dwfl_begin(&callbacks);
+	int fd = session ? ask_server(session, build_id, debug) : -1;
+
+	dwfl_end(session);
+	if (fd < 0)
+		return NULL;
+	link = path_of_descriptor(fd);
+	path = realpath(link, NULL);
+	free(link);
+	close(fd);
+	return path;
+}
+
+static char *find_in_debug_folder(const char *root, const char *build_id, bool debug)
+{
+	return sw_if_right_file(sw_asprintf("%s/usr/lib/debug/.build-id/%.2s/%s%s", root, build_id,
+					    build_id + 2, debug ? ".debug" : ""),
+				build_id);
+}
+
 char *sw_locate_by_build_id(const char *build_id, const char *sysroot, bool debug)
 {
-	struct sw_debug_search search;
-	char *path = NULL;
-	Dwfl *session;
-	int fd;
+	char *path;
 
-	if (!build_id)
+	if (!build_id || strlen(build_id) < 2)
 		return NULL;
-	sw_debug_search_init(&search, sysroot);
-	session = sw_must_have(dwfl_begin(&search.callbacks));
-	fd = open_by_build_id(session, build_id, debug);
-	if (fd >= 0) {
-		char *link = path_of_descriptor(fd);
-
-		path = realpath(link, NULL);
-		free(link);
-		close(fd);
-	}
-	dwfl_end(session);
-	sw_debug_search_deinit(&search);
-	return path;
+	path = sysroot ? find_in_debug_folder(sysroot, build_id, debug) : NULL;
+	if (!path)
+		path = find_in_debug_folder("", build_id, debug);
+	return path ? path : fetch_from_server(build_id, debug);
 }
 
 char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem)
 {
-	char *path = sw_format("%s%s", wanted->sysroot ? wanted->sysroot : "", wanted->path);
+	char *path = sw_asprintf("%s%s", wanted->sysroot ? wanted->sysroot : "", wanted->path);
 	char *cause = sw_file_problem(path, wanted->build_id), *found;
 
 	*problem = NULL;
@@ -151,7 +215,7 @@ char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem)
 		return path;
 	found = sw_locate_by_build_id(wanted->build_id, wanted->sysroot, false);
 	if (!found)
-		*problem = sw_format("%s: %s", path, cause);
+		*problem = sw_asprintf("%s: %s", path, cause);
 	free(cause);
 	free(path);
 	return found;
@@ -182,7 +246,7 @@ static char *wanted_debug_id(Dwfl_Module *module, bool shared)
 						    (const void **)&bytes);
 	else
 		size = dwfl_module_build_id(module, &bytes, &ignored);
-	return size > 0 ? sw_hex(bytes, (size_t)size) : NULL;
+	return size > 0 ? hex_of(bytes, (size_t)size) : NULL;
 }
 
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -206,10 +270,15 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 	return fd;
 }
 
+char *sw_debug_folders(const char *sysroot)
+{
+	return sw_asprintf(":.debug:%s%s/usr/lib/debug", sysroot ? sysroot : "",
+			   sysroot ? "/usr/lib/debug:" : "");
+}
+
 void sw_debug_search_init(struct sw_debug_search *search, const char *sysroot)
 {
-	search->folders = sw_format(":.debug:%s%s/usr/lib/debug", sysroot ? sysroot : "",
-				    sysroot ? "/usr/lib/debug:" : "");
+	search->folders = sw_debug_folders(sysroot);
 	search->callbacks = (Dwfl_Callbacks){ .find_debuginfo = find_debug_file,
 					      .section_address = dwfl_offline_section_address,
 					      .debuginfo_path = &search->folders };

@@ -15,13 +15,28 @@ struct sw_wanted_object {
 };
 
 /* Functions here return strings for the caller to free. */
-char *sw_hex(const void *bytes, size_t size);
+char *sw_build_id_of(Elf *elf); /* or null */
+
+/* The kernel adds " (deleted)" to the path of a file that is gone; a copy may be there again. */
+char *sw_path_without_deleted(const char *path);
+
+/* The search path for debug files, as libdw takes it. */
+char *sw_debug_folders(const char *sysroot);
 
 /* Opens for reading without blocking, whatever the path names. Returns -1 and sets errno. */
 int sw_open_regular_file(const char *path);
 
+/* Maps a file for libelf. Null on failure, with errno 0 if it is the contents that are wrong. */
+Elf *sw_map_elf(const char *path);
+
+/* Why one of those two has just failed. */
+const char *sw_open_error(void);
+
 /* Null if this is an ELF file with that build-id (with any, if it is null); else what is wrong. */
 char *sw_file_problem(const char *path, const char *build_id);
+
+/* Takes the path over, and gives it back if there is no such problem. */
+char *sw_if_right_file(char *path, const char *build_id);
 
 /*
  * Looks at the path, then by build-id in the debug folders and on the servers of DEBUGINFOD_URLS.

@@ -2,8 +2,8 @@
 /* Where distributions and kernel builds keep vmlinux and modules. */
 #include "cli/report/locate.h"
 
-#include "cli/report/memory.h"
 #include "runtime/unwind/base.h"
+#include "translator/memory.h"
 
 #include <fts.h>
 #include <stdlib.h>
@@ -21,18 +21,6 @@ static const struct place kernel_places[] = { { "/usr/lib/debug/boot/vmlinux-", 
 					      { "/boot/vmlinux-", "" } };
 static const struct place module_places[] = { { "/usr/lib/debug/lib/modules/", "" },
 					      { "/lib/modules/", "" } };
-
-/* Takes the path over, and gives it back if it is the right file. */
-static char *if_right(char *path, const char *build_id)
-{
-	char *problem = sw_file_problem(path, build_id);
-
-	if (!problem)
-		return path;
-	free(problem);
-	free(path);
-	return NULL;
-}
 
 /* The kernel turns dashes into underscores, and the file may end in .ko.xz or .ko.debug. */
 static bool is_file_of_module(const char *file, const char *module)
@@ -59,7 +47,7 @@ static char *find_module(char *folder, const char *module, const char *build_id)
 		return NULL;
 	while (!path && (entry = fts_read(tree)))
 		if (is_file_of_module(entry->fts_name, basename(module)))
-			path = if_right(sw_format("%s", entry->fts_path), build_id);
+			path = sw_if_right_file(sw_asprintf("%s", entry->fts_path), build_id);
 	fts_close(tree);
 	return path;
 }
@@ -70,7 +58,7 @@ static char *look_in(char *place, const char *module, const char *build_id)
 	char *path;
 
 	if (!module)
-		return if_right(place, build_id);
+		return sw_if_right_file(place, build_id);
 	path = find_module(place, module, build_id);
 	free(place);
 	return path;
@@ -84,11 +72,12 @@ char *sw_locate_kernel_file(const char *release, const char *module, const char 
 	char *path = NULL;
 
 	if (tree && *tree)
-		path = look_in(sw_format("%s%s", tree, module ? "" : "/vmlinux"), module, build_id);
+		path = look_in(sw_asprintf("%s%s", tree, module ? "" : "/vmlinux"), module,
+			       build_id);
 	for (size_t i = 0; !path && release && i < count; i++)
-		path = look_in(sw_format("%s%s%s", places[i].before, release, places[i].after),
+		path = look_in(sw_asprintf("%s%s%s", places[i].before, release, places[i].after),
 			       module, build_id);
 	if (!path && module && *module == '/')
-		path = if_right(sw_format("%s", module), build_id);
+		path = sw_if_right_file(sw_asprintf("%s", module), build_id);
 	return path ? path : sw_locate_by_build_id(build_id, NULL, true);
 }

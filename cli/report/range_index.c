@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/range_index.h"
 
-#include "cli/report/memory.h"
+#include "translator/memory.h"
 
 void sw_range_index_add(struct sw_range_index *index, uint64_t start, uint64_t end, uint32_t rank,
-			uint32_t value)
+			size_t value)
 {
 	if (start < end)
-		*SW_APPEND(index->ranges, index->count) =
-			(struct sw_indexed_range){ start, end, end, rank, value };
+		*SW_PUSH(*index) =
+			(struct sw_indexed_range){ start, end, end, rank, (uint32_t)value };
 }
 
 static int compare_ranges(const void *left_range, const void *right_range)
@@ -22,10 +22,10 @@ static int compare_ranges(const void *left_range, const void *right_range)
 
 void sw_range_index_sort(struct sw_range_index *index)
 {
-	sw_sort(index->ranges, index->count, sizeof(*index->ranges), compare_ranges);
+	SW_SORT(*index, compare_ranges);
 	for (size_t i = 1; i < index->count; i++)
-		if (index->ranges[i].reach < index->ranges[i - 1].reach)
-			index->ranges[i].reach = index->ranges[i - 1].reach;
+		if (index->items[i].reach < index->items[i - 1].reach)
+			index->items[i].reach = index->items[i - 1].reach;
 }
 
 const struct sw_indexed_range *sw_range_index_find(const struct sw_range_index *index,
@@ -37,13 +37,13 @@ const struct sw_indexed_range *sw_range_index_find(const struct sw_range_index *
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (index->ranges[middle].start <= address)
+		if (index->items[middle].start <= address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	while (low-- && index->ranges[low].reach > address) {
-		const struct sw_indexed_range *range = &index->ranges[low];
+	while (low-- && index->items[low].reach > address) {
+		const struct sw_indexed_range *range = &index->items[low];
 
 		if (address < range->end && (!best || range->rank > best->rank))
 			best = range;

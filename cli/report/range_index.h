@@ -14,14 +14,14 @@ struct sw_indexed_range {
 	uint32_t value;
 };
 
-/* All zeroes is empty. Add, then sort, then find; free `ranges` at the end. */
+/* All zeroes is empty. Add, then sort, then find; free `items` at the end. */
 struct sw_range_index {
-	struct sw_indexed_range *ranges;
-	size_t count;
+	struct sw_indexed_range *items;
+	size_t count, capacity;
 };
 
 void sw_range_index_add(struct sw_range_index *index, uint64_t start, uint64_t end, uint32_t rank,
-			uint32_t value);
+			size_t value);
 void sw_range_index_sort(struct sw_range_index *index);
 
 /* Of the ranges that hold it: the highest rank, then the last start, then the lowest value. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/source_index.h"
 
-#include "cli/report/memory.h"
+#include "translator/memory.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -13,11 +13,10 @@ struct sw_source_unit {
 	Dwarf_Die lines; /* with split DWARF, the skeleton */
 	bool indexed;
 	struct sw_range_index function_ranges;
-	Dwarf_Die *functions;
-	uint32_t function_count;
+	SW_VECTOR(Dwarf_Die) functions;
 };
 
-static bool add_ranges(struct sw_range_index *index, Dwarf_Die *entry, uint32_t value)
+static bool add_ranges(struct sw_range_index *index, Dwarf_Die *entry, size_t value)
 {
 	size_t count = index->count;
 	Dwarf_Addr base, start, end;
@@ -36,19 +35,19 @@ void sw_source_index_init(struct sw_source_index *index, Dwarf *dwarf)
 
 	*index = (struct sw_source_index){ 0 };
 	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
-		if (entry.addr && add_ranges(&index->unit_ranges, &entry, index->unit_count))
-			SW_APPEND(index->units, index->unit_count)->lines = entry;
+		if (entry.addr && add_ranges(&index->unit_ranges, &entry, index->units.count))
+			*SW_PUSH(index->units) = (struct sw_source_unit){ .lines = entry };
 	sw_range_index_sort(&index->unit_ranges);
 }
 
 void sw_source_index_deinit(struct sw_source_index *index)
 {
-	for (uint32_t i = 0; i < index->unit_count; i++) {
-		free(index->units[i].function_ranges.ranges);
-		free(index->units[i].functions);
+	for (uint32_t i = 0; i < index->units.count; i++) {
+		free(index->units.items[i].function_ranges.items);
+		free(index->units.items[i].functions.items);
 	}
-	free(index->units);
-	free(index->unit_ranges.ranges);
+	free(index->units.items);
+	free(index->unit_ranges.items);
 }
 
 /* Functions nest in namespaces, in types (lambdas) and in other functions. */
@@ -60,8 +59,8 @@ static void add_functions(struct sw_source_unit *unit, Dwarf_Die *parent, unsign
 		return;
 	do {
 		if (dwarf_tag(&entry) == DW_TAG_subprogram &&
-		    add_ranges(&unit->function_ranges, &entry, unit->function_count))
-			*SW_APPEND(unit->functions, unit->function_count) = entry;
+		    add_ranges(&unit->function_ranges, &entry, unit->functions.count))
+			*SW_PUSH(unit->functions) = entry;
 		add_functions(unit, &entry, nesting + 1);
 	} while (dwarf_siblingof(&entry, &entry) == 0);
 }
@@ -81,7 +80,7 @@ static Dwarf_Die *function_at(struct sw_source_unit *unit, uint64_t address)
 		unit->indexed = true;
 	}
 	range = sw_range_index_find(&unit->function_ranges, address);
-	return range ? &unit->functions[range->value] : NULL;
+	return range ? &unit->functions.items[range->value] : NULL;
 }
 
 /* Finds the call inlined directly into `scope` that holds the address. */
@@ -163,7 +162,7 @@ void sw_source_index_find(struct sw_source_index *index, uint64_t address, struc
 	*frame = (struct sw_source_frame){ 0 };
 	if (!range)
 		return;
-	function = function_at(&index->units[range->value], address);
+	function = function_at(&index->units.items[range->value], address);
 	if (function) {
 		frame->symbol = symbol_of(function);
 		for (scope = *function; find_inlined_call(&scope, address, &call, 0);
@@ -176,6 +175,6 @@ void sw_source_index_find(struct sw_source_index *index, uint64_t address, struc
 		}
 	}
 	if (!frame->file)
-		take_line(&index->units[range->value], address, frame);
+		take_line(&index->units.items[range->value], address, frame);
 	reverse_frames(site);
 }

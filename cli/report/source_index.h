@@ -8,13 +8,15 @@
 
 #include "cli/report/range_index.h"
 #include "cli/report/symbolizer.h"
+#include "translator/memory.h"
 
 #include <elfutils/libdw.h>
 
+struct sw_source_unit;
+
 struct sw_source_index {
 	struct sw_range_index unit_ranges;
-	struct sw_source_unit *units;
-	uint32_t unit_count;
+	SW_VECTOR(struct sw_source_unit) units;
 };
 
 /* `dwarf` may be null. */

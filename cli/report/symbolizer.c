@@ -3,8 +3,8 @@
 
 #include "cli/report/demangle.h"
 #include "cli/report/intern.h"
-#include "cli/report/memory.h"
 #include "cli/report/source_index.h"
+#include "translator/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,21 +34,21 @@ static void load(struct sw_symbolizer *symbolizer, const char *path)
 	if (symbolizer->elf)
 		symbolizer->module = module;
 	else
-		symbolizer->problem = sw_format("%s: %s", path, dwfl_errmsg(-1));
+		symbolizer->problem = sw_asprintf("%s: %s", path, dwfl_errmsg(-1));
 }
 
 struct sw_symbolizer *sw_symbolizer_create_for_file(const char *name, const char *path,
 						    const char *sysroot)
 {
-	struct sw_symbolizer *symbolizer = sw_allocate(1, sizeof(*symbolizer));
+	struct sw_symbolizer *symbolizer = sw_calloc(1, sizeof(*symbolizer));
 
-	symbolizer->name = sw_format("%s", basename(name));
+	symbolizer->name = sw_asprintf("%s", basename(name));
 	sw_debug_search_init(&symbolizer->search, sysroot);
-	symbolizer->session = sw_must_have(dwfl_begin(&symbolizer->search.callbacks));
+	symbolizer->session = dwfl_begin(&symbolizer->search.callbacks);
 	if (path)
 		load(symbolizer, path);
 	else
-		symbolizer->problem = sw_format("%s: found no file with its build-id", name);
+		symbolizer->problem = sw_asprintf("%s: found no file with its build-id", name);
 	return symbolizer;
 }
 
@@ -76,7 +76,7 @@ void sw_symbolizer_destroy(struct sw_symbolizer *symbolizer)
 		return;
 	sw_interner_deinit(&symbolizer->texts);
 	sw_source_index_deinit(&symbolizer->sources);
-	free(symbolizer->symbols.ranges);
+	free(symbolizer->symbols.items);
 	dwfl_end(symbolizer->session);
 	sw_debug_search_deinit(&symbolizer->search);
 	free(symbolizer->problem);
@@ -103,15 +103,17 @@ static const char *read_symbol(const struct sw_symbolizer *symbolizer, int numbe
 	return name;
 }
 
-/* Among aliases, the name that a programmer would call: `read` before `__libc_read`. */
+/* Among aliases, the one a programmer calls: `read` before `__read`, `raise` before `gsignal`. */
 static uint32_t rank_of(const char *name, const GElf_Sym *symbol)
 {
-	enum { FEWEST_UNDERSCORES = 7, EXPORTED = 8, SIZED = 16 };
-	size_t underscores = strspn(name, "_");
+	unsigned binding = GELF_ST_BIND(symbol->st_info);
+	const bool merits[] = { symbol->st_size != 0, binding != STB_LOCAL, name[0] != '_',
+				strncmp(name, "__", 2) != 0, binding != STB_WEAK };
+	uint32_t rank = 0;
 
-	return (symbol->st_size ? SIZED : 0) |
-	       (GELF_ST_BIND(symbol->st_info) != STB_LOCAL ? EXPORTED : 0) |
-	       (underscores < FEWEST_UNDERSCORES ? FEWEST_UNDERSCORES - (uint32_t)underscores : 0);
+	for (size_t i = 0; i < sizeof(merits); i++)
+		rank = rank << 1 | merits[i];
+	return rank;
 }
 
 static void build_indexes(struct sw_symbolizer *symbolizer)
@@ -141,15 +143,25 @@ static void name_frame(struct sw_symbolizer *symbolizer, uint64_t address,
 		       struct sw_source_frame *frame)
 {
 	char *name = frame->symbol ? sw_demangle(frame->symbol)
-				   : sw_format("%s+0x%" PRIx64, symbolizer->name, address);
+				   : sw_asprintf("%s+0x%" PRIx64, symbolizer->name, address);
 
 	frame->function = sw_keep_text(&symbolizer->texts, name);
 	free(name);
 }
 
+/*
+ * DWARF has the name in the source where a symbol may be any alias (init_module). But it also has
+ * internal names (__GI_read), and leaves a static C++ function's unqualified.
+ */
+static const char *better_name(const char *in_dwarf, const char *in_table)
+{
+	return in_dwarf && *in_dwarf != '_' && !sw_is_mangled(in_table) ? in_dwarf : in_table;
+}
+
 void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_site *site)
 {
 	const struct sw_indexed_range *range;
+	struct sw_source_frame *outer;
 	GElf_Sym symbol;
 	uint64_t start;
 
@@ -157,26 +169,29 @@ void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_
 		build_indexes(symbolizer);
 	sw_source_index_find(&symbolizer->sources,
 			     address + symbolizer->bias - symbolizer->dwarf_bias, site);
-	/* DWARF has internal aliases (__GI_read), and no qualified name for a static function. */
+	outer = &site->frames[site->count - 1];
 	range = sw_range_index_find(&symbolizer->symbols, address);
 	if (range)
-		site->frames[site->count - 1].symbol =
-			read_symbol(symbolizer, (int)range->value, &symbol, &start);
+		outer->symbol = better_name(
+			outer->symbol, read_symbol(symbolizer, (int)range->value, &symbol, &start));
 	for (unsigned i = 0; i < site->count; i++)
 		name_frame(symbolizer, address, &site->frames[i]);
+}
+
+bool sw_code_address(const GElf_Phdr *segment, uint64_t offset, uint64_t *address)
+{
+	*address = segment->p_vaddr + offset - segment->p_offset;
+	return segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+	       offset - segment->p_offset < segment->p_filesz;
 }
 
 bool sw_symbolizer_file_offset(struct sw_symbolizer *symbolizer, uint64_t offset, uint64_t *address)
 {
 	GElf_Phdr segment;
 
-	for (int i = 0; gelf_getphdr(symbolizer->elf, i, &segment); i++) {
-		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
-		    offset - segment.p_offset >= segment.p_filesz)
-			continue;
-		*address = segment.p_vaddr + offset - segment.p_offset;
-		return true;
-	}
+	for (int i = 0; gelf_getphdr(symbolizer->elf, i, &segment); i++)
+		if (sw_code_address(&segment, offset, address))
+			return true;
 	return false;
 }
 

@@ -51,4 +51,7 @@ bool sw_symbolizer_file_offset(struct sw_symbolizer *symbolizer, uint64_t offset
 bool sw_symbolizer_section(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address);
 bool sw_symbolizer_symbol(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address);
 
+/* The first of those, for one segment. False if the byte is not code of that segment. */
+bool sw_code_address(const GElf_Phdr *segment, uint64_t offset, uint64_t *address);
+
 #endif

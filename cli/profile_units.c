@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "cli/profile_units.h"
+
+#include "cli/command.h"
+#include "cli/report/demangle.h"
+#include "cli/report/text.h"
+#include "translator/memory.h"
+
+#include <inttypes.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+void sw_unit_namer_deinit(struct sw_unit_namer *namer)
+{
+	for (uint32_t i = 0; i < namer->symbolizers.count; i++)
+		sw_symbolizer_destroy(namer->symbolizers.items[i]);
+	for (uint32_t i = 0; i < namer->jit_maps.count; i++)
+		sw_jit_names_deinit(&namer->jit_maps.items[i]);
+	free(namer->symbolizers.items);
+	free(namer->jit_maps.items);
+	sw_interner_deinit(&namer->files);
+	sw_interner_deinit(&namer->pids);
+}
+
+static const char *name_of(const struct sw_unit *unit)
+{
+	if (unit->kind == SW_UNIT_KERNEL)
+		return "vmlinux";
+	return unit->path ? unit->path : "[unknown]";
+}
+
+/* The profiled process ran under this kernel, so most likely it had the vDSO that we have. */
+static char *locate_vdso(const char *build_id)
+{
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	char *path = NULL;
+
+	if (image)
+		path = sw_path_for_bytes(image, image->e_shoff + (size_t)image->e_shnum *
+									 image->e_shentsize);
+	return path ? sw_if_right_file(path, build_id) : NULL;
+}
+
+static struct sw_symbolizer *open_user_file(const struct sw_unit *unit, uint32_t pid)
+{
+	struct sw_wanted_object wanted = { name_of(unit), unit->build_id, NULL };
+	struct sw_symbolizer *symbolizer = sw_symbolizer_create(&wanted), *contained;
+	char *root;
+
+	if (!sw_symbolizer_problem(symbolizer) || !unit->build_id)
+		return symbolizer;
+	/* If the process still runs, in a container, its file can be reached from here. */
+	wanted.sysroot = root = sw_asprintf("/proc/%" PRIu32 "/root", pid);
+	contained = sw_symbolizer_create(&wanted);
+	free(root);
+	if (sw_symbolizer_problem(contained)) {
+		sw_symbolizer_destroy(contained);
+		return symbolizer;
+	}
+	sw_symbolizer_destroy(symbolizer);
+	return contained;
+}
+
+static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
+				       const struct sw_unit *unit, uint32_t pid)
+{
+	struct sw_symbolizer *symbolizer;
+	char *path = NULL;
+
+	if (unit->kind == SW_UNIT_USER && *name_of(unit) != '[') {
+		symbolizer = open_user_file(unit, pid);
+		if (sw_symbolizer_problem(symbolizer))
+			sw_warn_printable("%s; its frames have no lines",
+					  sw_symbolizer_problem(symbolizer));
+		return symbolizer;
+	}
+	/* These are only searched for, so without a build-id a find would prove nothing. */
+	if (unit->build_id && unit->kind == SW_UNIT_USER)
+		path = locate_vdso(unit->build_id);
+	else if (unit->build_id)
+		path = sw_locate_kernel_file(namer->kernel_release,
+					     unit->kind == SW_UNIT_MODULE ? name_of(unit) : NULL,
+					     unit->build_id);
+	symbolizer = sw_symbolizer_create_for_file(name_of(unit), path, NULL);
+	free(path);
+	return symbolizer;
+}
+
+static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_t pid)
+{
+	char *key = sw_asprintf("%d %s %s", unit->kind, unit->build_id ? unit->build_id : "-",
+				name_of(unit));
+	uint32_t file = sw_intern_text(&namer->files, key);
+
+	free(key);
+	if (file == namer->symbolizers.count)
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
+		*SW_PUSH(namer->symbolizers) = open_file(namer, unit, pid);
+	unit->symbolizer = namer->symbolizers.items[file];
+	unit->object =
+		sw_profile_add_object(namer->profile, name_of(unit), unit->build_id,
+				      unit->kind == SW_UNIT_USER ? SW_CODE_USER : SW_CODE_KERNEL);
+	if (unit->kind == SW_UNIT_KERNEL)
+		unit->has_base = sw_symbolizer_symbol(unit->symbolizer, "_stext", &unit->base);
+	else if (unit->kind == SW_UNIT_MODULE && unit->section)
+		unit->has_base =
+			sw_symbolizer_section(unit->symbolizer, unit->section, &unit->base);
+}
+
+static bool address_as_linked(const struct sw_unit *unit, uint64_t offset, uint64_t *address)
+{
+	if (unit->kind == SW_UNIT_USER)
+		return sw_symbolizer_file_offset(unit->symbolizer, offset, address);
+	*address = unit->base + offset;
+	return unit->has_base;
+}
+
+static char *name_without_file(const struct sw_unit *unit, const struct sw_unit_site *frame)
+{
+	if (frame->symbol)
+		return sw_demangle(frame->symbol);
+	if (unit->section)
+		return sw_asprintf("%s(%s)+0x%" PRIx64, basename(name_of(unit)), unit->section,
+				   frame->offset);
+	return sw_asprintf("%s+0x%" PRIx64,
+			   unit->kind == SW_UNIT_KERNEL ? "_stext" : basename(name_of(unit)),
+			   frame->offset);
+}
+
+static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit *unit,
+			       const struct sw_unit_site *frame)
+{
+	struct sw_site site = { .count = 1 };
+	struct sw_source_frame *outer;
+	char *name = NULL;
+	uint64_t address;
+	uint32_t location;
+
+	if (address_as_linked(unit, frame->offset, &address))
+		sw_symbolize(unit->symbolizer, address, &site);
+	outer = &site.frames[site.count - 1];
+	/* Only in user space does an address as linked mean something to the reader. */
+	if (!outer->symbol && (frame->symbol || !outer->function || unit->kind != SW_UNIT_USER)) {
+		outer->function = name = name_without_file(unit, frame);
+		outer->symbol = frame->symbol;
+	}
+	location = sw_profile_add_location(namer->profile, unit->object, frame->offset,
+					   frame->inexact, &site);
+	free(name);
+	return location;
+}
+
+static const struct sw_jit_names *jit_map_of(struct sw_unit_namer *namer, uint32_t pid)
+{
+	uint32_t number = sw_intern(&namer->pids, &pid, sizeof(pid));
+
+	if (number == namer->jit_maps.count)
+		sw_jit_names_init(SW_PUSH(namer->jit_maps), NULL, pid);
+	return &namer->jit_maps.items[number];
+}
+
+/* User space has the lower half of the addresses; BPF programs and trampolines are above. */
+static uint32_t name_anonymous_site(struct sw_unit_namer *namer, const struct sw_unit_site *frame,
+				    uint32_t pid)
+{
+	bool in_kernel = frame->offset > INT64_MAX;
+	const char *known = in_kernel ? NULL : sw_jit_name(jit_map_of(namer, pid), frame->offset);
+	char *address = sw_asprintf("[anonymous]+0x%" PRIx64, frame->offset);
+	struct sw_site site = { .count = 1 };
+	uint32_t object = sw_profile_add_object(namer->profile, "[anonymous]", NULL,
+						in_kernel ? SW_CODE_KERNEL : SW_CODE_JIT);
+	uint32_t location;
+
+	site.frames[0].function = known ? known : frame->symbol ? frame->symbol : address;
+	location = sw_profile_add_location(namer->profile, object, frame->offset, frame->inexact,
+					   &site);
+	free(address);
+	return location;
+}
+
+uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
+		      const struct sw_unit_site *frame, uint32_t pid)
+{
+	if (unit->kind == SW_UNIT_ANONYMOUS)
+		return name_anonymous_site(namer, frame, pid);
+	if (!unit->symbolizer)
+		open_unit(namer, unit, pid);
+	return name_file_site(namer, unit, frame);
+}
