@@ -2,6 +2,9 @@
 /* Parses and finds the entries of a CFI section: CIEs, FDEs and the index over them. */
 #include "cfi_private.h"
 
+/* Every FDE reads its CIE again, so this must not be long. Each letter makes sense only once. */
+#define SW_CFI_MAX_AUGMENTATION 16
+
 enum sw_pointer_encoding {
 	SW_PE_ABSPTR = 0x00,
 	SW_PE_ULEB128 = 0x01,
@@ -148,7 +151,12 @@ static const char *sw_read_cie(const struct sw_cfi_section *section, sw_u64 offs
 	if (version != 1 && version != 3 && version != 4)
 		return "its CIE has an unknown version";
 	*cie = (struct sw_cfi_cie){ .address_size = section->cpu->word_size };
-	augmentation = sw_cursor_string(&entry);
+	augmentation = (const char *)entry.next;
+	for (unsigned length = 0; sw_cursor_u8(&entry); length++)
+		if (length == SW_CFI_MAX_AUGMENTATION)
+			sw_cursor_fail(&entry);
+	if (entry.failed)
+		return "its CIE is damaged";
 	if (augmentation[0] == 'e' && augmentation[1] == 'h') { /* GCC 2 */
 		sw_cursor_skip(&entry, cie->address_size);
 		augmentation += 2;
@@ -262,19 +270,25 @@ SW_INLINE sw_bool sw_fde_covers(const struct sw_cfi_fde *fde, sw_addr pc)
 	return !fde->fault && pc >= fde->start && pc - fde->start < fde->size;
 }
 
+static sw_bool sw_scan_for_fde(const struct sw_cfi_section *section, sw_addr pc,
+			       struct sw_cfi_fde *fde)
+{
+	/* Linkers leave the FDEs of discarded functions at address 0. */
+	for (sw_size offset = 0; sw_cfi_next_fde(section, &offset, fde);)
+		if (sw_fde_covers(fde, pc) && fde->start)
+			return 1;
+	return 0;
+}
+
 SW_API sw_bool sw_cfi_find_fde(const struct sw_cfi_section *section,
 			       const struct sw_cfi_index *index, sw_addr pc, struct sw_cfi_fde *fde)
 {
 	sw_u32 low = 0, high = index ? index->count : 0;
-	sw_size offset = 0;
+	sw_addr distance;
+	sw_size offset;
 
-	if (!high) {
-		/* Linkers leave the FDEs of discarded functions at address 0. */
-		while (sw_cfi_next_fde(section, &offset, fde))
-			if (sw_fde_covers(fde, pc) && fde->start)
-				return 1;
-		return 0;
-	}
+	if (!high)
+		return sw_scan_for_fde(section, pc, fde);
 	while (low < high) {
 		sw_u32 middle = low + (high - low) / 2;
 
@@ -283,15 +297,18 @@ SW_API sw_bool sw_cfi_find_fde(const struct sw_cfi_section *section,
 		else
 			high = middle;
 	}
-	/* An empty FDE may stand after the real one for the same address. */
-	while (low--) {
-		sw_addr distance = sw_index_field(section->cpu, index, low, 1) - section->address;
-
-		offset = (sw_size)distance;
-		if (distance >= section->size || !sw_cfi_next_fde(section, &offset, fde))
-			return 0;
-		if (fde->fault || fde->size)
-			return sw_fde_covers(fde, pc);
-	}
-	return 0;
+	if (!low)
+		return 0;
+	distance = sw_index_field(section->cpu, index, low - 1, 1) - section->address;
+	offset = (sw_size)distance;
+	if (distance >= section->size || !sw_cfi_next_fde(section, &offset, fde) || fde->fault)
+		return 0;
+	if (fde->size)
+		return sw_fde_covers(fde, pc);
+	/*
+	 * An empty FDE may hide the real one for its address, which lld even leaves out of the
+	 * index. That one usually comes next in the section.
+	 */
+	return (sw_cfi_next_fde(section, &offset, fde) && sw_fde_covers(fde, pc) && fde->start) ||
+	       sw_scan_for_fde(section, pc, fde);
 }
