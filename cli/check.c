@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind check: compares a table with libdw's reading of the same file, at every code address. */
 #include "cli/check_frame.h"
+#include "cli/check_oracle.h"
 #include "cli/command.h"
 #include "cli/dump_rows.h"
 #include "cli/tables_options.h"
-#include "translator/object.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_LISTED 10
 
@@ -19,11 +18,7 @@ struct checker {
 	struct sw_object object;
 	struct sw_table dwarf; /* from DWARF alone */
 	struct sw_table whole;
-	Dwfl_Module *module;
-	struct oracle {
-		Dwarf_CFI *cfi;
-		Dwarf_Addr bias;
-	} oracles[2]; /* .eh_frame, then .debug_frame */
+	struct sw_oracle oracle;
 
 	sw_u64 findings[FINDINGS], listed;
 	sw_u64 code_bytes, covered_bytes, filled_bytes, overridden_bytes;
@@ -33,34 +28,7 @@ struct checker {
 /* One span, in both tables. */
 struct place {
 	const struct sw_span *dwarf, *whole;
-	sw_addr libdw_address;
 };
-
-/* Null if libdw has no frame; *is_unread says that it has an FDE that it cannot decode. */
-static Dwarf_Frame *ask_libdw(const struct checker *checker, sw_addr address, sw_u64 *extent,
-			      bool *is_unread)
-{
-	*is_unread = false;
-	*extent = 1;
-	for (size_t i = 0; i < SW_COUNT(checker->oracles); i++) {
-		const struct oracle *oracle = &checker->oracles[i];
-		Dwarf_Frame *frame;
-		Dwarf_Addr end;
-
-		if (!oracle->cfi)
-			continue;
-		if (dwarf_cfi_addrframe(oracle->cfi, address - oracle->bias, &frame) != 0) {
-			/* libdw keeps its error codes private. */
-			*is_unread |= strcmp(dwarf_errmsg(-1), "no matching address range") != 0;
-			continue;
-		}
-		dwarf_frame_info(frame, NULL, &end, NULL);
-		if (end > address - oracle->bias)
-			*extent = end - (address - oracle->bias);
-		return frame;
-	}
-	return NULL;
-}
 
 static void note(struct checker *checker, enum finding finding, sw_addr address,
 		 const struct sw_rule *rule, const char *difference)
@@ -86,7 +54,7 @@ static sw_u64 check_address(struct checker *checker, const struct place *place, 
 	struct sw_rule rule;
 	sw_u64 extent;
 	bool is_unread;
-	Dwarf_Frame *frame = ask_libdw(checker, place->libdw_address + offset, &extent, &is_unread);
+	Dwarf_Frame *frame = sw_oracle_frame(&checker->oracle, address, &extent, &is_unread);
 
 	sw_table_rule(&checker->dwarf, place->dwarf, offset, &rule);
 	if (rule.kind == SW_RULE_UNSUPPORTED)
@@ -151,29 +119,16 @@ static void check_range(struct checker *checker, const struct place *place, cons
 	}
 }
 
-/* libdwfl lays a module's sections out in its own way. */
-static sw_addr libdw_address(const struct checker *checker, const struct sw_object_span *span)
-{
-	GElf_Addr bias = 0;
-	Elf *elf = dwfl_module_getelf(checker->module, &bias);
-	GElf_Shdr header;
-
-	if (span->section &&
-	    gelf_getshdr(elf_getscn(elf, elf_ndxscn(span->section->handle)), &header))
-		return header.sh_addr + bias;
-	return span->address + bias;
-}
-
 /* A segment may hold far more data than code, so its sections say what to check. */
 static void check_span(struct checker *checker, size_t index)
 {
 	const struct sw_object_span *span = &checker->object.spans.items[index];
 	const struct sw_elf_file *file = &checker->object.file;
-	struct place place = { &checker->dwarf.spans[index], &checker->whole.spans[index],
-			       libdw_address(checker, span) };
+	struct place place = { &checker->dwarf.spans[index], &checker->whole.spans[index] };
 	sw_rows rows[2] = { sw_list_rows(&checker->dwarf, place.dwarf),
 			    sw_list_rows(&checker->whole, place.whole) };
 
+	sw_oracle_enter(&checker->oracle, span);
 	if (!file->section_count)
 		check_range(checker, &place, rows, 0, span->size);
 	for (size_t i = 0; i < file->section_count; i++) {
@@ -213,24 +168,15 @@ static void print_summary(const struct checker *checker)
 
 static int compare_tables(struct checker *checker)
 {
-	struct oracle *oracles = checker->oracles;
-	const struct sw_object *object = &checker->object;
-	Dwfl *session;
+	struct sw_object *object = &checker->object;
+	const char *fault = sw_oracle_init(&checker->oracle, object);
 
-	checker->module = sw_object_report(&checker->object, &session);
-	/* This also relocates a module's .eh_frame. */
-	if (!checker->module || !dwfl_module_getelf(checker->module, &oracles[0].bias)) {
-		dwfl_end(session);
-		return sw_fail("%s: libdw cannot read it: %s", object->name, dwfl_errmsg(-1));
-	}
-	oracles[0].cfi = dwfl_module_eh_cfi(checker->module, &oracles[0].bias);
-	/* Asking makes libdw decompress every debug section. */
-	if (sw_elf_section(sw_object_file_with(object, ".debug_frame"), ".debug_frame"))
-		oracles[1].cfi = dwfl_module_dwarf_cfi(checker->module, &oracles[1].bias);
+	if (fault)
+		return sw_fail("%s: libdw cannot read it: %s", object->name, fault);
 	for (size_t i = 0; i < object->spans.count && object->spans.items[i].is_executable; i++)
 		check_span(checker, i);
 	print_summary(checker);
-	dwfl_end(session);
+	sw_oracle_deinit(&checker->oracle);
 	return checker->findings[DIFFERS] ? SW_EXIT_FAILURE : SW_EXIT_OK;
 }
 

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* A search may lead back into bytes that were already read, so their number bounds the time. */
+#define MAX_SEARCHES 100
+
 struct reader {
 	struct sw_object *object;
 	struct sw_pool *rules;
@@ -16,20 +19,14 @@ struct reader {
 /* Returns null, or what is wrong; then none of the FDE's rows is kept. */
 static const char *add_fde(struct reader *reader, const struct sw_cfi_fde *fde)
 {
-	sw_addr code_end = sw_object_code_end(reader->object, fde->start);
 	struct sw_rule rule;
+	const char *fault;
 
-	if (!code_end)
-		return NULL;
-	if (fde->size > code_end - fde->start)
-		return "its range runs past the end of the code";
+	if (!sw_describes_code(reader->object, fde->start, fde->size, &fault))
+		return fault;
 	sw_cfi_rows_init(&reader->rows, &reader->section, fde);
-	while (sw_cfi_next_row(&reader->rows, &rule)) {
-		struct sw_row row = { .start = reader->rows.start,
-				      .value = sw_pool_add_rule(reader->rules, &rule) };
-
-		sw_runs_add_row(&reader->runs, row);
-	}
+	while (sw_cfi_next_row(&reader->rows, &rule))
+		sw_add_rule_row(&reader->runs, reader->rules, reader->rows.start, &rule);
 	if (reader->rows.fault)
 		sw_runs_drop(&reader->runs);
 	else
@@ -44,24 +41,22 @@ static bool starts_fde(const struct reader *reader, size_t offset)
 	struct sw_cursor rest = sw_cursor_at(section.bytes, section.size, offset);
 	struct sw_cfi_fde fde;
 	unsigned offset_size;
-	sw_addr code_end;
+	const char *fault;
 
 	sw_cursor_dwarf_unit(&rest, &offset_size);
 	/* Hiding what follows keeps the search linear. */
 	section.size -= sw_cursor_left(&rest);
-	if (rest.failed || !sw_cfi_next_fde(&section, &offset, &fde) || fde.fault)
-		return false;
-	code_end = sw_object_code_end(reader->object, fde.start);
-	return code_end && fde.size && fde.size <= code_end - fde.start;
+	return !rest.failed && sw_cfi_next_fde(&section, &offset, &fde) && !fde.fault && fde.size &&
+	       sw_describes_code(reader->object, fde.start, fde.size, &fault);
 }
 
 /* The length of a damaged entry may be what is wrong with it, so the next one is searched for. */
-static size_t find_next_fde(const struct reader *reader, size_t damaged, size_t by_length)
+static size_t find_next_fde(const struct reader *reader, size_t damaged)
 {
-	size_t offset = damaged + 4;
+	size_t offset = damaged + 1;
 
 	while (offset < reader->section.size && !starts_fde(reader, offset))
-		offset += offset < by_length && by_length - offset < 4 ? by_length - offset : 4;
+		offset++;
 	return offset;
 }
 
@@ -72,6 +67,7 @@ static sw_rows read_section(struct sw_object *object, struct sw_pool *rules, con
 	const struct sw_elf_section *got = sw_elf_section(&object->file, ".got.plt");
 	struct reader reader = { .object = object, .rules = rules, .section = section };
 	struct sw_cfi_fde fde;
+	unsigned searches = 0;
 
 	reader.section.cpu = object->file.cpu;
 	reader.section.bytes = contents.bytes;
@@ -86,7 +82,8 @@ static sw_rows read_section(struct sw_object *object, struct sw_pool *rules, con
 			continue;
 		sw_object_warn(object, "%s: the FDE at offset 0x%zx is skipped: %s", name,
 			       fde.offset, fault);
-		offset = find_next_fde(&reader, fde.offset, offset);
+		if (searches++ < MAX_SEARCHES)
+			offset = find_next_fde(&reader, fde.offset);
 	}
 	free(contents.bytes);
 	return sw_runs_flatten(&reader.runs);

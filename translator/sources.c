@@ -4,6 +4,23 @@
 
 #include <string.h>
 
+bool sw_describes_code(const struct sw_object *object, sw_addr start, sw_u64 size,
+		       const char **fault)
+{
+	sw_addr code_end = sw_object_code_end(object, start);
+
+	*fault = code_end && size > code_end - start ? "its range runs past the end of the code"
+						     : NULL;
+	return code_end && !*fault;
+}
+
+void sw_add_rule_row(struct sw_runs *runs, struct sw_pool *rules, sw_addr start,
+		     const struct sw_rule *rule)
+{
+	sw_runs_add_row(runs,
+			(struct sw_row){ .start = start, .value = sw_pool_add_rule(rules, rule) });
+}
+
 static sw_u32 prefer_earlier(void *rules, sw_u32 earlier, sw_u32 later)
 {
 	struct sw_rule rule;
@@ -40,6 +57,7 @@ static const struct source {
 } sources[] = {
 	{ sw_read_eh_frame, prefer_earlier, true },
 	{ sw_read_debug_frame, prefer_earlier, true },
+	{ sw_read_sframe, prefer_earlier, false },
 	{ sw_read_orc, prefer_orc_if_different, false },
 };
 

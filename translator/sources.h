@@ -12,6 +12,14 @@ sw_rows sw_read_rules(struct sw_object *object, struct sw_pool *rules);
 
 sw_rows sw_read_eh_frame(struct sw_object *object, struct sw_pool *rules);
 sw_rows sw_read_debug_frame(struct sw_object *object, struct sw_pool *rules);
+sw_rows sw_read_sframe(struct sw_object *object, struct sw_pool *rules);
 sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules);
+
+/* Is a function's range part of the code? If not, *fault is null when the linker discarded it. */
+bool sw_describes_code(const struct sw_object *object, sw_addr start, sw_u64 size,
+		       const char **fault);
+
+void sw_add_rule_row(struct sw_runs *runs, struct sw_pool *rules, sw_addr start,
+		     const struct sw_rule *rule);
 
 #endif
