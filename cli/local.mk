@@ -1,6 +1,28 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 bin_PROGRAMS = stapwind
-stapwind_SOURCES = cli/main.c cli/command.c cli/command.h
+stapwind_SOURCES = \
+	cli/main.c \
+	cli/command.c \
+	cli/command.h \
+	cli/doctor.c \
+	cli/enable.c \
+	cli/installation.c \
+	cli/installation.h \
+	cli/rc_file.c \
+	cli/rc_file.h \
+	cli/stap.c \
+	cli/helper/cache.c \
+	cli/helper/cache.h \
+	cli/helper/helper.c \
+	cli/helper/parser.c \
+	cli/helper/parser.h \
+	cli/pass/embed.c \
+	cli/pass/embed.h \
+	cli/pass/needs.c \
+	cli/pass/needs.h \
+	cli/pass/pass.c \
+	cli/pass/stap_symbols.c \
+	cli/pass/stap_symbols.h
 stapwind_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"' -DSW_DATADIR='"$(pkgdatadir)"' \
 	-DSW_LIBDIR='"$(libdir)"' -DSW_PKGLIBDIR='"$(pkglibdir)"'
 stapwind_LDADD = libtranslator.a $(ELFUTILS_LIBS) $(ZLIB_LIBS) $(DEMANGLE_LIBS)

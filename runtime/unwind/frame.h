@@ -18,7 +18,12 @@
 	X(SW_STOP_UNREADABLE_CODE, "unreadable code") \
 	X(SW_STOP_NO_PROGRESS, "no progress")         \
 	X(SW_STOP_BAD_RETURN, "bad return address")   \
-	X(SW_STOP_LOST_HOOK, "lost return hook")
+	X(SW_STOP_LOST_HOOK, "lost return hook")      \
+	X(SW_STOP_TABLE_PENDING, "table pending")     \
+	X(SW_STOP_NO_HELPER, "no table helper")       \
+	X(SW_STOP_TABLE_LIMIT, "table limit")         \
+	X(SW_STOP_TASK_RUNNING, "task running")       \
+	X(SW_STOP_LOW_STACK, "low kernel stack")
 
 #define SW_METHODS(X)                               \
 	X(SW_METHOD_REGISTERS, "registers")         \

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "cli/pass/embed.h"
+#include "cli/command.h"
+#include "cli/installation.h"
+#include "cli/tables_options.h"
+#include "runtime/unwind/cpu_x86.h"
+#include "runtime/unwind/table.h"
+#include "translator/emit.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define VDSO_NAME "[vdso]"
+
+struct entry {
+	const char *name, *path;
+	size_t size;
+};
+
+struct embedding {
+	FILE *out;
+	struct sw_translate_options options;
+	SW_VECTOR(struct entry) entries;
+};
+
+static void add_table(struct embedding *embedding, const char *name, const char *path,
+		      const struct sw_translation *table)
+{
+	const struct sw_table_header *header = table->bytes;
+	char *variable = sw_asprintf("sw_table_%zu", embedding->entries.count);
+
+	if (header->elf_machine == SW_MACHINE_X86_64 || header->elf_machine == SW_MACHINE_I386) {
+		sw_emit_table(embedding->out, variable, table->bytes, table->size);
+		*SW_PUSH(embedding->entries) = (struct entry){ name, path, table->size };
+	} else {
+		sw_warn("%s: built for %s, which the target cannot run", path,
+			sw_cpu_for_machine(header->elf_machine)->name);
+	}
+	free(variable);
+	free(table->bytes);
+}
+
+static void add_own_vdso(struct embedding *embedding)
+{
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct sw_translation table;
+
+	if (image &&
+	    sw_translate_image(VDSO_NAME, image,
+			       image->e_shoff + (size_t)image->e_shnum * image->e_shentsize,
+			       &embedding->options, &table))
+		add_table(embedding, VDSO_NAME, VDSO_NAME, &table);
+}
+
+/* stap does not list the vDSO. Finding none is no fault: the helper can supply it later. */
+static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux,
+		      const struct sw_target_kernel *kernel)
+{
+	static const char *const images[] = { "vdso_image_64", "vdso_image_32" };
+	char *vmlinux = listed_vmlinux ? sw_asprintf("%s", listed_vmlinux)
+				       : sw_find_vmlinux(kernel->tree, kernel->release);
+	struct sw_translation table;
+	struct utsname host;
+
+	for (size_t i = 0; vmlinux && i < SW_COUNT(images); i++)
+		if (sw_translate_vdso(vmlinux, images[i], &embedding->options, &table))
+			add_table(embedding, VDSO_NAME, VDSO_NAME, &table);
+	if (!vmlinux && !uname(&host) && !strcmp(host.release, kernel->release))
+		add_own_vdso(embedding);
+	free(vmlinux);
+}
+
+static void write_list(const struct embedding *embedding)
+{
+	FILE *out = embedding->out;
+
+	fputs("const struct sw_embedded_table sw_embedded_tables[] = {\n", out);
+	for (size_t i = 0; i < embedding->entries.count; i++) {
+		const struct entry *entry = &embedding->entries.items[i];
+
+		fputs("\t{ ", out);
+		sw_emit_literal(out, entry->name, strlen(entry->name));
+		fputs(", ", out);
+		sw_emit_literal(out, entry->path, strlen(entry->path));
+		fprintf(out, ", sw_table_%zu, %zu },\n", i, entry->size);
+	}
+	fputs("\t{ 0 }\n};\n", out);
+}
+
+size_t sw_embed_tables(FILE *out, const struct sw_stap_objects *objects, const bool needs[SW_NEEDS],
+		       const struct sw_target_kernel *kernel)
+{
+	struct embedding embedding = { .out = out, .options = sw_default_translate_options() };
+	const char *vmlinux = NULL;
+
+	embedding.options.symbols = needs[SW_NEED_SYMBOLS];
+	embedding.options.lines = needs[SW_NEED_LINES];
+	embedding.options.debug_path = getenv("SYSTEMTAP_DEBUGINFO_PATH");
+	/* This file is compiled beside the script's, so the core costs no time where CPUs are
+	 * spare. */
+	fputs("#include <stapwind_core.c>\n", out);
+	for (size_t i = 0; i < objects->list.count; i++) {
+		const struct sw_stap_object *object = &objects->list.items[i];
+		struct sw_translation table;
+
+		if (!strcmp(object->name, "kernel"))
+			vmlinux = object->path;
+		if (sw_translate(object->path, -1, &embedding.options, &table))
+			add_table(&embedding, object->name, object->path, &table);
+		else
+			sw_warn("%s", table.error);
+	}
+	if (needs[SW_NEED_USER_STACKS])
+		add_vdsos(&embedding, vmlinux, kernel);
+	write_list(&embedding);
+	free(embedding.entries.items);
+	return embedding.entries.count;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Writes an address in the forms that SystemTap's _STP_SYM flags name. */
+
+#define SW_NUMBERS_SIZE sizeof("+0x0123456789abcdef/0x0123456789abcdef")
+
+/* The pieces of a line, in order. */
+struct sw_line {
+	char address[sizeof("0x0123456789abcdef : ")];
+	const char *symbol;
+	char symbol_numbers[SW_NUMBERS_SIZE];
+	const char *at, *source;
+	char line[sizeof("??:4294967295")];
+	const char *object;
+	char object_numbers[SW_NUMBERS_SIZE];
+};
+
+static void sw_format_numbers(char *text, int flags, unsigned long offset, unsigned long size)
+{
+	if (flags & _STP_SYM_OFFSET)
+		snprintf(text, SW_NUMBERS_SIZE, flags & _STP_SYM_SIZE ? "+0x%lx/0x%lx" : "+0x%lx",
+			 offset, size);
+}
+
+static void sw_format_source(struct sw_line *line, int flags, const struct sw_place *place)
+{
+	if (!place->source)
+		return;
+	if (flags & _STP_SYM_FILENAME) {
+		line->at = flags & _STP_SYM_SYMBOL ? " at " : "";
+		line->source = place->source;
+	}
+	if (flags & _STP_SYM_LINENUMBER)
+		snprintf(line->line, sizeof(line->line), flags & _STP_SYM_FILENAME ? ":%u" : "%u",
+			 place->line);
+}
+
+/* Prints if `text` is null. Returns the length that the whole line needs, as snprintf does. */
+static int sw_format_place(char *text, size_t size, unsigned long address, int flags,
+			   const struct sw_place *place)
+{
+	struct sw_line line = { .symbol = "", .at = "", .source = "", .object = "" };
+	const char *before = flags & _STP_SYM_PRE_SPACE ? " " : "";
+	const char *mark =
+		(flags & _STP_SYM_INEXACT) && (flags & _STP_SYM_SYMBOL) ? " (inexact)" : "";
+	const char *after = flags & _STP_SYM_POST_SPACE ? " "
+			    : flags & _STP_SYM_NEWLINE	? "\n"
+							: "";
+	bool named = (flags & _STP_SYM_SYMBOL) && place->symbol;
+	bool bracket = (flags & _STP_SYM_MODULE) && place->object;
+
+	if (bracket)
+		line.object =
+			flags & _STP_SYM_MODULE_BASENAME ? kbasename(place->object) : place->object;
+	sw_format_source(&line, flags, place);
+	if (named) {
+		line.symbol = place->symbol;
+		sw_format_numbers(line.symbol_numbers, flags, place->symbol_offset,
+				  place->symbol_size);
+	} else if (bracket) {
+		sw_format_numbers(line.object_numbers, flags, place->object_offset,
+				  place->object_size);
+	} else if ((flags & _STP_SYM_OFFSET) && place->object) {
+		line.symbol = kbasename(place->object);
+		sw_format_numbers(line.symbol_numbers, flags, place->object_offset, 0);
+	}
+	if (flags & _STP_SYM_HEX_SYMBOL || !(*line.symbol || *line.source || *line.line))
+		snprintf(line.address, sizeof(line.address), named ? "0x%lx : " : "0x%lx", address);
+
+	/* One call, so that a full buffer is never flushed in the middle of a line. */
+	if (bracket && !named)
+		return _stp_snprintf(text, size, "%s%s [%s%s]%s%s%s%s%s", before, line.address,
+				     line.object, line.object_numbers, line.at, line.source,
+				     line.line, mark, after);
+	return _stp_snprintf(text, size, "%s%s%s%s%s%s%s%s%s%s%s%s", before, line.address,
+			     line.symbol, line.symbol_numbers, line.at, line.source, line.line,
+			     bracket ? " [" : "", line.object, bracket ? "]" : "", mark, after);
+}

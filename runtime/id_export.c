@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Writes stacks by id in the line format that `stapwind profile` reads. For one probe at a time. */
+
+#define SW_MAX_EXPORTED_SECTIONS 8192
+
+static struct sw_export {
+	struct sw_tree units; /* numbers each object or module section as it is first written */
+	unsigned long written[BITS_TO_LONGS(STAPWIND_MAX_IDS + 1)];
+	u64 unit_storage[];
+} * sw_export;
+
+static void sw_print_escaped(const char *text)
+{
+	char run[64];
+
+	while (*text) {
+		unsigned length = 0;
+
+		while (length < sizeof(run) - 1 && (u8)text[length] >= ' ' && text[length] != '\\')
+			length++;
+		strscpy(run, text, length + 1);
+		_stp_print(run);
+		if (!length)
+			_stp_printf("\\x%02x", (u8)*text);
+		text += length ?: 1;
+	}
+}
+
+static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
+{
+	const char *kind = "user", *section = "-", *path = "-";
+	const struct sw_object *object = NULL;
+	unsigned id_size = 0;
+	u64 offset;
+
+	if (frame->kind == SW_STORED_KERNEL) {
+		kind = "kernel";
+		object = sw_kernel_object;
+	} else if (frame->kind == SW_STORED_MODULE_SPAN) {
+		kind = "module";
+		object = &sw_objects[frame->index];
+		section = object->table.strings + sw_stored_module_span(frame, &offset)->name;
+	} else if (frame->kind == SW_STORED_MODULE_LOAD) {
+		kind = "module";
+		path = sw_module_loads[frame->index].name;
+	} else if (frame->kind == SW_STORED_ADDRESS) {
+		kind = "anonymous";
+	} else {
+		object = sw_stored_object(frame);
+		if (frame->kind == SW_STORED_FILE)
+			path = sw_files[frame->index].path;
+	}
+	_stp_printf("unit %u %s ", number, kind);
+	if (object && object->table.header->id_kind == SW_ID_BUILD_ID)
+		id_size = object->table.header->id_size;
+	for (unsigned i = 0; i < id_size; i++)
+		_stp_printf("%02x", object->table.header->id[i]);
+	_stp_printf("%s %s ", id_size ? "" : "-", section);
+	sw_print_escaped(object && *path == '-' ? object->path : path);
+	_stp_print("\n");
+}
+
+static void sw_export_node(struct context *c, u32 id)
+{
+	const struct sw_tree_node *node = &sw_ids.nodes[id];
+	struct sw_stored_frame frame = sw_unpack_frame(node->frame);
+	u32 known_units = sw_export->units.used, unit;
+	u64 offset = frame.offset, span = 0;
+	struct sw_place place;
+
+	if (frame.kind == SW_STORED_ROOT) {
+		_stp_printf("root %u %s\n", id, sw_stop_text(frame.offset));
+		return;
+	}
+	if (frame.kind == SW_STORED_MODULE_SPAN)
+		span = (unsigned long)sw_stored_module_span(&frame, &offset);
+	unit = sw_tree_child(&sw_export->units, frame.index << 3 | frame.kind, span);
+	if (unit > known_units)
+		sw_export_unit(unit, &frame);
+	sw_stored_place(c, &frame, &place);
+	_stp_printf("node %u %u %u %llx %s ", id, node->parent, unit, offset,
+		    frame.mark & SW_MARK_INEXACT ? "inexact" : "exact");
+	sw_print_escaped(place.symbol ?: "-");
+	_stp_print("\n");
+}
+
+/* Writes whatever of this stack has not been written yet, callers first. */
+static void sw_script_export_id(struct context *c, long id)
+{
+	const u32 *path;
+
+	for (int i = sw_id_path(c, id, &path); i >= 0; i--)
+		if (!__test_and_set_bit(path[i], sw_export->written))
+			sw_export_node(c, path[i]);
+}
+
+static int sw_export_init(void)
+{
+	/* No more units can exist than objects, files and module loads, besides modules' sections.
+	 */
+	u32 units = SW_MAX_OBJECTS + STAPWIND_MAX_FILES + SW_MAX_MODULE_LOADS +
+		    SW_MAX_EXPORTED_SECTIONS;
+
+	sw_export = _stp_vzalloc(sizeof(*sw_export) + sw_tree_storage_size(units));
+	if (!sw_export)
+		return -ENOMEM;
+	sw_tree_init(&sw_export->units, sw_export->unit_storage, units);
+	return 0;
+}
+
+static void sw_export_deinit(void)
+{
+	if (sw_export)
+		_stp_vfree(sw_export);
+	sw_export = NULL;
+}

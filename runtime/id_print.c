@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Prints the stack of an id. */
+
+/* The object of a stored user frame. A file's table may have arrived since the stack was taken. */
+static const struct sw_object *sw_stored_object(const struct sw_stored_frame *frame)
+{
+	return frame->kind == SW_STORED_FILE ? smp_load_acquire(&sw_files[frame->index].object)
+					     : &sw_objects[frame->index];
+}
+
+static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame *frame, u64 *offset)
+{
+	*offset = frame->offset & (BIT(SW_SPAN_SHIFT) - 1);
+	return &sw_objects[frame->index].table.spans[frame->offset >> SW_SPAN_SHIFT];
+}
+
+static void sw_stored_place(struct context *c, const struct sw_stored_frame *frame,
+			    struct sw_place *place)
+{
+	unsigned past = !(frame->mark & SW_MARK_EXACT_PC);
+	char *name = c->uwcontext_kernel.walker.symbol;
+	const struct sw_module_load *load;
+	const struct sw_object *object;
+	const struct sw_span *span;
+	u64 offset;
+
+	*place = (struct sw_place){};
+	switch (frame->kind) {
+	case SW_STORED_KERNEL:
+		sw_kernel_place(sw_kernel.text.start + frame->offset, past, name, place);
+		break;
+	case SW_STORED_MODULE_SPAN:
+		object = &sw_objects[frame->index];
+		span = sw_stored_module_span(frame, &offset);
+		*place = (struct sw_place){ object->name, offset + past, span->size };
+		sw_place_in_table(&object->table, span, offset, past, place);
+		break;
+	case SW_STORED_MODULE_LOAD:
+		load = &sw_module_loads[frame->index];
+		*place = (struct sw_place){ load->name, frame->offset + past, load->core.size };
+		if (READ_ONCE(load->module))
+			sw_kernel_place(load->core.start + frame->offset, past, name, place);
+		break;
+	case SW_STORED_OBJECT:
+	case SW_STORED_FILE:
+		object = sw_stored_object(frame);
+		span = object ? sw_table_code_span(&object->table, frame->offset, 1) : NULL;
+		sw_place_in_file(frame->kind == SW_STORED_FILE ? &sw_files[frame->index] : NULL,
+				 object, span, frame->offset, past, place);
+		break;
+	default:
+		/* Generated code stays nameless: what is at its address now may be something else.
+		 */
+		break;
+	}
+}
+
+static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
+{
+	struct sw_stored_frame frame = sw_unpack_frame(sw_ids.nodes[id].frame);
+	int flags =
+		folded ? _STP_SYM_SYMBOL : _STP_SYM_PRE_SPACE | _STP_SYM_SYMBOL | _STP_SYM_NEWLINE;
+	struct sw_place place;
+
+	sw_stored_place(c, &frame, &place);
+	if (!place.symbol)
+		flags |= _STP_SYM_OFFSET;
+	else if (!folded)
+		flags |= _STP_SYM_DATA | _STP_SYM_FILENAME | _STP_SYM_LINENUMBER;
+	if (frame.mark & SW_MARK_INEXACT)
+		flags |= _STP_SYM_INEXACT;
+	sw_format_place(NULL, 0, frame.offset + !(frame.mark & SW_MARK_EXACT_PC), flags, &place);
+}
+
+static void sw_script_print_id(struct context *c, long id)
+{
+	const u32 *path;
+	int depth = sw_id_path(c, id, &path);
+
+	for (int i = 0; i < depth; i++)
+		sw_print_stored_frame(c, path[i], false);
+	if (depth <= 0)
+		_stp_printf("<%s>\n", sw_script_id_status(c, id));
+}
+
+static void sw_script_print_id_folded(struct context *c, long id)
+{
+	const u32 *path;
+	int depth = sw_id_path(c, id, &path);
+
+	for (int i = depth - 1; i >= 0; i--) {
+		sw_print_stored_frame(c, path[i], true);
+		if (i)
+			_stp_print(";");
+	}
+	if (depth <= 0)
+		_stp_printf("[%s]", sw_script_id_status(c, id));
+}

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Stack ids. A frame is stored as an object and an offset, so that its name outlives the process
+ * or module. Every stack hangs from a root that holds its status, and a guessed frame carries its
+ * mark, so stacks that differ in either never share an id.
+ */
+
+/* A stored frame is: 2 marks, a kind in 3 bits, an index in 19, and an offset in 40. */
+#define SW_STORED_MARKS (SW_MARK_EXACT_PC | SW_MARK_INEXACT)
+#define SW_STORED_MARK_SHIFT 58 /* moves those two to the top */
+#define SW_KIND_SHIFT 59
+#define SW_INDEX_SHIFT 40
+#define SW_SPAN_SHIFT 28
+
+enum sw_stored_kind {
+	SW_STORED_ROOT,	       /* the offset is the status */
+	SW_STORED_KERNEL,      /* the offset counts from _stext */
+	SW_STORED_MODULE_SPAN, /* index: object; the offset holds a span's number, and one in it */
+	SW_STORED_MODULE_LOAD, /* index: module load; the offset counts from its base */
+	SW_STORED_OBJECT,      /* index: object; the offset is in its file */
+	SW_STORED_FILE,	       /* index: a file that had no table yet */
+	SW_STORED_ADDRESS      /* index and offset together are the address, less its top bits */
+};
+
+struct sw_stored_frame {
+	enum sw_stored_kind kind;
+	unsigned index, mark;
+	u64 offset; /* of the site */
+};
+
+/* Within `loaded`, a site plus `bias` is its stored form. */
+struct sw_stored_range {
+	struct sw_range loaded;
+	u64 bias;
+};
+
+static struct sw_tree sw_ids;
+
+static u64 sw_stored(enum sw_stored_kind kind, u64 index, u64 offset)
+{
+	return (u64)kind << SW_KIND_SHIFT | index << SW_INDEX_SHIFT | offset;
+}
+
+static struct sw_stored_frame sw_unpack_frame(u64 word)
+{
+	struct sw_stored_frame frame = {
+		.kind = word >> SW_KIND_SHIFT & 7,
+		.index = (word & (BIT_ULL(SW_KIND_SHIFT) - 1)) >> SW_INDEX_SHIFT,
+		.mark = word >> SW_STORED_MARK_SHIFT & SW_STORED_MARKS,
+		.offset = word & (BIT_ULL(SW_INDEX_SHIFT) - 1),
+	};
+
+	if (frame.kind == SW_STORED_ADDRESS) {
+		frame.offset = sign_extend64(word, SW_KIND_SHIFT - 1);
+		frame.index = 0;
+	}
+	return frame;
+}
+
+static struct sw_stored_range sw_range_stored_as(struct sw_range loaded, u64 start)
+{
+	return (struct sw_stored_range){ loaded, start - loaded.start };
+}
+
+static struct sw_stored_range sw_bare_address(unsigned long site)
+{
+	return sw_range_stored_as(
+		(struct sw_range){ site, 1 },
+		sw_stored(SW_STORED_ADDRESS, 0, site & (BIT_ULL(SW_KIND_SHIFT) - 1)));
+}
+
+static noinline struct sw_stored_range sw_kernel_stored_range(struct sw_walker *walker,
+							      unsigned long address)
+{
+	struct sw_range image = { sw_kernel.text.start, MODULES_VADDR - sw_kernel.text.start };
+	const struct sw_module_load *load;
+	struct sw_kernel_site site;
+
+	if (sw_range_has(image, address, 1))
+		return sw_range_stored_as(image, sw_stored(SW_STORED_KERNEL, 0, 0));
+	load = sw_load_of(sw_module_at(address));
+	if (load && sw_find_kernel_site(load->object, address, &site) &&
+	    site.span->size < BIT(SW_SPAN_SHIFT))
+		return sw_range_stored_as(
+			(struct sw_range){ address - site.offset, site.span->size },
+			sw_stored(SW_STORED_MODULE_SPAN, site.object - sw_objects,
+				  (u64)(site.span - site.object->table.spans) << SW_SPAN_SHIFT));
+	if (load && sw_range_has(load->core, address, 1))
+		return sw_range_stored_as(
+			load->core, sw_stored(SW_STORED_MODULE_LOAD, load - sw_module_loads, 0));
+	return sw_bare_address(address);
+}
+
+static noinline struct sw_stored_range sw_user_stored_range(struct sw_walker *walker,
+							    unsigned long site)
+{
+	const struct sw_mapping *mapping = sw_code_mapping(walker, site);
+
+	if (!mapping || !(mapping->object || mapping->file) ||
+	    (mapping->file_offset + mapping->loaded.size) >> SW_INDEX_SHIFT)
+		return sw_bare_address(site);
+	return sw_range_stored_as(
+		mapping->loaded, mapping->object
+					 ? sw_stored(SW_STORED_OBJECT, mapping->object - sw_objects,
+						     mapping->file_offset)
+					 : sw_stored(SW_STORED_FILE, mapping->file - sw_files,
+						     mapping->file_offset));
+}
+
+static __always_inline u32 sw_script_id(struct context *c, enum sw_side side)
+{
+	static int warned;
+	struct sw_walker *walker = sw_take_stack(c, side, SW_GUESSES);
+	u32 id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
+	struct sw_stored_range range = {};
+
+	for (unsigned depth = sw_frame_count(walker); id && depth--;) {
+		u64 mark = walker->marks[depth] & SW_STORED_MARKS;
+		unsigned long site = sw_frame_site(walker->pcs[depth], mark);
+
+		if (unlikely(site - range.loaded.start >= range.loaded.size))
+			range = (side == SW_USER ? sw_user_stored_range
+						 : sw_kernel_stored_range)(walker, site);
+		id = sw_tree_child(&sw_ids, id, (site + range.bias) | mark << SW_STORED_MARK_SHIFT);
+	}
+	if (unlikely(!id) && sw_is_first_warning(&warned))
+		_stp_warn(
+			"stapwind: stack ids have run out, so new stacks get id 0; raise -DSTAPWIND_MAX_IDS from %d",
+			STAPWIND_MAX_IDS);
+	return id;
+}
+
+/* Lists an id and its callers, innermost first, then the root. Returns the number of frames, or -1.
+ */
+static int sw_id_path(struct context *c, long id, const u32 **path)
+{
+	u32 *ids = c->uwcontext_user.walker.id_path;
+	int depth = 0;
+
+	if (!sw_tree_node(&sw_ids, id))
+		return -1;
+	for (ids[0] = id; sw_ids.nodes[ids[depth]].parent && depth < MAXBACKTRACE; depth++)
+		ids[depth + 1] = sw_ids.nodes[ids[depth]].parent;
+	*path = ids;
+	return depth;
+}
+
+static long sw_script_id_depth(struct context *c, long id)
+{
+	const u32 *path;
+
+	return max(sw_id_path(c, id, &path), 0);
+}
+
+static long sw_script_id_parent(struct context *c, long id)
+{
+	const u32 *path;
+
+	return sw_id_path(c, id, &path) > 1 ? path[1] : 0;
+}
+
+static const char *sw_script_id_status(struct context *c, long id)
+{
+	const u32 *path;
+	int depth = sw_id_path(c, id, &path);
+
+	if (depth < 0)
+		return id ? "unknown id" : "ids full";
+	return sw_stop_text(sw_unpack_frame(sw_ids.nodes[path[depth]].frame).offset);
+}
+
+static int sw_ids_init(void)
+{
+	void *storage = _stp_vzalloc(sw_tree_storage_size(STAPWIND_MAX_IDS));
+
+	if (!storage)
+		return -ENOMEM;
+	sw_tree_init(&sw_ids, storage, STAPWIND_MAX_IDS);
+	return 0;
+}
+
+static void sw_ids_deinit(void)
+{
+	if (sw_ids.refusals)
+		_stp_warn("stapwind: %u stacks got no id", sw_ids.refusals);
+	if (sw_ids.nodes)
+		_stp_vfree(sw_ids.nodes);
+	sw_ids = (struct sw_tree){};
+}

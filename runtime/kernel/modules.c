@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Where the kernel and its modules are loaded, and which of them have a table. */
+#include "module_identity.h"
+
+#define SW_MAX_MODULE_LOADS 2048
+
+/* One load of a module. It stays after the module has gone, for the stack ids that refer to it. */
+struct sw_module_load {
+	struct module *module; /* null once it is unloaded */
+	struct sw_object *object;
+	struct sw_range core;
+	char name[MODULE_NAME_LEN];
+	int warned;
+};
+
+/* An address of kernel code or data, in a table's terms. */
+struct sw_kernel_site {
+	struct sw_object *object;
+	const struct sw_span *span;
+	unsigned long offset;
+};
+
+static struct sw_object *sw_kernel_object;
+static struct sw_module_load *sw_module_loads;
+static unsigned sw_module_load_count;
+static DEFINE_MUTEX(sw_modules_mutex);
+/* Rises whenever a module's address may come to hold other code. */
+static atomic_t sw_kernel_generation;
+
+/* Needs preemption off. */
+static struct sw_module_load *sw_load_of(const struct module *module)
+{
+	for (unsigned i = smp_load_acquire(&sw_module_load_count); module && i--;)
+		if (READ_ONCE(sw_module_loads[i].module) == module)
+			return &sw_module_loads[i];
+	return NULL;
+}
+
+static bool sw_find_kernel_site(struct sw_object *object, unsigned long address,
+				struct sw_kernel_site *site)
+{
+	for (unsigned i = 0; object && i < sw_table_count(&object->table, SW_PART_SPANS); i++) {
+		*site = (struct sw_kernel_site){ object, &object->table.spans[i],
+						 address - object->span_starts[i] };
+		if (object->span_starts[i] && site->offset < site->span->size)
+			return true;
+	}
+	return false;
+}
+
+static void sw_place_kernel(struct sw_object *object)
+{
+	const struct sw_table *table = &object->table;
+	const u8 *notes = (const u8 *)sw_kernel.notes.start;
+	unsigned spans = sw_table_count(table, SW_PART_SPANS);
+	unsigned long linked_text = 0;
+
+	if (!sw_holds_build_id(notes, notes + sw_kernel.notes.size, table->header->id,
+			       table->header->id_size)) {
+		_stp_warn("stapwind: %s is not the running kernel, so its table is not used",
+			  object->path);
+		return;
+	}
+	for (unsigned i = 0; i < spans; i++)
+		if (table->spans[i].anchor_name)
+			linked_text = table->spans[i].address + table->spans[i].anchor_offset;
+	/* The per-CPU segment is linked at 0, and is not where KASLR moves the rest. */
+	for (unsigned i = 0; linked_text && i < spans; i++)
+		if (table->spans[i].address >= __START_KERNEL_map)
+			object->span_starts[i] =
+				table->spans[i].address - linked_text + sw_kernel.text.start;
+	sw_kernel_object = object;
+}
+
+/* sysfs has no sections yet for an arriving module, so each is found through one of its symbols. */
+static void sw_place_module(struct sw_object *object, const struct module *module)
+{
+	const struct sw_table *table = &object->table;
+
+	for (unsigned i = 0; i < sw_table_count(table, SW_PART_SPANS); i++) {
+		const struct sw_span *span = &table->spans[i];
+		unsigned long anchor = 0;
+		char *name = NULL;
+
+		if (span->anchor_name)
+			name = kasprintf(GFP_KERNEL, "%s:%s", module->name,
+					 table->strings + span->anchor_name);
+		if (name)
+			anchor = kallsyms_lookup_name(name);
+		kfree(name);
+		object->span_starts[i] = anchor ? anchor - span->anchor_offset : 0;
+		/* SystemTap needs these too, for probes and global variables. */
+		if (module->state == MODULE_STATE_COMING && within_module_core(anchor, module))
+			_stp_kmodule_update_address(object->name, table->strings + span->name,
+						    object->span_starts[i]);
+	}
+}
+
+static struct sw_object *sw_object_for_module(const struct module *module)
+{
+	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count;
+	     object++) {
+		const struct sw_table_header *header = object->table.header;
+
+		if (!sw_object_is(object, SW_OBJECT_MODULE) ||
+		    strcmp(object->name, module->name) != 0)
+			continue;
+		if (header->id_kind == SW_ID_BUILD_ID &&
+		    sw_module_has_build_id(module, header->id, header->id_size))
+			return object;
+		_stp_warn(
+			"stapwind: module %s does not have the build-id of %s, so the kernel's own unwind data serves it",
+			module->name, object->path);
+	}
+	return NULL;
+}
+
+/* Needs sw_modules_mutex. Past the limit a module is still walked and named, by the kernel's data.
+ */
+static void sw_note_module(struct module *module)
+{
+	struct sw_module_load *load = &sw_module_loads[sw_module_load_count];
+
+	if (sw_module_load_count == SW_MAX_MODULE_LOADS || sw_load_of(module))
+		return;
+	load->module = module;
+	load->core = (struct sw_range){ (unsigned long)module->core_layout.base,
+					module->core_layout.size };
+	strscpy(load->name, module->name, sizeof(load->name));
+	load->object = sw_object_for_module(module);
+	if (load->object)
+		sw_place_module(load->object, module);
+	smp_store_release(&sw_module_load_count, sw_module_load_count + 1);
+}
+
+static int sw_module_changed(struct notifier_block *notifier, unsigned long state, void *module)
+{
+	struct sw_module_load *load;
+
+	mutex_lock(&sw_modules_mutex);
+	load = sw_load_of(module);
+	if (state == MODULE_STATE_COMING)
+		sw_note_module(module);
+	else if (state == MODULE_STATE_GOING && load)
+		WRITE_ONCE(load->module, NULL);
+	atomic_inc(&sw_kernel_generation);
+	mutex_unlock(&sw_modules_mutex);
+	return NOTIFY_DONE;
+}
+
+/* It runs before SystemTap's notifier, which arms the module's probes. */
+static struct notifier_block sw_module_notifier = { .notifier_call = sw_module_changed,
+						    .priority = 1 };
+
+/* A live module that has no record. While the mutex holds back its notifier, it cannot be freed. */
+static struct module *sw_unnoted_module(void)
+{
+	struct module *module, *found = NULL;
+
+	preempt_disable();
+	list_for_each_entry_rcu(module, sw_kernel.modules, list,
+				true) if (!found && READ_ONCE(module->state) == MODULE_STATE_LIVE &&
+					  !sw_load_of(module)) found = module;
+	preempt_enable();
+	return found;
+}
+
+static int sw_modules_init(void)
+{
+	struct module *module;
+	int error;
+
+	preempt_disable();
+	sw_module_at(0);
+	preempt_enable();
+	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
+		if (sw_object_is(object, SW_OBJECT_KERNEL))
+			sw_place_kernel(object);
+	sw_module_loads = _stp_vzalloc(SW_MAX_MODULE_LOADS * sizeof(*sw_module_loads));
+	if (!sw_module_loads)
+		return -ENOMEM;
+	error = register_module_notifier(&sw_module_notifier);
+	mutex_lock(&sw_modules_mutex);
+	while (!error && sw_module_load_count < SW_MAX_MODULE_LOADS &&
+	       (module = sw_unnoted_module()))
+		sw_note_module(module);
+	mutex_unlock(&sw_modules_mutex);
+	return error;
+}
+
+static void sw_modules_deinit(void)
+{
+	if (!sw_module_loads)
+		return;
+	unregister_module_notifier(&sw_module_notifier);
+	_stp_vfree(sw_module_loads);
+	sw_module_loads = NULL;
+}

@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The module's end of the helper's file in /proc: hands out files, and takes in their tables. */
+#include <linux/file.h>
+#include <linux/magic.h>
+#include <linux/proc_fs.h>
+#include <linux/shmem_fs.h>
+
+#include "protocol.h"
+
+#define SW_TABLE_BYTES_LIMIT ((size_t)STAPWIND_TABLE_KB * 1024)
+
+static struct {
+	struct proc_dir_entry *entry;
+	struct pid *helper; /* who has the file open; guarded by sw_queue_mutex */
+	bool closing;
+	bool has_prefetched;
+	bool is_slow; /* it has kept the -c command waiting too long, and not answered since */
+	size_t table_bytes;
+} sw_channel;
+
+/* The process whose work is kept from the script's probes; 0 until it exists, -1 once it is gone.
+ */
+static pid_t sw_helper_pid;
+/* One read or write at a time. */
+static DEFINE_MUTEX(sw_channel_mutex);
+
+static struct file *sw_copy_of_vdso(const struct vdso_image *image)
+{
+	struct file *copy = shmem_file_setup(SW_VDSO_NAME, 0, VM_NORESERVE);
+	loff_t position = 0;
+
+	if (IS_ERR(copy))
+		return copy;
+	copy->f_mode |= FMODE_PREAD | FMODE_LSEEK;
+	if (kernel_write(copy, image->data, image->size, &position) == image->size)
+		return copy;
+	fput(copy);
+	return ERR_PTR(-EIO);
+}
+
+/* Opens the very file that is mapped, even if it is deleted or in another mount namespace. */
+static struct file *sw_reopen(const struct sw_file *file)
+{
+	struct file *opened;
+
+	if (file->vdso)
+		return sw_copy_of_vdso(file->vdso);
+	if (!sw_owner_is_privileged() && file_permission(file->pinned, MAY_READ))
+		return ERR_PTR(-EACCES);
+	opened = dentry_open(&file->pinned->f_path, O_RDONLY | O_LARGEFILE, current_cred());
+	if (IS_ERR(opened) || d_real_inode(opened->f_path.dentry) == file_inode(file->pinned))
+		return opened;
+	fput(opened);
+	return ERR_PTR(-ESTALE);
+}
+
+static void sw_answer(struct sw_file *file, struct sw_object *object)
+{
+	smp_store_release(&file->object, object);
+	WRITE_ONCE(sw_channel.is_slow, false);
+	sw_dequeue(file, SW_ANSWERED);
+}
+
+static void sw_refuse(struct sw_file *file, const char *why)
+{
+	strscpy(file->trouble, why, sizeof(file->trouble));
+	sw_answer(file, NULL);
+}
+
+static void sw_describe_request(const struct sw_file *file, const struct sw_build_id *id,
+				struct sw_table_request *request)
+{
+	const struct sw_file_identity *identity = &file->identity;
+	const struct super_block *disk = file->pinned ? file_inode(file->pinned)->i_sb : NULL;
+
+	*request = (struct sw_table_request){
+		.version = SW_PROTOCOL_VERSION,
+		.file = file - sw_files,
+		.flags = (SW_LINES ? SW_REQUEST_LINES : 0) |
+			 (disk && disk->s_magic != FUSE_SUPER_MAGIC ? SW_REQUEST_CACHEABLE : 0),
+		.stamp = { disk ? disk->s_dev : 0, identity->inode, identity->generation,
+			   identity->size, identity->seconds, identity->nanoseconds },
+		.id_size = id->size,
+	};
+	memcpy(request->id, id->bytes, id->size);
+	strscpy(request->path, file->path, sizeof(request->path));
+}
+
+/* Returns the size of the request, an error, or 0 if the file was settled without the helper. */
+static ssize_t sw_send_request(struct sw_file *file, char __user *buffer)
+{
+	struct sw_table_request request;
+	struct sw_object *named;
+	struct sw_build_id id;
+	struct file *opened;
+
+	if (READ_ONCE(file->is_prefetch) && sw_channel.table_bytes > SW_TABLE_BYTES_LIMIT / 2) {
+		sw_dequeue(file, SW_UNASKED);
+		return 0;
+	}
+	opened = sw_reopen(file);
+	if (IS_ERR(opened)) {
+		sw_refuse(file, "the script's owner cannot open it");
+		return 0;
+	}
+	named = sw_object_by_build_id(sw_read_file, opened, &id);
+	if (named) {
+		fput(opened);
+		sw_answer(file, named);
+		return 0;
+	}
+	sw_describe_request(file, &id, &request);
+	request.descriptor = get_unused_fd_flags(O_CLOEXEC);
+	if (request.descriptor >= 0 && !copy_to_user(buffer, &request, sizeof(request))) {
+		fd_install(request.descriptor, opened);
+		return sizeof(request);
+	}
+	fput(opened);
+	if (request.descriptor < 0)
+		return request.descriptor;
+	put_unused_fd(request.descriptor);
+	return -EFAULT;
+}
+
+static ssize_t sw_channel_read(struct file *channel, char __user *buffer, size_t size,
+			       loff_t *position)
+{
+	ssize_t result = 0;
+
+	if (size < sizeof(struct sw_table_request))
+		return -EINVAL;
+	if (mutex_lock_interruptible(&sw_channel_mutex))
+		return -ERESTARTSYS;
+	if (!sw_channel.has_prefetched)
+		sw_enqueue_running_processes();
+	WRITE_ONCE(sw_channel.has_prefetched, true);
+	while (!result) {
+		int events = atomic_read(&sw_queue_events);
+		struct sw_file *file;
+
+		if (READ_ONCE(sw_channel.closing))
+			break;
+		file = sw_next_request();
+		if (file)
+			result = sw_send_request(file, buffer);
+		else
+			result = wait_event_interruptible(sw_queue_waiters,
+							  atomic_read(&sw_queue_events) != events);
+	}
+	mutex_unlock(&sw_channel_mutex);
+	return result;
+}
+
+/* Copies of one file give equal tables, and so become one object with the same stack ids. */
+static struct sw_object *sw_equal_object(const struct sw_table_header *header)
+{
+	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
+		if (object->table.header->size == header->size &&
+		    !memcmp(object->table.header, header, header->size))
+			return object;
+	return NULL;
+}
+
+static bool sw_has_changed(const struct sw_file *file)
+{
+	struct sw_file_identity now;
+
+	return file->pinned && (!sw_inode_identity(file_inode(file->pinned), &now) ||
+				!sw_same_identity(&now, &file->identity));
+}
+
+static void sw_take_table(struct sw_file *file, const char __user *source, size_t size)
+{
+	struct sw_object object = { .name = file->path, .path = file->path, .is_late = true };
+	struct sw_object *equal = NULL;
+	const char *fault = "no kernel memory for its table";
+	void *bytes = NULL;
+
+	file->over_limit = size > SW_TABLE_BYTES_LIMIT - sw_channel.table_bytes;
+	if (!file->over_limit)
+		bytes = __vmalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY);
+	if (bytes && !copy_from_user(bytes, source, size))
+		fault = sw_table_init(&object.table, bytes, size);
+	if (!fault && !sw_object_is(&object, SW_OBJECT_USER))
+		fault = "it is not a program or a library";
+	if (!fault && sw_has_changed(file))
+		fault = "it changed while it was read";
+	if (!fault)
+		equal = sw_equal_object(object.table.header);
+	if (fault || equal)
+		vfree(bytes);
+	else
+		sw_channel.table_bytes += size;
+	if (fault)
+		sw_refuse(file, fault);
+	else
+		sw_answer(file, equal ?: sw_object_add(&object));
+}
+
+static ssize_t sw_channel_write(struct file *channel, const char __user *buffer, size_t size,
+				loff_t *position)
+{
+	struct sw_table_reply reply;
+	struct sw_file *file;
+	ssize_t result = size;
+
+	if (size < sizeof(reply) || copy_from_user(&reply, buffer, sizeof(reply)) ||
+	    reply.version != SW_PROTOCOL_VERSION || reply.file > STAPWIND_MAX_FILES)
+		return -EINVAL;
+	reply.error[sizeof(reply.error) - 1] = '\0';
+	file = &sw_files[reply.file];
+	if (mutex_lock_interruptible(&sw_channel_mutex))
+		return -ERESTARTSYS;
+	if (smp_load_acquire(&file->request) != SW_QUEUED)
+		result = -EINVAL;
+	else if (reply.error[0] || size == sizeof(reply))
+		sw_refuse(file, reply.error);
+	else
+		sw_take_table(file, buffer + sizeof(reply), size - sizeof(reply));
+	mutex_unlock(&sw_channel_mutex);
+	return result;
+}
+
+static int sw_channel_open(struct inode *inode, struct file *channel)
+{
+	int error = 0;
+
+	/* The file's mode would let anyone with CAP_DAC_OVERRIDE in. */
+	if (!uid_eq(current_euid(), KUIDT_INIT(_stp_uid)))
+		return -EACCES;
+	mutex_lock(&sw_queue_mutex);
+	if (sw_channel.helper || sw_channel.closing) {
+		error = -EBUSY;
+	} else {
+		sw_channel.helper = get_pid(task_tgid(current));
+		WRITE_ONCE(sw_helper_pid, current->tgid);
+		WRITE_ONCE(sw_helper_state, SW_HELPER_ATTACHED);
+	}
+	mutex_unlock(&sw_queue_mutex);
+	return error ?: nonseekable_open(inode, channel);
+}
+
+static int sw_channel_release(struct inode *inode, struct file *channel)
+{
+	sw_abandon_requests();
+	mutex_lock(&sw_queue_mutex);
+	put_pid(sw_channel.helper);
+	sw_channel.helper = NULL;
+	WRITE_ONCE(sw_helper_pid, -1);
+	mutex_unlock(&sw_queue_mutex);
+	return 0;
+}
+
+static int sw_channel_init(const char *name)
+{
+	static const struct proc_ops operations = {
+		.proc_open = sw_channel_open,
+		.proc_read = sw_channel_read,
+		.proc_write = sw_channel_write,
+		.proc_release = sw_channel_release,
+	};
+
+	sw_channel.entry = proc_create(name, 0600, NULL, &operations);
+	if (!sw_channel.entry)
+		return -ENOMEM;
+	proc_set_user(sw_channel.entry, KUIDT_INIT(_stp_uid), KGIDT_INIT(_stp_gid));
+	return 0;
+}
+
+static void sw_channel_deinit(void)
+{
+	mutex_lock(&sw_queue_mutex);
+	WRITE_ONCE(sw_channel.closing, true);
+	/* It may be stopped, or be waiting for a file server inside our read. */
+	if (sw_channel.helper)
+		kill_pid(sw_channel.helper, SIGKILL, 1);
+	mutex_unlock(&sw_queue_mutex);
+	sw_queue_changed(NULL);
+	proc_remove(sw_channel.entry);
+	sw_abandon_requests();
+	irq_work_sync(&sw_queue_doorbell);
+}

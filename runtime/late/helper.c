@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Starts and ends the table helper, and keeps its work from the script's probes. */
+
+static pid_t sw_stapio_pid;
+
+/* The helper's command is the first that stapio gets, so its first new process is the helper. */
+static void sw_after_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	if (parent->tgid == sw_stapio_pid && thread_group_leader(child))
+		cmpxchg(&sw_helper_pid, 0, child->tgid);
+}
+
+static struct sw_tracepoint sw_fork_hook = SW_TRACEPOINT("sched_process_fork", sw_after_fork);
+
+/* The helper, or a parser that it has forked. */
+static bool sw_current_is_helper(void)
+{
+	pid_t helper = READ_ONCE(sw_helper_pid);
+
+	return SW_LATE_TABLES && helper > 0 &&
+	       (current->tgid == helper ||
+		rcu_dereference_raw(current->real_parent)->tgid == helper);
+}
+
+/* An interrupt that merely lands on the helper, such as a script's timer, is not its doing. */
+static bool sw_is_helpers_doing(void)
+{
+	/* A kprobe's breakpoint counts as an NMI, and every NMI counts as a hard interrupt too. */
+	return sw_current_is_helper() && !in_serving_softirq() &&
+	       hardirq_count() >> HARDIRQ_SHIFT == nmi_count() >> NMI_SHIFT;
+}
+
+static int sw_helper_init(void)
+{
+	/*
+	 * Where no command can be run, opening and closing the file tells us so at once. The
+	 * redirections keep the helper from holding open a pipe that stap writes to.
+	 */
+	static const char format[] =
+		"exec >/dev/null 2>&1 </dev/null; F=/proc/%s; "
+		"for C in %s stapwind; do command -v \"$C\" && exec \"$C\" helper $F; done; : >$F";
+	char name[sizeof("stapwind_") + MODULE_NAME_LEN], *command;
+	int error;
+
+	snprintf(name, sizeof(name), "stapwind_%s", THIS_MODULE->name);
+	error = sw_channel_init(name);
+	if (error)
+		return error;
+	sw_stapio_pid = current->tgid;
+	sw_tracepoint_attach(&sw_fork_hook);
+	sw_hold_init();
+	command = kasprintf(GFP_KERNEL, format, name, SW_QUOTED_COMMAND);
+	if (command && _stp_ctl_send(STP_SYSTEM, command, strlen(command) + 1) > 0)
+		WRITE_ONCE(sw_helper_state, SW_HELPER_STARTING);
+	kfree(command);
+	return 0;
+}
+
+static void sw_helper_deinit(void)
+{
+	if (!sw_channel.entry)
+		return;
+	sw_tracepoint_detach(&sw_fork_hook);
+	sw_channel_deinit();
+	sw_hold_deinit();
+	tracepoint_synchronize_unregister();
+	sw_channel.entry = NULL;
+}
+
+static long sw_script_tables_pending(void)
+{
+	if (!sw_helper_is_expected())
+		return 0;
+	return READ_ONCE(sw_channel.has_prefetched) ? atomic_read(&sw_queued_count) : 1;
+}

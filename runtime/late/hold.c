@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Keeps the -c command and its descendants from running new code until it has its table. They
+ * wait on their way back to user mode from exec or mmap, where they hold no lock.
+ */
+#include <asm/syscall.h>
+#include <linux/mman.h>
+#include <linux/task_work.h>
+
+#include "tracepoints.h"
+
+#define SW_MAX_GENERATIONS 64
+#define SW_I386_MPROTECT 125
+#define SW_I386_MMAP2 192
+
+struct sw_hold {
+	struct callback_head work;
+	struct list_head link;
+	struct task_struct *task;
+};
+
+/* The holds that are queued or running. */
+static LIST_HEAD(sw_holds);
+static DEFINE_SPINLOCK(sw_holds_lock);
+
+static bool sw_may_keep_waiting(void)
+{
+	return sw_helper_is_expected() && !READ_ONCE(sw_channel.is_slow);
+}
+
+static void sw_wait_for_tables(void)
+{
+	unsigned long deadline = jiffies + msecs_to_jiffies(STAPWIND_WAIT_MS);
+
+	while (!fatal_signal_pending(current) && !(current->flags & PF_EXITING)) {
+		int events = atomic_read(&sw_queue_events);
+		long left = deadline - jiffies;
+
+		if (!sw_enqueue_process(current, false) || !sw_may_keep_waiting())
+			return;
+		if (left <= 0 ||
+		    !wait_event_killable_timeout(sw_queue_waiters,
+						 atomic_read(&sw_queue_events) != events, left)) {
+			WRITE_ONCE(sw_channel.is_slow, true);
+			sw_queue_changed(NULL);
+			return;
+		}
+	}
+}
+
+static void sw_hold_destroy(struct sw_hold *hold)
+{
+	spin_lock(&sw_holds_lock);
+	list_del(&hold->link);
+	spin_unlock(&sw_holds_lock);
+	kfree(hold);
+}
+
+static void sw_hold_run(struct callback_head *work)
+{
+	sw_wait_for_tables();
+	sw_hold_destroy(container_of(work, struct sw_hold, work));
+}
+
+static bool sw_descends_from_target(void)
+{
+	const struct task_struct *task = current;
+	bool descends;
+
+	rcu_read_lock();
+	for (unsigned i = 0; i < SW_MAX_GENERATIONS && task->tgid > 1 && task->tgid != _stp_target;
+	     i++)
+		task = rcu_dereference(task->real_parent);
+	descends = task->tgid == _stp_target;
+	rcu_read_unlock();
+	return descends;
+}
+
+static void sw_hold_current(void)
+{
+	struct sw_hold *hold;
+
+	if (!sw_helper_is_expected() || !sw_descends_from_target())
+		return;
+	hold = kmalloc(sizeof(*hold), GFP_NOWAIT | __GFP_NOWARN);
+	if (!hold)
+		return;
+	init_task_work(&hold->work, sw_hold_run);
+	hold->task = current;
+	spin_lock(&sw_holds_lock);
+	list_add(&hold->link, &sw_holds);
+	spin_unlock(&sw_holds_lock);
+	if (task_work_add(current, &hold->work, TWA_RESUME))
+		sw_hold_destroy(hold);
+}
+
+static void sw_after_exec(void *unused, struct task_struct *task, pid_t old_pid,
+			  struct linux_binprm *program)
+{
+	sw_hold_current();
+}
+
+static void sw_after_syscall(void *unused, struct pt_regs *regs, long result)
+{
+	int number = syscall_get_nr(current, regs);
+	bool maps = in_ia32_syscall() ? number == SW_I386_MMAP2 || number == SW_I386_MPROTECT
+				      : number == __NR_mmap || number == __NR_mprotect;
+
+	/* The protection is the third argument of all four, and so in the same register. */
+	if (maps && (regs->dx & PROT_EXEC) && !IS_ERR_VALUE(result))
+		sw_hold_current();
+}
+
+static struct sw_tracepoint sw_exec_hook = SW_TRACEPOINT("sched_process_exec", sw_after_exec);
+static struct sw_tracepoint sw_syscall_hook = SW_TRACEPOINT("sys_exit", sw_after_syscall);
+
+/* Runs in stapio, whose child the target is with -c but not with -x. */
+static void sw_hold_init(void)
+{
+	const struct task_struct *target;
+	bool is_command;
+
+	rcu_read_lock();
+	target = pid_task(find_pid_ns(_stp_target, &init_pid_ns), PIDTYPE_PID);
+	is_command = target && rcu_dereference(target->real_parent)->tgid == current->tgid;
+	rcu_read_unlock();
+	if (is_command && !stp_task_work_init()) {
+		sw_tracepoint_attach(&sw_exec_hook);
+		sw_tracepoint_attach(&sw_syscall_hook);
+	}
+}
+
+/* A task that a debugger has stopped would not run its hold for as long as it stays so. */
+static bool sw_cancel_a_hold(void)
+{
+	struct callback_head *work = NULL;
+	struct sw_hold *hold;
+	bool any;
+
+	spin_lock(&sw_holds_lock);
+	any = !list_empty(&sw_holds);
+	list_for_each_entry(hold, &sw_holds, link) work =
+		work ?: task_work_cancel(hold->task, sw_hold_run);
+	spin_unlock(&sw_holds_lock);
+	if (work)
+		sw_hold_destroy(container_of(work, struct sw_hold, work));
+	return any;
+}
+
+/* The helper must be absent by now, so that no hold waits. */
+static void sw_hold_deinit(void)
+{
+	if (!sw_exec_hook.attached && !sw_syscall_hook.attached)
+		return;
+	sw_tracepoint_detach(&sw_exec_hook);
+	sw_tracepoint_detach(&sw_syscall_hook);
+	tracepoint_synchronize_unregister();
+	while (sw_cancel_a_hold())
+		msleep(1);
+	/* A hold that has left the list still has its last instructions to run. */
+	synchronize_rcu_tasks();
+}

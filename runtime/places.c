@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What is known of an address: its object, its symbol and its line. */
+
+struct sw_place {
+	const char *object; /* null if the address is in none */
+	unsigned long object_offset, object_size;
+	const char *symbol; /* null if it is in none */
+	unsigned long symbol_offset, symbol_size;
+	const char *source;
+	u32 line;
+};
+
+/* `past` is how far the address to be printed lies past the site: 1 for a return address. */
+static void sw_place_in_table(const struct sw_table *table, const struct sw_span *span, u64 offset,
+			      unsigned past, struct sw_place *place)
+{
+	const struct sw_symbol *symbol = sw_table_symbol(table, span, offset);
+
+	if (symbol) {
+		place->symbol = table->strings + symbol->name;
+		place->symbol_offset = offset - symbol->offset + past;
+		place->symbol_size = symbol->size;
+	}
+	if (!SW_LINES || !sw_table_line(table, span, offset, &place->source, &place->line))
+		place->source = NULL;
+}
+
+/* Offsets count from the object's lowest page, as tools that take file+offset expect. */
+static void sw_place_in_user_object(const struct sw_object *object, const struct sw_span *span,
+				    u64 file_offset, unsigned past, struct sw_place *place)
+{
+	const struct sw_table *table = &object->table;
+	u64 lowest = span->address, highest = 0, offset = file_offset - span->file_offset;
+
+	for (unsigned i = 0; i < sw_table_count(table, SW_PART_SPANS); i++) {
+		lowest = min(lowest, table->spans[i].address);
+		highest = max(highest, table->spans[i].address + table->spans[i].size);
+	}
+	lowest &= PAGE_MASK;
+	place->object_offset = span->address + offset + past - lowest;
+	place->object_size = PAGE_ALIGN(highest) - lowest;
+	sw_place_in_table(table, span, offset, past, place);
+}
+
+static void sw_place_in_file(const struct sw_file *file, const struct sw_object *object,
+			     const struct sw_span *span, u64 file_offset, unsigned past,
+			     struct sw_place *place)
+{
+	*place = (struct sw_place){ .object_offset = file_offset + past };
+	if (file) {
+		place->object = file->path;
+		place->object_size = file->identity.size;
+	} else if (object) {
+		place->object = object->name;
+	}
+	if (span)
+		sw_place_in_user_object(object, span, file_offset, past, place);
+}
+
+static void sw_user_place(const struct sw_mapping *mapping, unsigned long site, unsigned past,
+			  struct sw_place *place)
+{
+	if (mapping)
+		sw_place_in_file(mapping->file, mapping->object, mapping->span,
+				 sw_offset_in_file(mapping, site), past, place);
+	else
+		*place = (struct sw_place){};
+}
+
+/* Code without a table is named by the kernel, into `name`, of KSYM_NAME_LEN bytes if not null. */
+static void sw_kernel_place(unsigned long address, unsigned past, char *name,
+			    struct sw_place *place)
+{
+	const struct module *module = sw_module_at(address);
+	const struct sw_module_load *load = sw_load_of(module);
+	struct sw_kernel_site site;
+	char *owner = NULL;
+
+	*place = (struct sw_place){};
+	if (module) {
+		place->object = module->name;
+		place->object_offset = address + past - (unsigned long)module->core_layout.base;
+		place->object_size = module->core_layout.size;
+	}
+	if (sw_find_kernel_site(module ? (load ? load->object : NULL) : sw_kernel_object, address,
+				&site))
+		sw_place_in_table(&site.object->table, site.span, site.offset, past, place);
+	if (!place->symbol && name && address >= PAGE_OFFSET) {
+		place->symbol = sw_kernel.kallsyms_lookup(address, &place->symbol_size,
+							  &place->symbol_offset, &owner, name);
+		place->symbol_offset += past;
+	}
+	if (place->symbol && !module)
+		place->object = owner ?: address < MODULES_VADDR ? "kernel" : "bpf";
+}

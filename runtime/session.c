@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Joins the runtime to the start and end of a script, through the names that generated code calls.
+ */
+
+/* No probe runs any more. It is safe after any part of the start. */
+static void sw_session_deinit(void)
+{
+	if (SW_LATE_TABLES)
+		sw_helper_deinit();
+	sw_export_deinit();
+	sw_ids_deinit();
+	sw_files_deinit();
+	sw_modules_deinit();
+	sw_objects_deinit();
+}
+
+/* Runs before any probe is armed, and may sleep. */
+static int _stp_init_stack(void)
+{
+	int error = sw_unexported_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_files_init();
+
+	if (!error && SW_IDS)
+		error = sw_ids_init();
+	if (!error && SW_ID_EXPORT)
+		error = sw_export_init();
+	if (!error && SW_LATE_TABLES)
+		error = sw_helper_init();
+	return error;
+}
+
+/* Both a failed start and a normal end pass through here, after the last probe. */
+#define _stp_runtime_contexts_free() (_stp_runtime_contexts_free(), sw_session_deinit())
+
+/* A probe that gets no context does not run. */
+static struct context *sw_probe_context(void)
+{
+	return unlikely(sw_is_helpers_doing()) ? NULL : _stp_runtime_entryfn_get_context();
+}
+#define _stp_runtime_entryfn_get_context sw_probe_context
+
+#if !SW_STOCK_MAPPINGS && defined(HAVE_TASK_FINDER)
+/*
+ * Nothing in this script uses SystemTap's own map of user memory. Without it, and without process
+ * probes, there is no reason to attach to every task, which interrupts their system calls.
+ */
+#define _stp_vma_init() stap_initialize_vma_map()
+#define stap_start_task_finder() \
+	(list_empty(&__stp_task_finder_list) ? 0 : stap_start_task_finder())
+#define stap_task_finder_post_init() \
+	(list_empty(&__stp_task_finder_list) ? (void)0 : stap_task_finder_post_init())
+#endif

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Takes and writes stacks. A probe walks each side once, and only as far as it is asked to. */
+
+/* What a walk and the formatting of its frames may need of the kernel's stack. */
+#define SW_STACK_NEEDED 2048
+
+enum sw_side { SW_KERNEL, SW_USER };
+
+static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum sw_side side)
+{
+	return side == SW_USER ? &c->uwcontext_user.walker : &c->uwcontext_kernel.walker;
+}
+
+static __always_inline struct unwind_cache *sw_side_cache(struct context *c, enum sw_side side)
+{
+	return side == SW_USER ? &c->uwcache_user : &c->uwcache_kernel;
+}
+
+/* False if the walk has had to be refused. */
+static bool sw_walker_reset(struct sw_walker *walker)
+{
+	walker->frames = (struct sw_frames){ walker->pcs, walker->marks, 0 };
+	walker->walk.cache = &walker->cache;
+	walker->walk.may_guess = false;
+	walker->string_full = false;
+	walker->warned = false;
+	walker->gap_reason = SW_STOP_NO_DATA;
+	if (likely(current_stack_pointer - (unsigned long)current->stack >= SW_STACK_NEEDED))
+		return true;
+	sw_walker_refuse(walker, SW_STOP_LOW_STACK);
+	return false;
+}
+
+/* Has `count` frames found, if there are so many. Those found earlier may include guesses. */
+static __always_inline struct sw_walker *sw_take_frames(struct context *c, enum sw_side side,
+							unsigned count, bool may_guess)
+{
+	struct sw_walker *walker = sw_side_walker(c, side);
+
+	pagefault_disable();
+	if (sw_side_cache(c, side)->state == uwcache_uninitialized) {
+		sw_side_cache(c, side)->state = uwcache_partial;
+		if (sw_walker_reset(walker))
+			(side == SW_USER ? sw_user_start : sw_kernel_start)(c, walker);
+	}
+	walker->walk.may_guess = may_guess;
+	sw_walk_frames(&walker->walk, &walker->frames, count);
+	pagefault_enable();
+	if (unlikely(walker->walk.gap_site && !walker->warned)) {
+		walker->warned = true;
+		(side == SW_USER ? sw_warn_of_user_gap : sw_warn_of_kernel_gap)(walker);
+	}
+	return walker;
+}
+
+static __always_inline struct sw_walker *sw_take_stack(struct context *c, enum sw_side side,
+						       bool may_guess)
+{
+	return sw_take_frames(c, side, MAXBACKTRACE + 1, may_guess);
+}
+
+static unsigned sw_frame_count(const struct sw_walker *walker)
+{
+	return min_t(unsigned, walker->frames.count, MAXBACKTRACE);
+}
+
+/* Why a stack that has been walked to its end is not whole, if it is not. */
+static enum sw_stop sw_stack_status(const struct sw_walker *walker)
+{
+	enum sw_stop status = sw_walk_status(&walker->walk);
+
+	if (walker->frames.count > MAXBACKTRACE &&
+	    !(walker->marks[MAXBACKTRACE - 1] & SW_MARK_INEXACT))
+		return SW_STOP_DEPTH;
+	return status == SW_STOP_NO_DATA ? walker->gap_reason : status;
+}
+
+static __always_inline unsigned long sw_frame_pc(struct context *c, enum sw_side side,
+						 unsigned depth)
+{
+	const struct sw_walker *walker;
+
+	if (depth >= MAXBACKTRACE)
+		return 0;
+	walker = sw_take_frames(c, side, depth + 1, SW_UNMARKED_GUESSES);
+	if (depth >= walker->frames.count ||
+	    (!SW_UNMARKED_GUESSES && (walker->marks[depth] & SW_MARK_INEXACT)))
+		return 0;
+	return walker->pcs[depth];
+}
+
+static __always_inline int sw_format_frame(char *text, size_t size, struct sw_walker *walker,
+					   enum sw_side side, unsigned depth, int flags)
+{
+	unsigned long pc = walker->pcs[depth], site = sw_frame_site(pc, walker->marks[depth]);
+	struct sw_place place = {};
+
+	if ((flags & _STP_SYM_SYMBOL) && side == SW_USER)
+		sw_user_place(sw_code_mapping(walker, site), site, pc - site, &place);
+	else if (flags & _STP_SYM_SYMBOL)
+		sw_kernel_place(site, pc - site, walker->symbol, &place);
+	if (walker->marks[depth] & SW_MARK_INEXACT)
+		flags |= _STP_SYM_INEXACT;
+	return sw_format_place(text, size, pc, flags, &place);
+}
+
+/* Prints if `text` is null. Only a form with names can carry the mark of a guess. */
+static __always_inline void sw_write_stack(char *text, size_t size, struct context *c,
+					   enum sw_side side, int flags)
+{
+	bool may_guess = flags & _STP_SYM_SYMBOL ? SW_GUESSES : SW_UNMARKED_GUESSES;
+	struct sw_walker *walker = sw_take_stack(c, side, may_guess);
+	size_t used = 0;
+
+	walker->string_full = false;
+	if (text)
+		*text = '\0';
+	if (!walker->frames.count && (flags & _STP_SYM_SYMBOL))
+		_stp_snprintf(text, size, "<no %s backtrace at %s>\n",
+			      side == SW_USER ? "user" : "kernel", c->probe_point);
+	for (unsigned depth = 0; depth < sw_frame_count(walker); depth++) {
+		size_t length;
+
+		if (!may_guess && (walker->marks[depth] & SW_MARK_INEXACT))
+			break;
+		length = sw_format_frame(text ? text + used : NULL, size - used, walker, side,
+					 depth, flags);
+		if (!text)
+			continue;
+		if (length >= size - used) {
+			text[used] = '\0';
+			walker->string_full = true;
+			break;
+		}
+		used += length;
+	}
+}

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The functions that SystemTap's tapsets and generated code call, under SystemTap's names. */
+
+/* If a frame of this probe has this pc, the address that names it; else the address itself. */
+static unsigned long sw_site_of(struct context *c, enum sw_side side, unsigned long address)
+{
+	const struct sw_walker *walker = sw_side_walker(c, side);
+
+	if (sw_side_cache(c, side)->state != uwcache_uninitialized)
+		for (unsigned depth = 0; depth < walker->frames.count; depth++)
+			if (walker->pcs[depth] == address)
+				return sw_frame_site(address, walker->marks[depth]);
+	return address;
+}
+
+/* With a task, the address is a user one; only the current task's can be named. */
+static void sw_place_of(unsigned long address, struct task_struct *task, struct sw_place *place)
+{
+	struct context *c = _stp_runtime_get_context();
+	bool in_probe = c && atomic_read(&c->busy);
+	unsigned long site;
+	struct sw_mapping mapping;
+
+	if (task && _stp_is_compat_task2(task))
+		address = (u32)address;
+	site = in_probe ? sw_site_of(c, task ? SW_USER : SW_KERNEL, address) : address;
+	if (task)
+		sw_user_place(task->mm == current->mm && sw_read_mapping(site, &mapping) ? &mapping
+											 : NULL,
+			      site, address - site, place);
+	else
+		sw_kernel_place(site, address - site,
+				in_probe ? c->uwcontext_kernel.walker.symbol : NULL, place);
+}
+
+static int _stp_snprint_addr(char *text, size_t size, unsigned long address, int flags,
+			     struct task_struct *task)
+{
+	struct sw_place place;
+
+	sw_place_of(address, task, &place);
+	return sw_format_place(text, size, address, flags, &place);
+}
+
+static void _stp_print_addr(unsigned long address, int flags, struct task_struct *task)
+{
+	_stp_snprint_addr(NULL, 0, address, flags, task);
+}
+
+static const char *_stp_kallsyms_lookup(unsigned long address, unsigned long *size,
+					unsigned long *offset, const char **object,
+					struct task_struct *task)
+{
+	struct sw_place place;
+
+	sw_place_of(address, task, &place);
+	if (size)
+		*size = place.symbol ? place.symbol_size : place.object_size;
+	if (offset)
+		*offset = place.symbol ? place.symbol_offset : place.object_offset;
+	if (object)
+		*object = place.object;
+	return place.symbol;
+}
+
+static unsigned long _stp_stack_kernel_get(struct context *c, unsigned depth)
+{
+	return sw_frame_pc(c, SW_KERNEL, depth);
+}
+
+static unsigned long _stp_stack_user_get(struct context *c, unsigned depth)
+{
+	return sw_frame_pc(c, SW_USER, depth);
+}
+
+static void _stp_stack_kernel_sprint(char *text, int size, struct context *c, int flags)
+{
+	sw_write_stack(text, size, c, SW_KERNEL, flags);
+}
+
+static void _stp_stack_user_sprint(char *text, int size, struct context *c, int flags)
+{
+	sw_write_stack(text, size, c, SW_USER, flags);
+}
+
+static void _stp_stack_kernel_print(struct context *c, int flags)
+{
+	if (sw_is_kernel_return(c) && (flags & _STP_SYM_FULL) == _STP_SYM_FULL) {
+		_stp_print("Returning from: ");
+		_stp_print_addr((unsigned long)_stp_probe_addr_r(c->ips.krp.pi), flags, NULL);
+		_stp_print("Returning to  : ");
+	}
+	_stp_stack_kernel_sprint(NULL, 0, c, flags);
+}
+
+static void _stp_stack_user_print(struct context *c, int flags)
+{
+	_stp_stack_user_sprint(NULL, 0, c, flags);
+}
+
+/* The (pc, sp, fp) functions call this, overwrite those registers, and have the walk start anew. */
+static struct pt_regs *_stp_get_uregs(struct context *c)
+{
+	struct sw_walker *walker = sw_side_walker(c, SW_USER);
+
+	c->uregs = sw_user_registers(c);
+	c->full_uregs_p = c->uregs != NULL;
+	walker->user.lent = c->uregs != NULL;
+	if (c->uregs) {
+		walker->user.lent_pc = c->uregs->ip;
+		walker->user.lent_sp = c->uregs->sp;
+	}
+	return c->uregs;
+}
+
+/* For a $variable that only the caller's registers hold. Leaves them in `regs`, and gives the pc.
+ */
+static __always_inline unsigned long sw_caller_registers(struct context *c, enum sw_side side,
+							 unsigned depth, struct pt_regs *regs)
+{
+	const struct pt_regs *own = side == SW_USER ? sw_user_registers(c) : c->kregs;
+	struct sw_walk *walk = &sw_side_walker(c, side)->walk;
+	const struct sw_registers *registers = NULL;
+
+	sw_side_cache(c, side)->state = uwcache_uninitialized;
+	if (own && sw_frame_pc(c, side, depth)) {
+		pagefault_disable();
+		registers = sw_walk_registers(walk);
+		pagefault_enable();
+	}
+	sw_side_cache(c, side)->state = uwcache_uninitialized;
+	*regs = own ? *own : (struct pt_regs){};
+	if (!registers)
+		return 0;
+	sw_store_registers(walk->cpu, registers, regs);
+	return registers->pc;
+}
+
+static unsigned long _stp_stack_unwind_one_kernel(struct context *c, unsigned depth)
+{
+	return sw_caller_registers(c, SW_KERNEL, depth, &c->uwcontext_kernel.info.regs);
+}
+
+static unsigned long _stp_stack_unwind_one_user(struct context *c, unsigned depth)
+{
+	return sw_caller_registers(c, SW_USER, depth, &c->uwcontext_user.info.regs);
+}

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The mapped files that have been seen, and the object that each is. A file is its inode and
+ * change time, so a rewritten one is new; an object is its build-id, so a copy is known at once.
+ */
+#include <asm/vdso.h>
+
+#define SW_PATH_SIZE 256
+#define SW_VDSO_NAME "[vdso]"
+
+struct sw_file_identity {
+	const void *owner; /* the superblock, or a vDSO's image */
+	unsigned long inode, seconds, nanoseconds;
+	loff_t size;
+	u64 generation;
+};
+
+enum sw_file_state { SW_FILE_EMPTY, SW_FILE_FILLING, SW_FILE_READY };
+
+/* How far the request for a late table has come. */
+enum sw_request_state { SW_UNASKED, SW_WANTED, SW_QUEUED, SW_ANSWERED };
+
+struct sw_file {
+	int state;
+	/* These are fixed once the state is SW_FILE_READY. */
+	struct sw_file_identity identity;
+	const struct vdso_image *vdso;
+	char path[SW_PATH_SIZE];
+	struct sw_build_id id;
+
+	struct sw_object *object; /* set at most once */
+	int request;
+	pid_t wanted_by;
+	bool is_prefetch;
+	bool over_limit;
+	char trouble[96]; /* why the helper gave no table */
+	struct file *pinned;
+	int warned;
+};
+
+/* The stack tree, one level deep, is the lock-free hash set that numbers the files. */
+static struct sw_tree sw_file_numbers;
+static struct sw_file *sw_files;
+
+#define sw_for_each_file(file)                    \
+	for (struct sw_file *file = sw_files + 1; \
+	     file <= sw_files + READ_ONCE(sw_file_numbers.used); file++)
+
+static bool sw_inode_identity(const struct inode *inode, struct sw_file_identity *identity)
+{
+	u32 generation;
+
+	if (!SW_PEEK(&identity->owner, inode->i_sb) || !SW_READ(&identity->inode, inode->i_ino) ||
+	    !SW_READ(&identity->seconds, inode->i_ctime.tv_sec) ||
+	    !SW_READ(&identity->nanoseconds, inode->i_ctime.tv_nsec) ||
+	    !SW_READ(&identity->size, inode->i_size) || !SW_READ(&generation, inode->i_generation))
+		return false;
+	identity->generation = generation;
+	return true;
+}
+
+static bool sw_same_identity(const struct sw_file_identity *a, const struct sw_file_identity *b)
+{
+	return a->owner == b->owner && a->inode == b->inode && a->seconds == b->seconds &&
+	       a->nanoseconds == b->nanoseconds && a->size == b->size &&
+	       a->generation == b->generation;
+}
+
+/*
+ * Null if the list is full, or another CPU is adding this file just now. If *is_new, the caller
+ * fills in the rest and publishes it.
+ */
+static struct sw_file *sw_claim_file(const struct sw_file_identity *identity, bool *is_new)
+{
+	u64 key = (unsigned long)identity->owner + rol64(identity->inode, 32) + identity->size;
+	u32 version = identity->nanoseconds + identity->seconds * 7 + identity->generation * 31;
+	u32 number = sw_tree_child(&sw_file_numbers, version, key);
+	struct sw_file *file = &sw_files[number];
+
+	*is_new = false;
+	if (likely(smp_load_acquire(&file->state) == SW_FILE_READY))
+		return sw_same_identity(&file->identity, identity) ? file : NULL;
+	if (!number || cmpxchg(&file->state, SW_FILE_EMPTY, SW_FILE_FILLING) != SW_FILE_EMPTY)
+		return NULL;
+	file->identity = *identity;
+	*is_new = true;
+	return file;
+}
+
+static struct sw_object *sw_object_by_build_id(sw_read_file_fn *read, const void *source,
+					       struct sw_build_id *id)
+{
+	sw_read_build_id(read, source, id);
+	return sw_embedded_object(SW_ID_BUILD_ID, id->bytes, id->size);
+}
+
+static noinline struct sw_object *sw_peek_object(const struct file *mapped, struct sw_build_id *id)
+{
+	struct address_space *space;
+	struct sw_build_id unwanted;
+
+	if (!SW_PEEK(&space, mapped->f_mapping))
+		return NULL;
+	return sw_object_by_build_id(sw_read_page_cache, space, id ? id : &unwanted);
+}
+
+/* The entry for a file that `task` maps, or null. Safe in any context. */
+static struct sw_file *sw_file_for(const struct file *mapped, const struct task_struct *task)
+{
+	struct sw_file_identity identity;
+	struct sw_file *file;
+	struct inode *inode;
+	bool is_new;
+
+	if (!SW_PEEK(&inode, mapped->f_inode) || !sw_inode_identity(inode, &identity))
+		return NULL;
+	file = sw_claim_file(&identity, &is_new);
+	if (is_new) {
+		sw_file_path(mapped, task, file->path, sizeof(file->path));
+		file->object = sw_peek_object(mapped, &file->id);
+		smp_store_release(&file->state, SW_FILE_READY);
+	}
+	return file;
+}
+
+static bool sw_read_vdso(const void *source, u64 offset, void *bytes, size_t size)
+{
+	const struct vdso_image *image = source;
+
+	if (offset > image->size || size > image->size - offset)
+		return false;
+	memcpy(bytes, image->data + offset, size);
+	return true;
+}
+
+static struct sw_file *sw_file_for_vdso(const struct vdso_image *image)
+{
+	struct sw_file_identity identity = { .owner = image, .size = image->size };
+	bool is_new;
+	struct sw_file *file = sw_claim_file(&identity, &is_new);
+
+	if (is_new) {
+		strscpy(file->path, SW_VDSO_NAME, sizeof(file->path));
+		file->vdso = image;
+		file->object = sw_object_by_build_id(sw_read_vdso, image, &file->id);
+		smp_store_release(&file->state, SW_FILE_READY);
+	}
+	return file;
+}
+
+static bool sw_read_file(const void *file, u64 offset, void *bytes, size_t size)
+{
+	loff_t position = offset;
+
+	return position >= 0 && kernel_read((struct file *)file, bytes, size, &position) == size;
+}
+
+static struct sw_object *sw_object_by_contents(struct file *file)
+{
+	u64 hash = SW_CONTENT_HASH_SEED;
+	void *buffer = kmalloc(PAGE_SIZE, GFP_KERNEL);
+	loff_t position = 0;
+	ssize_t size = -ENOMEM;
+
+	while (buffer && (size = kernel_read(file, buffer, PAGE_SIZE, &position)) > 0) {
+		hash = sw_content_hash(hash, buffer, size);
+		cond_resched();
+	}
+	kfree(buffer);
+	return size ? NULL : sw_embedded_object(SW_ID_CONTENT_HASH, &hash, sizeof(hash));
+}
+
+/* The inode that mappings of an open file have: on an overlay, the one underneath. */
+static bool sw_open_file_identity(struct file *file, struct sw_file_identity *identity)
+{
+	return sw_inode_identity(d_real_inode(file->f_path.dentry), identity);
+}
+
+/* Null unless it is a regular file. */
+static struct file *sw_open_path(const char *path)
+{
+	struct file *file = filp_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK | O_NOCTTY, 0);
+
+	if (IS_ERR(file))
+		return NULL;
+	if (S_ISREG(file_inode(file)->i_mode))
+		return file;
+	fput(file);
+	return NULL;
+}
+
+/*
+ * A probe cannot hash a file, nor read one that has left the page cache. So the files that are
+ * now at the paths which the user named are read ahead of time.
+ */
+static void sw_recognise_named_file(const struct sw_object *named)
+{
+	struct file *opened = sw_open_path(named->path);
+	struct sw_file_identity identity;
+	struct sw_file *file = NULL;
+	bool is_new = false;
+
+	if (opened && sw_open_file_identity(opened, &identity))
+		file = sw_claim_file(&identity, &is_new);
+	if (is_new) {
+		strscpy(file->path, named->path, sizeof(file->path));
+		file->object = sw_object_by_build_id(sw_read_file, opened, &file->id);
+		if (!file->id.size)
+			file->object = sw_object_by_contents(opened);
+		smp_store_release(&file->state, SW_FILE_READY);
+	}
+	if (opened)
+		fput(opened);
+}
+
+static int sw_files_init(void)
+{
+	size_t size = (STAPWIND_MAX_FILES + 1) * sizeof(*sw_files);
+
+	sw_files = _stp_vzalloc(size + sw_tree_storage_size(STAPWIND_MAX_FILES));
+	if (!sw_files)
+		return -ENOMEM;
+	sw_tree_init(&sw_file_numbers, (void *)sw_files + size, STAPWIND_MAX_FILES);
+	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
+		if (sw_object_is(object, SW_OBJECT_USER) && object->name[0] == '/')
+			sw_recognise_named_file(object);
+	return 0;
+}
+
+static void sw_files_deinit(void)
+{
+	if (sw_files)
+		_stp_vfree(sw_files);
+	sw_files = NULL;
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* From an address of the current process to its file, object and span. */
+
+static bool sw_has_user_side(void)
+{
+	/* A kernel thread may borrow an address space, but has no user stack in it. */
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER));
+}
+
+static const struct sw_span *sw_data_span(const struct sw_table *table, u64 file_offset)
+{
+	for (unsigned i = 0; i < sw_table_count(table, SW_PART_SPANS); i++)
+		if (file_offset - table->spans[i].file_offset < table->spans[i].size)
+			return &table->spans[i];
+	return NULL;
+}
+
+static void sw_identify_mapping(const struct sw_vma *vma, struct sw_mapping *mapping)
+{
+	struct mm_struct *mm = current->mm;
+	/* The kernel's struct xol_area is private, and starts with what its VMA points to. */
+	unsigned long in_uprobe_area =
+		(unsigned long)vma->private_data - (unsigned long)mm->uprobes_state.xol_area;
+
+	if (vma->file) {
+		mapping->file_offset = (u64)vma->page_offset << PAGE_SHIFT;
+		mapping->file = sw_file_for(vma->file, current);
+		if (!mapping->file)
+			mapping->object = sw_peek_object(vma->file, NULL);
+	} else if (vma->start == (unsigned long)mm->context.vdso && mm->context.vdso_image) {
+		mapping->file = sw_file_for_vdso(mm->context.vdso_image);
+	} else if (vma->private_data && in_uprobe_area < 2 * L1_CACHE_BYTES) {
+		mapping->is_uprobe_area = true;
+	}
+	if (mapping->file)
+		mapping->object = smp_load_acquire(&mapping->file->object);
+}
+
+static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
+{
+	struct sw_vma vma;
+
+	if (!sw_has_user_side() || !sw_find_vma(address, &vma))
+		return false;
+	*mapping = (struct sw_mapping){ .loaded = { vma.start, vma.end - vma.start },
+					.executable = vma.flags & VM_EXEC };
+	sw_identify_mapping(&vma, mapping);
+	if (!mapping->object) {
+		if (mapping->file && mapping->executable)
+			sw_want_table(mapping->file);
+	} else if (mapping->executable) {
+		mapping->span = sw_table_code_span(&mapping->object->table, mapping->file_offset,
+						   mapping->loaded.size);
+	} else {
+		mapping->span = sw_data_span(&mapping->object->table,
+					     mapping->file_offset + address - vma.start);
+	}
+	return true;
+}
+
+/* Null if the address is not executable. The result lasts until the next call. */
+static const struct sw_mapping *sw_code_mapping(struct sw_walker *walker, unsigned long address)
+{
+	unsigned remembered = min_t(unsigned, walker->user.lookups, SW_REMEMBERED_MAPPINGS);
+	struct sw_mapping *mappings = walker->user.mappings, found;
+
+	for (unsigned i = 0; i < remembered; i++)
+		if (address - mappings[i].loaded.start < mappings[i].loaded.size)
+			return &mappings[i];
+	if (!sw_read_mapping(address, &found) || !found.executable)
+		return NULL;
+	mappings += walker->user.lookups++ % SW_REMEMBERED_MAPPINGS;
+	*mappings = found;
+	return mappings;
+}
+
+static u64 sw_offset_in_file(const struct sw_mapping *mapping, unsigned long address)
+{
+	return address - mapping->loaded.start + mapping->file_offset;
+}

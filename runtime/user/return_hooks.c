@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Undoes what uprobes does to a thread: replaced return addresses, and a displaced pc. */
+#include <linux/uprobes.h>
+
+/* The trampoline is the first byte of the process's uprobe area. */
+static bool sw_is_user_trampoline(struct sw_walker *walker, unsigned long pc)
+{
+	const struct sw_mapping *mapping;
+
+	if (!current->mm->uprobes_state.xol_area || offset_in_page(pc))
+		return false;
+	mapping = sw_code_mapping(walker, pc);
+	return mapping && mapping->is_uprobe_area && mapping->loaded.start == pc;
+}
+
+/*
+ * Records are matched by the slot that they overwrote, newest first, because longjmp leaves stale
+ * ones. While chained handlers run, the list still starts with records that have been freed.
+ */
+static sw_bool sw_user_unhook(struct sw_walk *walk, sw_addr slot, sw_addr *pc)
+{
+	const struct return_instance *record;
+
+	if (likely(!sw_is_user_trampoline(sw_walker_of(walk), *pc)))
+		return true;
+	record = current->utask ? READ_ONCE(current->utask->return_instances) : NULL;
+	for (unsigned i = 0; record && i <= MAX_URETPROBE_DEPTH; i++) {
+		unsigned long recorded_slot;
+
+		if (!SW_PEEK(&recorded_slot, record->stack))
+			break;
+		if (recorded_slot == slot)
+			return SW_READ(pc, record->orig_ret_vaddr);
+		if (!SW_READ(&record, record->next))
+			break;
+	}
+	return false;
+}
+
+/* Where the thread stands in its own code, if uprobes is just now trapping or stepping it. */
+static unsigned long sw_undisplaced_pc(unsigned long pc)
+{
+	const struct uprobe_task *utask = current->utask;
+
+	if (utask && utask->active_uprobe)
+		return pc - utask->xol_vaddr < UPROBE_XOL_SLOT_BYTES
+			       ? utask->vaddr + pc - utask->xol_vaddr
+			       : pc;
+	return test_thread_flag(TIF_UPROBE) ? pc - UPROBE_SWBP_INSN_SIZE : pc;
+}

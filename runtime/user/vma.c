@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Finds the current process's mapping at an address, from any context.
+ *
+ * A probe cannot wait for mmap_lock, and often could not get it: its own task or a busy sibling
+ * holds it. A map kept from events is no better, as they get lost. So this reads the kernel's own
+ * maple tree without the lock, through reads that cannot fault, and believes only a VMA that
+ * belongs to this mm, holds the address and reads the same twice. The kernel's own look-up is no
+ * option: it would spin for ever on a tree whose writer this probe has interrupted.
+ */
+#include <linux/maple_tree.h>
+
+#define SW_MAX_MAPLE_DEPTH 16
+#define SW_VMA_ATTEMPTS 4
+
+struct sw_vma {
+	unsigned long start, end, flags, page_offset;
+	struct file *file;
+	void *private_data;
+};
+
+static __always_inline void *sw_maple_slot(const unsigned long *pivots, unsigned pivot_count,
+					   void *const *slots, unsigned long address)
+{
+	unsigned long pivot;
+	unsigned i;
+	void *entry;
+
+	/* A slot holds the addresses up to its pivot; a later pivot of 0 is the node's end. */
+	for (i = 0; i < pivot_count; i++) {
+		if (!SW_READ(&pivot, pivots[i]))
+			return NULL;
+		if (pivot - 1 >= address - 1)
+			break;
+	}
+	return SW_READ(&entry, slots[i]) ? entry : NULL;
+}
+
+static const struct vm_area_struct *sw_maple_lookup(struct mm_struct *mm, unsigned long address)
+{
+	void *entry = READ_ONCE(mm->mm_mt.ma_root);
+
+	for (unsigned depth = 0; depth < SW_MAX_MAPLE_DEPTH; depth++) {
+		const struct maple_node *node = (void *)((unsigned long)entry & ~MAPLE_NODE_MASK);
+		unsigned type =
+			(unsigned long)entry >> MAPLE_NODE_TYPE_SHIFT & MAPLE_NODE_TYPE_MASK;
+
+		if (!sw_is_kernel_memory(node))
+			break;
+		if (type == maple_arange_64)
+			entry = sw_maple_slot(node->ma64.pivot, ARRAY_SIZE(node->ma64.pivot),
+					      node->ma64.slot, address);
+		else
+			entry = sw_maple_slot(node->mr64.pivot, ARRAY_SIZE(node->mr64.pivot),
+					      node->mr64.slot, address);
+		if (type == maple_leaf_64)
+			return entry;
+	}
+	return NULL;
+}
+
+static __always_inline bool sw_copy_vma(const struct vm_area_struct *source, struct sw_vma *vma)
+{
+	struct mm_struct *mm;
+
+	return SW_READ(&vma->start, source->vm_start) && SW_READ(&vma->end, source->vm_end) &&
+	       SW_READ(&vma->flags, source->vm_flags) &&
+	       SW_READ(&vma->page_offset, source->vm_pgoff) &&
+	       SW_READ(&vma->file, source->vm_file) &&
+	       SW_READ(&vma->private_data, source->vm_private_data) &&
+	       SW_READ(&mm, source->vm_mm) && mm == current->mm;
+}
+
+static bool sw_find_vma(unsigned long address, struct sw_vma *vma)
+{
+	if (!address || address >= TASK_SIZE_MAX)
+		return false;
+	for (unsigned attempt = 0; attempt < SW_VMA_ATTEMPTS; attempt++) {
+		const struct vm_area_struct *source = sw_maple_lookup(current->mm, address);
+		struct sw_vma again;
+
+		if (!sw_is_kernel_memory(source) || !sw_copy_vma(source, vma))
+			continue;
+		smp_rmb();
+		if (address >= vma->start && address < vma->end && sw_copy_vma(source, &again) &&
+		    again.start == vma->start && again.page_offset == vma->page_offset &&
+		    again.file == vma->file)
+			return true;
+	}
+	return false;
+}

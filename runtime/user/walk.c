@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Starts walks of user stacks, and gives them their memory. They run with page faults disabled. */
+#include <asm/syscall.h>
+
+#define SW_SYSCALL_INSTRUCTION_SIZE 2
+
+static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
+{
+	struct sw_vma vma;
+
+	if (!sw_find_vma(address, &vma) || (vma.flags & (VM_IO | VM_PFNMAP)))
+		return false;
+	*stack = (struct sw_range){ vma.start, vma.end - vma.start };
+	return true;
+}
+
+static __always_inline sw_bool sw_user_read_64(struct sw_walk *walk, sw_addr address,
+					       sw_addr *value)
+{
+	unsafe_get_user(*value, (const u64 __user *)address, fault);
+	return true;
+fault:
+	return false;
+}
+
+static __always_inline sw_bool sw_user_read_32(struct sw_walk *walk, sw_addr address,
+					       sw_addr *value)
+{
+	unsafe_get_user(*value, (const u32 __user *)address, fault);
+	return true;
+fault:
+	return false;
+}
+
+static sw_bool sw_user_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
+{
+	bool wide = walk->cpu->word_size == sizeof(u64), done;
+
+	if (!user_access_begin((const void __user *)address, sizeof(u64)))
+		return false;
+	done = wide ? sw_user_read_64(walk, address, value) : sw_user_read_32(walk, address, value);
+	user_access_end();
+	return done;
+}
+
+static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size)
+{
+	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
+	struct sw_range readable;
+
+	/* A junk pointer must not lead us into a device's registers. */
+	if (!(mapping && mapping->file) && !sw_user_find_stack(walk, address, &readable))
+		return false;
+	return __access_ok((const void __user *)address, size) &&
+	       !raw_copy_from_user(bytes, (const void __user *)address, size);
+}
+
+static sw_bool sw_user_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	bool uncached;
+
+	if (!user_access_begin((const void __user *)walk->stack.start, walk->stack.size))
+		return false;
+	if (likely(walk->cpu->word_size == sizeof(u64)))
+		uncached = sw_run_plain(walk, frames, limit, sw_user_read_64, sizeof(u64));
+	else
+		uncached = sw_run_plain(walk, frames, limit, sw_user_read_32, sizeof(u32));
+	user_access_end();
+	return uncached;
+}
+
+static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_mapping *mapping)
+{
+	return mapping && mapping->span && mapping->object->table.cpu == walk->cpu;
+}
+
+static sw_bool sw_user_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
+{
+	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
+
+	if (!mapping)
+		return false;
+	*code = (struct sw_code){ .flags = mapping->is_uprobe_area ? SW_CODE_HIDDEN : 0 };
+	if (sw_mapping_has_rules(walk, mapping)) {
+		/* Keyed by object and file offset, the cache serves every process and never goes
+		 * stale. */
+		code->keyed = mapping->loaded;
+		code->key_bias = ((u64)(mapping->object - sw_objects + 1) << 44) +
+				 sw_offset_in_file(mapping, 0);
+	}
+	return true;
+}
+
+static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
+{
+	struct sw_walker *walker = sw_walker_of(walk);
+	const struct sw_mapping *mapping = sw_code_mapping(walker, site);
+
+	if (sw_mapping_has_rules(walk, mapping)) {
+		sw_table_rule(&mapping->object->table, mapping->span,
+			      sw_offset_in_file(mapping, site) - mapping->span->file_offset, rule);
+		return SW_METHOD_TABLE;
+	}
+	sw_rule_init(rule, SW_RULE_NONE);
+	if (!walk->gap_site && mapping && mapping->file && !mapping->object)
+		walker->gap_reason = sw_why_no_table(mapping->file);
+	return SW_METHOD_TABLE;
+}
+
+static const struct sw_walk_ops sw_user_ops = {
+	.find_stack = sw_user_find_stack,
+	.read_stack = sw_user_read_stack,
+	.read_bytes = sw_user_read_bytes,
+	.find_code = sw_user_find_code,
+	.find_rule = sw_user_find_rule,
+	.unhook = sw_user_unhook,
+	.run_plain = sw_user_run_plain,
+};
+
+/* An NMI can strike while entry code is still saving the user's registers, or restoring them. */
+static bool sw_user_registers_in_transit(const struct pt_regs *interrupted)
+{
+	unsigned long sp = interrupted->sp, saved = (unsigned long)task_pt_regs(current);
+	struct stack_info info;
+
+	if (sp - (unsigned long)current->stack <= THREAD_SIZE)
+		return sp > saved;
+	return sw_kernel.get_stack_info((unsigned long *)sp, current, &info, NULL) ||
+	       info.type == STACK_TYPE_ENTRY;
+}
+
+static struct pt_regs *sw_user_registers(struct context *c)
+{
+	if (c->uregs)
+		return c->uregs;
+	/* Midway through exec, the registers are the old program's and the memory is the new one's.
+	 */
+	if (!sw_has_user_side() || (current->in_execve && !current->mm->start_code) ||
+	    (in_nmi() && c->kregs && sw_user_registers_in_transit(c->kregs)))
+		return NULL;
+	return task_pt_regs(current);
+}
+
+/* Sets the first frame's pc. If that is a return address, gives the slot that held it; else 0. */
+static unsigned long sw_user_first_frame(struct context *c, struct sw_walker *walker,
+					 struct pt_regs *regs)
+{
+	struct sw_walk *walk = &walker->walk;
+	unsigned long popped_slot = walk->anchor.values[walk->cpu->sp] - walk->cpu->word_size;
+
+	if (c->probe_type == stp_probe_type_uretprobe)
+		return popped_slot;
+	if (c->probe_type == stp_probe_type_uprobe)
+		return 0;
+	walk->anchor.pc = sw_undisplaced_pc(walk->anchor.pc);
+	/* The function has returned to the trampoline, whose breakpoint may have been hit. */
+	if (sw_is_user_trampoline(walker, walk->anchor.pc & ~1UL)) {
+		walk->anchor.pc &= ~1UL;
+		return popped_slot;
+	}
+	/* This system call is its function's last instruction, so the pc is already past the end.
+	 */
+	if (!c->user_mode_p && user_64bit_mode(regs) &&
+	    syscall_get_nr(current, regs) == __NR_rt_sigreturn)
+		walk->anchor.pc -= SW_SYSCALL_INSTRUCTION_SIZE;
+	return 0;
+}
+
+static void sw_user_start(struct context *c, struct sw_walker *walker)
+{
+	struct pt_regs *regs = sw_user_registers(c);
+	struct sw_walk *walk = &walker->walk;
+	bool lent = walker->user.lent;
+
+	walker->user.lent = false;
+	walker->user.lookups = 0;
+	if (!regs || !sw_has_user_side()) {
+		sw_walker_refuse(walker, SW_STOP_NO_STACK);
+		return;
+	}
+	/* During a context switch, the page tables may be another task's. */
+	if (!sw_kernel.nmi_uaccess_okay()) {
+		sw_walker_refuse(walker, SW_STOP_UNREADABLE);
+		return;
+	}
+	walk->ops = &sw_user_ops;
+	walk->cpu = user_64bit_mode(regs) ? sw_cpu_x86_64() : sw_cpu_i386();
+	if (lent && (regs->ip != walker->user.lent_pc || regs->sp != walker->user.lent_sp)) {
+		/* The script chose a frame, to which the other registers do not belong. */
+		sw_load_frame(walk, regs->ip, regs->sp, regs->bp);
+		sw_walk_start(walk, 0);
+	} else {
+		sw_load_registers(walk, regs);
+		sw_walk_start(walk, sw_user_first_frame(c, walker, regs));
+	}
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The state of one side's stack in one probe. It lives in struct context, so each CPU has its own.
+ */
+#ifndef SW_WALKER_H
+#define SW_WALKER_H
+
+#include <linux/kallsyms.h>
+#include <linux/ptrace.h>
+
+#include "settings.h"
+#include "unwind/cpu_x86.h"
+#include "unwind/table.h"
+#include "unwind/tree.h"
+#include "unwind/walk_plain.h"
+
+#define SW_REMEMBERED_MAPPINGS 8
+#define SW_REMEMBERED_SITES 16
+
+/* A piece of a process's address space, as it was when the walk looked. */
+struct sw_mapping {
+	struct sw_range loaded;
+	u64 file_offset;
+	struct sw_file *file;	  /* null for anonymous memory */
+	struct sw_object *object; /* null without a table */
+	const struct sw_span *span;
+	bool executable;
+	bool is_uprobe_area;
+};
+
+struct sw_walker {
+	struct sw_walk walk;
+	struct sw_frames frames;
+	bool string_full;
+	bool warned;
+	enum sw_stop gap_reason; /* why the first object without a rule has none */
+	union {
+		struct {
+			struct task_struct *task;
+			unsigned generation;
+			/* Return addresses known not to lie in a tracepoint's iterator. */
+			unsigned long probed_sites[SW_REMEMBERED_SITES];
+		} kernel;
+		struct {
+			struct sw_mapping mappings[SW_REMEMBERED_MAPPINGS];
+			unsigned lookups;
+			/* The pc and sp that a tapset function is about to replace, if `lent`. */
+			unsigned long lent_pc, lent_sp;
+			bool lent;
+		} user;
+	};
+	/* One more than is reported, to tell a whole stack from one cut at the limit. */
+	sw_addr pcs[MAXBACKTRACE + 1];
+	sw_u8 marks[MAXBACKTRACE + 1];
+	char symbol[KSYM_NAME_LEN];
+	u32 id_path[MAXBACKTRACE + 1];
+	struct sw_rule_cache cache;
+};
+
+static inline struct sw_walker *sw_walker_of(struct sw_walk *walk)
+{
+	return container_of(walk, struct sw_walker, walk);
+}
+
+/* Ends a walk before its first frame. */
+static inline void sw_walker_refuse(struct sw_walker *walker, enum sw_stop why)
+{
+	walker->frames.count = 0;
+	walker->walk.stop = why;
+	walker->walk.guess_cause = SW_STOP_NONE;
+	walker->walk.gap_site = 0;
+}
+
+/* SystemTap's generated code and tapsets use these names. Each probe starts uninitialized. */
+struct unwind_cache {
+	enum { uwcache_uninitialized, uwcache_partial } state;
+};
+
+struct unwind_context {
+	struct {
+		struct pt_regs regs;
+	} info;
+	struct sw_walker walker;
+};
+
+#endif
