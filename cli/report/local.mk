@@ -37,10 +37,11 @@ EXTRA_DIST += $(flame_graph_assets)
 $(filter %flame_graph.$(OBJEXT),$(stapwind_OBJECTS) $(testsuite_stapwind_OBJECTS)): \
 	$(flame_graph_assets)
 
-# The whole command under sanitizers, for the tests that feed it damaged input.
+# The whole command under sanitizers, for the tests that feed it damaged input. It takes its
+# data from the source tree, so that they run before `make install`.
 check_PROGRAMS = testsuite/stapwind
 testsuite_stapwind_SOURCES = $(stapwind_SOURCES)
-testsuite_stapwind_CPPFLAGS = $(stapwind_CPPFLAGS)
+testsuite_stapwind_CPPFLAGS = $(stapwind_CPPFLAGS) -USW_DATADIR -DSW_DATADIR='"$(abs_top_srcdir)"'
 testsuite_stapwind_CFLAGS = $(AM_CFLAGS) $(SANITIZER_CFLAGS) -O1
 testsuite_stapwind_LDADD = testsuite/libsanitized.a $(stapwind_LDADD)
 check-local: $(check_PROGRAMS)
