@@ -242,7 +242,7 @@ static bool read_sample(struct reader *reader, char **fields)
 		return false;
 	}
 	stack = append_stack(reader, 0, user, (uint32_t)pid);
-	stack = append_stack(reader, stack, kernel, (uint32_t)pid);
+	stack = append_stack(reader, stack, kernel, SW_KERNEL_PID);
 	if (!sw_profile_add_sample(reader->profile, unescaped(fields[COMM]), (uint32_t)pid, stack,
 				   count, weight))
 		return false;

@@ -161,11 +161,11 @@ static const struct sw_jit_names *jit_map_of(struct sw_unit_namer *namer, uint32
 	return &namer->jit_maps.items[number];
 }
 
-/* User space has the lower half of the addresses; BPF programs and trampolines are above. */
+/* The kernel has anonymous code too: BPF programs and trampolines. */
 static uint32_t name_anonymous_site(struct sw_unit_namer *namer, const struct sw_unit_site *frame,
 				    uint32_t pid)
 {
-	bool in_kernel = frame->offset > INT64_MAX;
+	bool in_kernel = pid == SW_KERNEL_PID;
 	const char *known = in_kernel ? NULL : sw_jit_name(jit_map_of(namer, pid), frame->offset);
 	char *address = sw_asprintf("[anonymous]+0x%" PRIx64, frame->offset);
 	struct sw_site site = { .count = 1 };

@@ -42,7 +42,10 @@ struct sw_unit_site {
 	bool inexact;
 };
 
-/* The profile's location for a frame of process `pid`. Only in an anonymous unit does pid count. */
+/* The pid of every frame on a kernel stack. */
+#define SW_KERNEL_PID 0
+
+/* The profile's location for a frame. Only in an anonymous unit does it depend on the pid. */
 uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
 		      const struct sw_unit_site *frame, uint32_t pid);
 
