@@ -11,13 +11,13 @@ library() {
 	realpath "$(cc -print-file-name="$1")"
 }
 
-# The CFI, and its index. SystemTap builds one for .debug_frame, of two words for each FDE.
+# The CFI, and its index. .debug_frame has none, so it gets 8 bytes an FDE, as in .eh_frame_hdr.
 cfi_bytes() {
 	local total=0 name size
 	while read -r name size; do
 		total=$((total + 16#$size))
 		if [ "$name" = .debug_frame ]; then
-			total=$((total + 16 * $(readelf -wf "$1" | grep -c ' FDE ')))
+			total=$((total + 8 * $(readelf -wf "$1" | grep -c ' FDE ')))
 		fi
 	done < <(readelf -SW "$1" | sed 's/^.*\] //' |
 		awk '$1 ~ /^\.(eh_frame|eh_frame_hdr|debug_frame)$/ { print $1, $5 }')
@@ -35,12 +35,15 @@ report() {
 	}' || status=1
 }
 
-# The least processor time of five runs, in milliseconds.
-best_time() {
-	local TIMEFORMAT='%3U %3S'
-	for _ in 1 2 3 4 5; do
-		{ time "$@" >/dev/null 2>"$SCRATCH/errors"; } 2>&1
-	done | awk '{ print ($1 + $2) * 1000 }' | sort -n | sed -n 1p
+# Runs a command, and adds its processor time in milliseconds to the list with this name.
+measure() {
+	local TIMEFORMAT='%3U %3S' list=$SCRATCH/$1.times
+	shift
+	{ time "$@" >/dev/null 2>"$SCRATCH/errors"; } 2>&1 | awk '{ print ($1 + $2) * 1000 }' >>"$list"
+}
+
+least() {
+	sort -n "$SCRATCH/$1.times" | sed -n 1p
 }
 
 llvm=$(library libLLVM-14.so.1)
@@ -51,7 +54,11 @@ for file in "$(library libc.so.6)" "$(library libcrypto.so.3)" "$KERNEL/build/vm
 done
 
 printf '\n%-24s %10s %10s %6s\n' "libLLVM, milliseconds" readelf stapwind ratio
-peer=$(best_time readelf -wF "$llvm")
-report "tables" "$peer" "$(best_time "$stapwind" tables "$llvm")" '>=' 4
-report "tables --format=raw" "$peer" "$(best_time "$stapwind" tables --format=raw "$llvm")" '>=' 4
+for _ in 1 2 3 4 5 6 7; do
+	measure readelf readelf -wF "$llvm"
+	measure c "$stapwind" tables "$llvm"
+	measure raw "$stapwind" tables --format=raw "$llvm"
+done
+report "tables" "$(least readelf)" "$(least c)" '>=' 4
+report "tables --format=raw" "$(least readelf)" "$(least raw)" '>=' 4
 exit "$status"

@@ -32,13 +32,18 @@ static void relocate_eh_frame(Elf *elf, struct sw_object *object)
 /* Works on a copy of the file in memory. */
 static void open_eh_frame(struct sw_oracle *oracle, struct sw_object *object)
 {
-	const struct sw_elf_section *index = sw_elf_section(&object->file, ".eh_frame_hdr");
+	const struct sw_elf_file *file = &object->file;
+	const struct sw_elf_section *frames = sw_elf_section(file, ".eh_frame");
 
-	oracle->elf = elf_begin(object->file.fd, ELF_C_READ, NULL);
-	/* lld's index can list an empty FDE in place of the real one. Without it, libdw reads all.
+	oracle->elf = elf_begin(file->fd, ELF_C_READ, NULL);
+	/*
+	 * Hides the index, in which lld can list an empty FDE in place of the real one, and any
+	 * second .eh_frame, such as the empty one in clang's crtbegin.o.
 	 */
-	if (index && sw_elf_section(&object->file, ".eh_frame"))
-		replace_header(oracle->elf, index, (GElf_Shdr){ 0 });
+	for (size_t i = 0; frames && i < file->section_count; i++)
+		if (&file->sections[i] != frames &&
+		    !strncmp(file->sections[i].name, ".eh_frame", 9))
+			replace_header(oracle->elf, &file->sections[i], (GElf_Shdr){ 0 });
 	if (object->kind == SW_OBJECT_MODULE)
 		relocate_eh_frame(oracle->elf, object);
 	oracle->eh_frame = dwarf_getcfi_elf(oracle->elf);
@@ -80,6 +85,16 @@ void sw_oracle_enter(struct sw_oracle *oracle, const struct sw_object_span *span
 		oracle->debug_shift += header.sh_addr - span->address;
 }
 
+/* libdw keeps its error codes private, and getting a code's text is slow. */
+static bool is_no_match(int error)
+{
+	static int no_match;
+
+	if (error && error != no_match && !strcmp(dwarf_errmsg(error), "no matching address range"))
+		no_match = error;
+	return error == no_match;
+}
+
 static Dwarf_Frame *ask(Dwarf_CFI *cfi, sw_addr address, sw_u64 *extent, bool *is_unread)
 {
 	Dwarf_Frame *frame;
@@ -90,8 +105,7 @@ static Dwarf_Frame *ask(Dwarf_CFI *cfi, sw_addr address, sw_u64 *extent, bool *i
 	if (!cfi)
 		return NULL;
 	if (dwarf_cfi_addrframe(cfi, address, &frame) != 0) {
-		/* libdw keeps its error codes private. */
-		*is_unread |= strcmp(dwarf_errmsg(-1), "no matching address range") != 0;
+		*is_unread |= !is_no_match(dwarf_errno());
 		return NULL;
 	}
 	dwarf_frame_info(frame, NULL, &end, NULL);

@@ -2,42 +2,54 @@
 #include "translator/emit.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 #define LINE_BYTES 64
+#define LINE_BREAK "\"\n\""
 #define LONGEST_ESCAPE 4
+#define BUFFER_SIZE 65536
 
-/* `is_open` says that no digit follows, which would be read as part of a short escape. */
-static char *put_byte(char *out, unsigned char byte, bool is_open)
+struct spelling {
+	char text[LONGEST_ESCAPE + 1];
+	unsigned char length;
+};
+
+/* A digit that follows would be read as part of a short escape. '?' could start a trigraph. */
+static struct spelling spell(unsigned byte, bool before_digit)
 {
-	/* A question mark could start a trigraph. */
-	if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?') {
-		*out++ = (char)byte;
-		return out;
-	}
-	*out++ = '\\';
-	if (!is_open || byte >= 0100)
-		*out++ = (char)('0' + (byte >> 6));
-	if (!is_open || byte >= 010)
-		*out++ = (char)('0' + (byte >> 3 & 7));
-	*out++ = (char)('0' + (byte & 7));
-	return out;
+	struct spelling spelling = { { (char)byte }, 1 };
+
+	if (byte < ' ' || byte > '~' || strchr("\"\\?", (int)byte))
+		spelling.length =
+			(unsigned char)snprintf(spelling.text, sizeof(spelling.text), "\\%0*o",
+						before_digit ? 3 : 1, byte & 0377);
+	return spelling;
 }
 
 void sw_emit_literal(FILE *out, const void *bytes, size_t size)
 {
-	const unsigned char *next = bytes;
+	struct spelling spellings[2][256];
+	const unsigned char *in = bytes;
+	char buffer[BUFFER_SIZE + LONGEST_ESCAPE + sizeof(LINE_BREAK)] = "\"";
+	size_t used = 1;
 
-	fputc('"', out);
-	while (size) {
-		char line[LINE_BYTES * LONGEST_ESCAPE], *end = line;
+	for (unsigned i = 0; i < 2 * 256; i++)
+		spellings[i / 256][i % 256] = spell(i % 256, i / 256);
+	for (size_t i = 0; i < size; i++) {
+		unsigned next = in[i + 1 < size ? i + 1 : i];
+		const struct spelling *spelling = &spellings[next - '0' < 10][in[i]];
 
-		for (unsigned i = 0; i < LINE_BYTES && size; i++, next++, size--)
-			end = put_byte(end, *next, size == 1 || next[1] < '0' || next[1] > '9');
-		fwrite(line, 1, (size_t)(end - line), out);
-		if (size)
-			fputs("\"\n\"", out);
+		if (i && i % LINE_BYTES == 0)
+			used = (size_t)(stpcpy(buffer + used, LINE_BREAK) - buffer);
+		memcpy(buffer + used, spelling->text, LONGEST_ESCAPE);
+		used += spelling->length;
+		if (used >= BUFFER_SIZE) {
+			fwrite(buffer, 1, used, out);
+			used = 0;
+		}
 	}
-	fputc('"', out);
+	buffer[used++] = '"';
+	fwrite(buffer, 1, used, out);
 }
 
 void sw_emit_table(FILE *out, const char *name, const void *bytes, size_t size)

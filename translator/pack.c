@@ -64,35 +64,34 @@ void sw_packer_deinit(struct sw_packer *packer)
 
 sw_u32 sw_packed_count(const struct sw_packer *packer, enum sw_part part)
 {
-	return packer->header.parts[part].count;
+	return (sw_u32)(packer->parts[part].count / sw_table_element_size(part));
 }
 
-sw_u32 sw_pack(struct sw_packer *packer, enum sw_part part, const void *elements, size_t count)
+void sw_pack(struct sw_packer *packer, enum sw_part part, const void *elements, size_t count)
 {
 	size_t size = count * sw_table_element_size(part);
-	sw_u32 first = sw_packed_count(packer, part);
 
 	if (size)
 		memcpy(SW_EXTEND(packer->parts[part], size), elements, size);
-	packer->header.parts[part].count += (sw_u32)count;
-	return first;
 }
 
-sw_rows sw_rows_in_span(const sw_rows *rows, const struct sw_span *span)
+static bool is_unknown(const struct sw_row *row)
 {
-	size_t next = sw_rows_through(rows, span->address);
-	sw_rows inside = { 0 };
+	return !row->value && !row->line;
+}
 
-	for (size_t i = next ? next - 1 : 0; i < rows->count; i++) {
-		struct sw_row row = rows->items[i];
+struct sw_slice sw_slice_of(const sw_rows *rows, const struct sw_span *span)
+{
+	size_t first = sw_rows_through(rows, span->address);
+	size_t end = sw_rows_through(rows, span->address + span->size - 1);
 
-		row.start = i < next ? 0 : row.start - span->address;
-		if (row.start >= span->size)
-			break;
-		sw_rows_append(&inside, row);
-	}
-	sw_rows_append(&inside, (struct sw_row){ .start = span->size });
-	return inside;
+	if (first && !is_unknown(&rows->items[first - 1]))
+		first--;
+	if (first == end)
+		return (struct sw_slice){ .span = span };
+	if (!is_unknown(&rows->items[end - 1]))
+		end++;
+	return (struct sw_slice){ span, rows->items + first, end - first };
 }
 
 static size_t aligned(size_t size)
@@ -111,7 +110,8 @@ const char *sw_packer_finish(struct sw_packer *packer, struct sw_translation *re
 	sw_pack(packer, SW_PART_SPANS, packer->spans, packer->span_count);
 	sw_pack(packer, SW_PART_STRINGS, packer->strings.bytes.items, packer->strings.bytes.count);
 	for (unsigned part = 0; part < SW_PARTS; part++) {
-		header->parts[part].first = (sw_u32)size;
+		header->parts[part] =
+			(struct sw_extent){ (sw_u32)size, sw_packed_count(packer, part) };
 		size += aligned(packer->parts[part].count);
 	}
 	if (size > UINT32_MAX)

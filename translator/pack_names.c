@@ -2,8 +2,6 @@
 /* Packs symbols and source lines. */
 #include "translator/pack.h"
 
-#include <stdlib.h>
-
 void sw_pack_symbols(struct sw_packer *packer, const sw_named_ranges *symbols)
 {
 	for (struct sw_span *span = packer->spans; span < packer->spans + packer->span_count;
@@ -27,25 +25,21 @@ void sw_pack_symbols(struct sw_packer *packer, const sw_named_ranges *symbols)
 
 static void pack_number(struct sw_packer *packer, sw_u64 number)
 {
-	sw_u8 bytes[10];
-	size_t size = 0;
-
 	for (; number >= 0x80; number >>= 7)
-		bytes[size++] = (sw_u8)(number | 0x80);
-	bytes[size++] = (sw_u8)number;
-	sw_pack(packer, SW_PART_LINE_BYTES, bytes, size);
+		*SW_PUSH(packer->parts[SW_PART_LINE_BYTES]) = (sw_u8)(number | 0x80);
+	*SW_PUSH(packer->parts[SW_PART_LINE_BYTES]) = (sw_u8)number;
 }
 
 /* The encoding is described at struct sw_line_group. */
-static void pack_line_group(struct sw_packer *packer, const struct sw_row *rows, size_t count)
+static void pack_line_group(struct sw_packer *packer, const struct sw_slice *slice, size_t first)
 {
-	struct sw_line_group group = { (sw_u32)rows->start,
+	struct sw_row last = { .start = sw_slice_row(slice, first).start };
+	struct sw_line_group group = { (sw_u32)last.start,
 				       sw_packed_count(packer, SW_PART_LINE_BYTES) };
-	struct sw_row last = { .start = rows->start };
 
 	sw_pack(packer, SW_PART_LINE_GROUPS, &group, 1);
-	for (size_t i = 0; i < count; i++) {
-		struct sw_row row = rows[i];
+	for (size_t i = first; i < slice->count && i < first + SW_LINE_GROUP_ROWS; i++) {
+		struct sw_row row = sw_slice_row(slice, i);
 		sw_u32 step = row.line - last.line;
 
 		if (!row.line)
@@ -68,16 +62,12 @@ void sw_pack_lines(struct sw_packer *packer, const sw_rows *rows, const struct s
 	}
 	for (struct sw_span *span = packer->spans; span < packer->spans + packer->span_count;
 	     span++) {
-		sw_rows inside = sw_rows_in_span(rows, span);
+		struct sw_slice inside = sw_slice_of(rows, span);
 
 		span->line_groups.first = sw_packed_count(packer, SW_PART_LINE_GROUPS);
 		for (size_t i = 0; i < inside.count; i += SW_LINE_GROUP_ROWS) {
-			size_t left = inside.count - i;
-
-			pack_line_group(packer, &inside.items[i],
-					left < SW_LINE_GROUP_ROWS ? left : SW_LINE_GROUP_ROWS);
+			pack_line_group(packer, &inside, i);
 			span->line_groups.count++;
 		}
-		free(inside.items);
 	}
 }

@@ -86,28 +86,33 @@ static void pack_block(struct sw_packer *packer)
 
 static void pack_row(struct sw_packer *packer, sw_u8 key, sw_u32 rule)
 {
-	sw_u8 short_rule = rule < SW_RARE_RULE ? (sw_u8)rule : SW_RARE_RULE;
-	struct sw_rare_row rare = { sw_pack(packer, SW_PART_ROW_KEYS, &key, 1), rule };
+	if (rule >= SW_RARE_RULE) {
+		struct sw_rare_row rare = { sw_packed_count(packer, SW_PART_ROW_KEYS), rule };
 
-	sw_pack(packer, SW_PART_ROW_RULES, &short_rule, 1);
-	if (short_rule == SW_RARE_RULE)
 		sw_pack(packer, SW_PART_RARE_ROWS, &rare, 1);
+		rule = SW_RARE_RULE;
+	}
+	*SW_PUSH(packer->parts[SW_PART_ROW_KEYS]) = key;
+	*SW_PUSH(packer->parts[SW_PART_ROW_RULES]) = (sw_u8)rule;
 }
 
 /* The last row only marks where rules end, which `ruled` records. */
-static bool pack_span(struct sw_packer *packer, struct sw_span *span, const sw_rows *rows,
+static bool pack_span(struct sw_packer *packer, struct sw_span *span, const struct sw_slice *slice,
 		      const sw_u32 *indexes)
 {
-	const struct sw_row *row = rows->items, *last = row + rows->count - 1;
+	struct sw_row row = sw_slice_row(slice, 0);
+	sw_u64 end = sw_slice_row(slice, slice->count - 1).start;
+	size_t next = 1;
 
-	span->ruled = (struct sw_extent){ (sw_u32)row->start, (sw_u32)(last->start - row->start) };
+	span->ruled = (struct sw_extent){ (sw_u32)row.start, (sw_u32)(end - row.start) };
 	span->first_block = sw_packed_count(packer, SW_PART_BLOCKS);
 	if (span->first_block + span->ruled.count / BLOCK_SIZE > MAX_BLOCKS)
 		return false;
-	for (sw_u64 block = span->ruled.first; block < last->start; block += BLOCK_SIZE) {
+	for (sw_u64 block = span->ruled.first; block < end; block += BLOCK_SIZE) {
 		pack_block(packer);
-		for (; row < last && row->start < block + BLOCK_SIZE; row++)
-			pack_row(packer, (sw_u8)(row->start - block), indexes[row->value]);
+		for (; row.start < end && row.start < block + BLOCK_SIZE;
+		     row = sw_slice_row(slice, next++))
+			pack_row(packer, (sw_u8)(row.start - block), indexes[row.value]);
 	}
 	return true;
 }
@@ -119,11 +124,10 @@ const char *sw_pack_rules(struct sw_packer *packer, const sw_rows *rows,
 	bool fits = true;
 
 	for (size_t i = 0; fits && i < packer->span_count; i++) {
-		sw_rows inside = sw_rows_in_span(rows, &packer->spans[i]);
+		struct sw_slice inside = sw_slice_of(rows, &packer->spans[i]);
 
 		if (inside.count)
 			fits = pack_span(packer, &packer->spans[i], &inside, indexes);
-		free(inside.items);
 	}
 	/* A block's rows end where the next block's start. */
 	pack_block(packer);

@@ -10,6 +10,7 @@ struct sw_pool_entry {
 	size_t offset; /* in `bytes` */
 	size_t size;
 	sw_u32 hash;
+	sw_u32 tag; /* counts as part of the bytes, but is kept here */
 };
 
 /* All zeroes is empty. */

@@ -81,7 +81,7 @@ static void check_file(const char *path, unsigned long rounds, uint64_t seed)
 			wrong += sw_table_init(&table, result.bytes, result.size) != NULL;
 		} else {
 			/* The verifier's messages would mean that the packer is at fault. */
-			wrong += strncmp(result.error, "mutant: ", 8) ||
+			wrong += strncmp(result.error, "mutant: ", 8) != 0 ||
 				 strstr(result.error, "the table");
 			complaints++;
 		}
