@@ -203,6 +203,10 @@ static enum sw_operation sw_x86_arithmetic(const struct sw_x86_decoder *decoder,
 		return other == sp ? SW_OP_ALLOCATE : SW_OP_OTHER;
 	case 0x2b:
 		return reg == sp ? SW_OP_ALLOCATE : SW_OP_OTHER;
+	case 0x39: /* cmp: a loop that probes a large frame ends when sp has come down to a limit */
+		instruction->target = other;
+		instruction->base = reg;
+		return other == sp ? SW_OP_MOVE : SW_OP_OTHER;
 	case 0x81: /* add, and or sub, with an immediate */
 	case 0x83:
 		instruction->target = other;
@@ -261,6 +265,7 @@ static enum sw_operation sw_x86_operation(struct sw_x86_decoder *decoder, unsign
 		return SW_OP_POP;
 	case 0xc2:
 	case 0xc3:
+		instruction->offset = decoder->immediate & 0xffff;
 		return SW_OP_RETURN;
 	case 0xc9:
 		return SW_OP_LEAVE;

@@ -7,13 +7,10 @@
 #include "trace.h"
 
 #define SW_MAX_SNIFFED_WORDS 4096
-#define SW_MAX_RIVALS 12 /* return addresses weighed after the first that might do */
-
-struct sw_candidate {
-	sw_addr slot;
-	sw_addr fp_slot; /* where the caller's fp was saved, or 0 */
-	enum sw_fit fit;
-};
+#define SW_HARD_WORK 1024
+#define SW_MAX_SAVED_REGISTERS 6
+#define SW_MAX_REALIGNMENT 256
+#define SW_MAX_RIVALS 64 /* return addresses weighed after the first that might do */
 
 static sw_bool sw_is_outside_code(struct sw_walk *walk)
 {
@@ -84,19 +81,27 @@ static struct sw_candidate sw_find_record(struct sw_walk *walk)
 	}
 }
 
-static enum sw_fit sw_fit_of_call(struct sw_walk *walk, const struct sw_call_site *site,
-				  struct sw_candidate *candidate, struct sw_registers *scratch)
+static void sw_weigh_call(struct sw_walk *walk, const struct sw_call_site *site,
+			  struct sw_candidate *candidate, struct sw_registers *scratch)
 {
 	sw_bool aligned = sw_slot_is_aligned(walk->cpu, candidate->slot);
 	sw_addr entry;
 
 	if (sw_spend(walk, SW_READ_WORK) && sw_call_target(walk, site, &entry))
-		return sw_fit_of_entry(walk, entry, candidate->slot, scratch, &candidate->fp_slot);
+		sw_weigh_entry(walk, entry, candidate, scratch);
 	/* Code that cannot be followed is often a probe's breakpoint, on a function's entry. */
-	if (aligned && candidate->slot == walk->sp && (walk->mark & SW_MARK_EXACT_PC) &&
-	    walk->cpu->decode)
-		return SW_FIT_LIKELY;
-	return aligned ? SW_FIT_POSSIBLE : SW_FIT_POOR;
+	else if (aligned && candidate->slot == walk->sp && (walk->mark & SW_MARK_EXACT_PC) &&
+		 walk->cpu->decode)
+		candidate->fit = SW_FIT_LIKELY;
+	else
+		candidate->fit = aligned ? SW_FIT_POSSIBLE : SW_FIT_POOR;
+}
+
+/* Of two functions that start before the pc, only the later can hold it. */
+static sw_bool sw_fits_better(const struct sw_candidate *a, const struct sw_candidate *b)
+{
+	return a->fit > b->fit ||
+	       (a->fit == SW_FIT_LIKELY && b->fit == SW_FIT_LIKELY && a->distance < b->distance);
 }
 
 /* Searches upwards from sp, to `end` at most, for the word that fits best. */
@@ -115,11 +120,11 @@ static struct sw_candidate sw_sniff(struct sw_walk *walk, sw_addr end, struct sw
 			break;
 		word = sw_classify_slot(walk, slot, &site);
 		if (word == SW_WORD_RETURN_ADDRESS)
-			candidate.fit = sw_fit_of_call(walk, &site, &candidate, scratch);
+			sw_weigh_call(walk, &site, &candidate, scratch);
 		else if (word == SW_WORD_CODE && sw_slot_is_aligned(walk->cpu, slot) &&
 			 sw_spend(walk, SW_READ_WORK) && sw_is_sigreturn(walk, site.end))
 			candidate.fit = SW_FIT_POSSIBLE;
-		if (candidate.fit > best.fit)
+		if (sw_fits_better(&candidate, &best))
 			best = candidate;
 		rivals += best.fit && word == SW_WORD_RETURN_ADDRESS;
 		if (best.fit == SW_FIT_SHOWN || rivals > SW_MAX_RIVALS)
@@ -129,13 +134,19 @@ static struct sw_candidate sw_sniff(struct sw_walk *walk, sw_addr end, struct sw
 }
 
 /* A function that leaves fp alone shows an outer frame's record, whose call went elsewhere. */
-static sw_bool sw_record_is_foreign(struct sw_walk *walk, struct sw_candidate record,
-				    struct sw_registers *scratch)
+static void sw_doubt_record(struct sw_walk *walk, struct sw_candidate *record,
+			    struct sw_registers *scratch)
 {
+	struct sw_candidate call = { .slot = record->slot };
 	struct sw_call_site site;
 
-	return sw_classify_slot(walk, record.slot, &site) == SW_WORD_RETURN_ADDRESS &&
-	       sw_fit_of_call(walk, &site, &record, scratch) == SW_FIT_NONE;
+	if (sw_classify_slot(walk, record->slot, &site) != SW_WORD_RETURN_ADDRESS)
+		return;
+	sw_weigh_call(walk, &site, &call, scratch);
+	if (call.fit == SW_FIT_NONE)
+		record->fit = SW_FIT_POOR;
+	else if (call.fit == SW_FIT_SHOWN)
+		record->fit = SW_FIT_SHOWN;
 }
 
 /* For when the code leads to no return address. `planted` is a slot that it does return through. */
@@ -147,8 +158,10 @@ static struct sw_candidate sw_weigh_stack(struct sw_walk *walk, struct sw_candid
 
 	if (planted && (!record.fit || planted < record.slot))
 		favourite = (struct sw_candidate){ .slot = planted, .fit = SW_FIT_LIKELY };
-	else if (record.fit && sw_record_is_foreign(walk, record, scratch))
-		favourite.fit = SW_FIT_POOR;
+	else if (record.fit)
+		sw_doubt_record(walk, &favourite, scratch);
+	if (favourite.fit == SW_FIT_SHOWN)
+		return favourite;
 	sniffed = sw_sniff(walk, favourite.fit ? favourite.slot : end, scratch);
 	return sniffed.fit >= favourite.fit ? sniffed : favourite;
 }
@@ -165,11 +178,63 @@ static void sw_recover_fp(struct sw_walk *walk, struct sw_candidate chosen,
 		sw_register_set(caller, walk->cpu->fp, fp);
 }
 
+/* The slot of a frame like one that this walk has already worked hard for, or 0. */
+static sw_addr sw_recall_slot(struct sw_walk *walk)
+{
+	struct sw_call_site site;
+
+	for (unsigned i = 0; i < walk->hard_frame_count && i < SW_HARD_FRAMES; i++) {
+		sw_addr slot = walk->sp + walk->hard_frames[i].slot_offset;
+
+		if (walk->hard_frames[i].pc == (sw_u32)walk->pc &&
+		    sw_classify_slot(walk, slot, &site) == SW_WORD_RETURN_ADDRESS)
+			return slot;
+	}
+	return 0;
+}
+
+/*
+ * A function that realigns its stack builds its frame record from a copy of the return address,
+ * and saves its caller's sp among the registers below. Gives the slot of the original, if so.
+ */
+static sw_addr sw_original_slot(struct sw_walk *walk, sw_addr slot)
+{
+	sw_addr word = walk->cpu->word_size, copy, caller_sp, original;
+
+	if (!walk->cpu->decode || !sw_peek_stack(walk, slot, &copy))
+		return slot;
+	for (unsigned i = 1; i <= SW_MAX_SAVED_REGISTERS; i++)
+		if (sw_peek_stack(walk, walk->fp - i * word, &caller_sp) &&
+		    caller_sp - slot - 2 * word < SW_MAX_REALIGNMENT &&
+		    sw_peek_stack(walk, caller_sp - word, &original) && original == copy)
+			return caller_sp - word;
+	return slot;
+}
+
+/* Gives the slot of the return address, or 0, and what is known of the caller's registers. */
+static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
+			      struct sw_registers *caller)
+{
+	struct sw_candidate chosen = { .slot = sw_recall_slot(walk) };
+
+	if (!chosen.slot) {
+		if (walk->cpu->decode && sw_predict_return(walk, caller, &chosen.slot)) {
+			caller->known &= walk->cpu->callee_saved;
+			return chosen.slot;
+		}
+		chosen = sw_weigh_stack(walk, record, chosen.slot, caller);
+		if (!chosen.fit)
+			return 0;
+	}
+	sw_recover_fp(walk, chosen.slot == record.slot ? record : chosen, caller);
+	return chosen.slot == record.slot ? sw_original_slot(walk, record.slot) : chosen.slot;
+}
+
 SW_API SW_NOINLINE sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_registers *caller,
 					   sw_addr *return_slot, enum sw_method *method)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	struct sw_candidate record, chosen = { 0 };
+	unsigned work_before = walk->guess_work;
+	struct sw_candidate record;
 	struct sw_call_site site;
 
 	*method = SW_METHOD_SNIFF;
@@ -181,20 +246,16 @@ SW_API SW_NOINLINE sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_regis
 		return 0;
 	walk->has_rule = 0;
 	record = sw_find_record(walk);
-	if (cpu->decode && sw_predict_return(walk, caller, &chosen.slot)) {
-		caller->known &= cpu->callee_saved;
-	} else {
-		chosen = sw_weigh_stack(walk, record, chosen.slot, caller);
-		if (!chosen.fit)
-			return 0;
-		sw_recover_fp(walk, chosen, caller);
-	}
-	if (!sw_peek_stack(walk, chosen.slot, &caller->pc))
+	*return_slot = sw_choose_slot(walk, record, caller);
+	if (!*return_slot || !sw_peek_stack(walk, *return_slot, &caller->pc))
 		return 0;
-	if (chosen.slot == record.slot)
+	if (*return_slot == record.slot)
 		*method = SW_METHOD_FRAME_POINTER;
-	caller->pc &= ~cpu->signature_mask;
-	sw_register_set(caller, cpu->sp, chosen.slot + cpu->word_size);
-	*return_slot = chosen.slot;
+	if (walk->guess_work - work_before > SW_HARD_WORK)
+		walk->hard_frames[walk->hard_frame_count++ % SW_HARD_FRAMES] =
+			(struct sw_hard_frame){ (sw_u32)walk->pc,
+						(sw_u32)(*return_slot - walk->sp) };
+	caller->pc &= ~walk->cpu->signature_mask;
+	sw_register_set(caller, walk->cpu->sp, *return_slot + walk->cpu->word_size);
 	return 1;
 }

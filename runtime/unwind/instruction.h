@@ -19,8 +19,8 @@ enum sw_operation {
 	SW_OP_CALL,	/* to the operand, pushing the return address */
 	SW_OP_JUMP,	/* to the operand */
 	SW_OP_BRANCH,	/* to the operand, or on */
-	SW_OP_RETURN,
-	SW_OP_TRAP /* execution does not go on, or this is no instruction */
+	SW_OP_RETURN,	/* and drop `offset` bytes more */
+	SW_OP_TRAP	/* execution does not go on, or this is no instruction */
 };
 
 /* The operand is base + index * scale + offset, or if `loads` the word at that address. */

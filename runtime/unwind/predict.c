@@ -3,6 +3,7 @@
 #include "trace.h"
 
 #define SW_LOWEST_CODE 4096
+#define SW_SMALL_FUNCTION 0x400
 #define SW_LARGEST_FUNCTION 0x20000
 
 SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site)
@@ -23,50 +24,81 @@ SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct 
 									    : SW_WORD_CODE;
 }
 
-/* A jump to where the code does not say is a tail call, unless it is a switch. */
-static sw_bool sw_may_leave_function(const struct sw_instruction *instruction)
+/* A tail call through a pointer, or a switch. */
+static sw_bool sw_is_computed_jump(const struct sw_instruction *instruction)
 {
 	return instruction->operation == SW_OP_JUMP &&
 	       (instruction->loads || instruction->base != SW_NO_REGISTER);
 }
 
-SW_API SW_NOINLINE sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller,
-					     sw_addr *slot)
+/* Past a call that never returns lies another function, whose own calls are then misaligned. */
+static sw_bool sw_has_strayed(const struct sw_cpu *cpu, sw_addr sp, sw_addr call_sp)
+{
+	return sp < call_sp && ((sp ^ call_sp) & cpu->call_alignment_mask);
+}
+
+/* The slot that holds the return address if this instruction leaves the function, or 0. */
+static sw_addr sw_exit_slot(const struct sw_trace *trace, sw_addr call_sp)
+{
+	const struct sw_walk *walk = trace->walk;
+	const struct sw_instruction *instruction = &trace->instruction;
+	sw_addr sp = trace->registers->values[walk->cpu->sp];
+	sw_bool returns = instruction->operation == SW_OP_RETURN;
+
+	if (sp < walk->sp || !(returns || sw_is_computed_jump(instruction)))
+		return 0;
+	/* Only the i386 lazy-binding resolver drops several words, and it jumps by returning. */
+	if (returns && instruction->offset > walk->cpu->word_size)
+		sp += walk->cpu->word_size + instruction->offset;
+	if (sw_slot_is_aligned(walk->cpu, sp))
+		return sp;
+	/* With its frame still in place, this is the next function's return, or a switch. */
+	return sp <= call_sp || (!returns && sp == walk->sp) ? 0 : sp;
+}
+
+static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
+					    struct sw_registers *caller, sw_addr *slot)
 {
 	struct sw_trace trace;
-	struct sw_call_site site;
-	sw_addr call_sp = walk->mark & SW_MARK_EXACT_PC ? 0 : walk->sp;
+	sw_addr call_sp = walk->mark & SW_MARK_EXACT_PC ? 0 : walk->sp; /* at the first call */
 
-	*slot = 0;
 	caller->pc = walk->pc;
 	sw_trace_start(&trace, walk, &walk->anchor, caller, walk->sp, SW_MAX_STEPS_TO_RETURN);
+	trace.goal = goal;
 	while (sw_trace_next(&trace)) {
-		sw_addr sp = caller->values[walk->cpu->sp];
-		sw_bool returns = trace.instruction.operation == SW_OP_RETURN;
-		sw_bool aligned = sw_slot_is_aligned(walk->cpu, sp);
-		enum sw_word word;
+		sw_addr exit_slot = sw_exit_slot(&trace, call_sp);
+		struct sw_call_site site;
+		enum sw_word word =
+			exit_slot ? sw_classify_slot(walk, exit_slot, &site) : SW_WORD_DATA;
 
-		if (trace.instruction.operation == SW_OP_CALL && !call_sp)
-			call_sp = sp;
-		if (sp < walk->sp || !(returns || sw_may_leave_function(&trace.instruction)))
-			continue;
-		/* Past a call that never returns lies the next function, and its `ret`. */
-		if (!aligned && (sp <= call_sp || (!returns && sp == walk->sp)))
-			continue;
-		word = sw_classify_slot(walk, sp, &site);
 		if (word == SW_WORD_RETURN_ADDRESS) {
-			*slot = sp;
+			*slot = exit_slot;
 			return 1;
 		}
-		if (word != SW_WORD_DATA && returns && aligned && !*slot)
-			*slot = sp;
+		if (word != SW_WORD_DATA && !*slot && trace.instruction.operation == SW_OP_RETURN &&
+		    sw_slot_is_aligned(walk->cpu, exit_slot))
+			*slot = exit_slot;
+		if (trace.instruction.operation != SW_OP_CALL)
+			continue;
+		if (!call_sp)
+			call_sp = caller->values[walk->cpu->sp];
+		if (sw_has_strayed(walk->cpu, caller->values[walk->cpu->sp], call_sp))
+			sw_trace_abandon_path(&trace);
 	}
 	return 0;
 }
 
+SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller, sw_addr *slot)
+{
+	/* Skipping ahead soon ends most functions; the likely side of each branch ends others. */
+	*slot = 0;
+	return sw_search_return(walk, walk->pc + SW_LARGEST_FUNCTION, caller, slot) ||
+	       sw_search_return(walk, 0, caller, slot);
+}
+
 /* What a trace from a function's entry has seen so far. */
 struct sw_sightings {
-	sw_addr function; /* the last entry at or before the current frame's pc, if near it */
+	sw_addr distance; /* to the current frame's pc, from the last place that had no frame */
 	sw_bool allocates, leaves, contradicts;
 };
 
@@ -80,6 +112,7 @@ static sw_bool sw_has_same_frame(const struct sw_trace *trace)
 		registers->values[walk->cpu->fp] == walk->fp);
 }
 
+/* The fit, if this instruction settles it. */
 static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *seen)
 {
 	const struct sw_walk *walk = trace->walk;
@@ -87,8 +120,9 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 	sw_addr pc = trace->registers->pc, sp = trace->registers->values[walk->cpu->sp];
 	sw_bool frameless = sp == trace->first_sp;
 
-	if (frameless && trace->goal - pc < SW_LARGEST_FUNCTION)
-		seen->function = pc;
+	if (frameless && instruction->operation != SW_OP_RETURN &&
+	    instruction->operation != SW_OP_JUMP)
+		seen->distance = trace->goal - pc;
 	seen->allocates |= instruction->operation == SW_OP_ALLOCATE;
 	seen->leaves |= frameless && instruction->operation == SW_OP_JUMP &&
 			instruction->base != SW_NO_REGISTER;
@@ -99,37 +133,37 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 			return SW_FIT_LIKELY;
 		seen->contradicts = 1;
 	}
-	/* The pc may lie behind a switch, but a function makes most calls from one depth. */
-	if (instruction->operation == SW_OP_CALL && seen->function && !frameless &&
-	    sw_has_same_frame(trace))
+	/* No jump leads to a case or a landing pad, but most calls are made from one depth. */
+	if (frameless || seen->contradicts || !sw_has_same_frame(trace) ||
+	    !(instruction->operation == SW_OP_CALL || sw_is_computed_jump(instruction)))
+		return SW_FIT_NONE;
+	if (seen->distance < SW_SMALL_FUNCTION)
 		return SW_FIT_SHOWN;
-	return SW_FIT_NONE;
+	return seen->distance < SW_LARGEST_FUNCTION ? SW_FIT_LIKELY : SW_FIT_PLAUSIBLE;
 }
 
-SW_API SW_NOINLINE enum sw_fit sw_fit_of_entry(struct sw_walk *walk, sw_addr entry, sw_addr slot,
-					       struct sw_registers *scratch, sw_addr *fp_slot)
+SW_API SW_NOINLINE void sw_weigh_entry(struct sw_walk *walk, sw_addr entry,
+				       struct sw_candidate *candidate, struct sw_registers *scratch)
 {
 	const struct sw_cpu *cpu = walk->cpu;
-	struct sw_sightings seen = { 0 };
+	struct sw_sightings seen = { .distance = ~(sw_addr)0 };
 	struct sw_trace trace;
 
-	*fp_slot = 0;
+	candidate->fp_slot = 0;
 	scratch->pc = entry;
-	sw_trace_start(&trace, walk, SW_NULL, scratch, slot, SW_MAX_STEPS_FROM_ENTRY);
+	sw_trace_start(&trace, walk, SW_NULL, scratch, candidate->slot, SW_MAX_STEPS_FROM_ENTRY);
 	trace.goal = sw_frame_site(walk->pc, walk->mark);
 	while (sw_trace_next(&trace)) {
-		enum sw_fit fit = sw_sight(&trace, &seen);
-
-		if (fit)
-			return fit;
+		candidate->fit = sw_sight(&trace, &seen);
+		candidate->distance = seen.distance;
+		if (candidate->fit)
+			return;
 		if (trace.instruction.operation == SW_OP_PUSH &&
-		    trace.instruction.target == cpu->fp && !*fp_slot)
-			*fp_slot = scratch->values[cpu->sp] - cpu->word_size;
+		    trace.instruction.target == cpu->fp && !candidate->fp_slot)
+			candidate->fp_slot = scratch->values[cpu->sp] - cpu->word_size;
 	}
-	*fp_slot = 0;
-	if (seen.contradicts)
-		return SW_FIT_NONE;
-	if (seen.leaves)
-		return SW_FIT_POSSIBLE;
-	return seen.function ? SW_FIT_POOR : SW_FIT_NONE;
+	candidate->fp_slot = 0;
+	candidate->fit = SW_FIT_NONE;
+	if (!seen.contradicts && (seen.leaves || seen.distance < SW_LARGEST_FUNCTION))
+		candidate->fit = seen.leaves ? SW_FIT_POSSIBLE : SW_FIT_POOR;
 }

@@ -5,8 +5,8 @@
 
 #include "call_site.h"
 
-#define SW_MAX_STEPS_TO_RETURN 2048
-#define SW_MAX_STEPS_FROM_ENTRY 512
+#define SW_MAX_STEPS_TO_RETURN 2048 /* for each of two searches */
+#define SW_MAX_STEPS_FROM_ENTRY 128
 
 enum sw_word {
 	SW_WORD_DATA,
@@ -18,10 +18,18 @@ enum sw_word {
 /* How well a word on the stack would do as the current frame's return address. */
 enum sw_fit {
 	SW_FIT_NONE,
-	SW_FIT_POOR,	 /* nothing for it, and something against */
-	SW_FIT_POSSIBLE, /* nothing either way */
-	SW_FIT_LIKELY,
-	SW_FIT_SHOWN
+	SW_FIT_POOR,	  /* nothing for it, and something against */
+	SW_FIT_POSSIBLE,  /* nothing either way */
+	SW_FIT_PLAUSIBLE, /* its call went to a function with a frame of this size */
+	SW_FIT_LIKELY,	  /* and that starts before the pc; or it is in a frame record */
+	SW_FIT_SHOWN	  /* and that leads to the pc, or starts just before it */
+};
+
+struct sw_candidate {
+	sw_addr slot;
+	sw_addr fp_slot;  /* where the caller's fp was saved, or 0 */
+	sw_addr distance; /* from the function that was called to the pc, if known */
+	enum sw_fit fit;
 };
 
 /* Looks at the word in a slot of the stack. For a return address, `site` is its call. */
@@ -35,10 +43,10 @@ SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct 
 SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller, sw_addr *slot);
 
 /*
- * Follows the code from `entry`, as if a call had left its return address in `slot`, to see
- * whether that leads to the current frame. *fp_slot becomes where it saves fp, or 0.
+ * Follows the code from `entry`, as if a call had left its return address in the candidate's slot,
+ * to see whether that leads to the current frame. Sets the rest of the candidate.
  */
-SW_API enum sw_fit sw_fit_of_entry(struct sw_walk *walk, sw_addr entry, sw_addr slot,
-				   struct sw_registers *scratch, sw_addr *fp_slot);
+SW_API void sw_weigh_entry(struct sw_walk *walk, sw_addr entry, struct sw_candidate *candidate,
+			   struct sw_registers *scratch);
 
 #endif

@@ -48,7 +48,11 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 {
 	sw_addr mask = walk->cpu->address_mask, value;
 
-	if (!sw_register_known(frame, rule->base))
+	/*
+	 * Hand-written code may keep its CFA in a scratch register while it calls a helper of its
+	 * own. Its rule would be wrong after the call unless the helper preserved that register.
+	 */
+	if (!((frame->known | walk->presumed) >> rule->base & 1))
 		return SW_STOP_LOST_REGISTER;
 	value = frame->values[rule->base] + (sw_addr)rule->offset;
 	if (rule->kind == SW_CFA_INDEXED_LOAD) {
@@ -106,7 +110,8 @@ SW_API enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
 		caller->pc &= ~cpu->signature_mask;
 
 	caller->known = frame->known & kept;
-	for (sw_u32 left = caller->known; left; left &= left - 1)
+	walk->presumed = rule->flags || rule->save_count ? 0 : frame->known & ~kept;
+	for (sw_u32 left = caller->known | walk->presumed; left; left &= left - 1)
 		caller->values[__builtin_ctz(left)] = frame->values[__builtin_ctz(left)];
 	sw_register_set(caller, cpu->sp, cfa);
 	for (unsigned i = 0; i < rule->save_count; i++) {

@@ -12,10 +12,12 @@ static void sw_trace_reset_registers(struct sw_trace *trace)
 		trace->registers->known = 0;
 }
 
-/* Is this the first time here? A collision in the bitmap only costs a path. */
+/* Is this the first time here, with this sp? A collision in the bitmap only costs a path. */
 static sw_bool sw_trace_visit(struct sw_trace *trace)
 {
-	sw_u32 bit = (sw_u32)trace->registers->pc * 0x9e3779b1U >> (32 - SW_VISITED_BITS);
+	sw_addr state =
+		trace->registers->pc + trace->registers->values[trace->walk->cpu->sp] * 4099;
+	sw_u32 bit = (sw_u32)state * 0x9e3779b1U >> (32 - SW_VISITED_BITS);
 	sw_u32 *word = &trace->walk->visited[bit / 32], before = *word;
 
 	*word |= 1U << bit % 32;
@@ -41,6 +43,8 @@ static void sw_trace_fork(struct sw_trace *trace, sw_addr pc)
 	sw_s64 fp = (sw_s64)(registers->values[cpu->fp] - trace->first_sp);
 	sw_bool keep_fp = sw_register_known(registers, cpu->fp) && fp == (sw_s32)fp;
 
+	/* The oldest forks lead furthest from a dead end, and the newest are the nearest way out.
+	 */
 	if (trace->fork_count == SW_TRACE_FORKS)
 		sw_trace_remove_fork(trace, SW_TRACE_FORKS / 2);
 	trace->forks[trace->fork_count++] =
@@ -95,6 +99,8 @@ static void sw_trace_move(struct sw_trace *trace)
 	const struct sw_instruction *move = &trace->instruction;
 	sw_addr sum;
 
+	if (move->target == SW_NO_REGISTER)
+		return;
 	if (!sw_operand_sum(trace->walk->cpu, move, trace->registers, &sum))
 		trace->registers->known &= ~(1U << move->target);
 	else if (move->loads)
@@ -116,10 +122,14 @@ static sw_bool sw_trace_branch(struct sw_trace *trace)
 	const struct sw_instruction *branch = &trace->instruction;
 	sw_addr next = trace->registers->pc + branch->length, taken;
 
-	if (!sw_trace_visit(trace) || (branch->loads && !sw_spend(trace->walk, SW_READ_WORK)) ||
-	    !sw_destination(trace->walk, branch, SW_NULL, &taken))
+	if (!sw_trace_visit(trace) || (branch->loads && !sw_spend(trace->walk, SW_READ_WORK)))
 		return 0;
-	if (branch->operation == SW_OP_JUMP) {
+	if (!sw_destination(trace->walk, branch, SW_NULL, &taken)) {
+		/* One of a switch's cases comes next. After an entry with no frame it is a stub. */
+		if (!trace->first &&
+		    trace->registers->values[trace->walk->cpu->sp] == trace->first_sp)
+			return 0;
+	} else if (branch->operation == SW_OP_JUMP) {
 		next = taken;
 	} else if (trace->goal &&
 		   sw_trace_distance(trace, taken) < sw_trace_distance(trace, next)) {

@@ -9,7 +9,7 @@
 
 #include "walk.h"
 
-#define SW_TRACE_FORKS 14  /* untried sides of branches that are remembered */
+#define SW_TRACE_FORKS 12  /* untried sides of branches that are remembered */
 #define SW_TRACE_WINDOW 96 /* bytes of code read at once */
 
 /* A path to take up later. Its stack addresses are relative to the trace's first sp. */
@@ -40,6 +40,11 @@ SW_API void sw_trace_start(struct sw_trace *trace, struct sw_walk *walk,
 
 /* Carries out trace->instruction and decodes the next. False when paths or steps have run out. */
 SW_API sw_bool sw_trace_next(struct sw_trace *trace);
+
+SW_INLINE void sw_trace_abandon_path(struct sw_trace *trace)
+{
+	trace->instruction.operation = SW_OP_TRAP;
+}
 
 /* Takes `amount` from the work that this walk's guesses may still do. */
 SW_INLINE sw_bool sw_spend(struct sw_walk *walk, unsigned amount)

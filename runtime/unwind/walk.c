@@ -49,6 +49,7 @@ static void sw_drop_anchor(struct sw_walk *walk)
 {
 	walk->anchor.pc = walk->pc;
 	walk->anchor.known = 0;
+	walk->presumed = 0;
 	sw_register_set(&walk->anchor, walk->cpu->sp, walk->sp);
 	if (walk->fp)
 		sw_register_set(&walk->anchor, walk->cpu->fp, walk->fp);
@@ -137,6 +138,7 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 		return 0;
 	if (!walk->guess_cause)
 		walk->guess_cause = walk->stop;
+	walk->presumed = 0;
 	walk->anchor = *caller;
 	walk->stop = sw_enter_anchor(walk, slot, (unsigned)method | SW_MARK_INEXACT);
 	return 1;
@@ -180,6 +182,8 @@ SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot)
 	walk->descents = 0;
 	walk->hidden_run = 0;
 	walk->guess_work = 0;
+	walk->hard_frame_count = 0;
+	walk->presumed = 0;
 	walk->stop = sw_enter_anchor(walk, return_slot,
 				     SW_METHOD_REGISTERS | (return_slot ? 0 : SW_MARK_EXACT_PC));
 }

@@ -17,6 +17,7 @@
 #define SW_MAX_GUESS_WORK 65536
 #define SW_READ_WORK 8
 #define SW_VISITED_BITS 11
+#define SW_HARD_FRAMES 4
 
 struct sw_registers {
 	sw_addr pc;
@@ -103,10 +104,17 @@ struct sw_walk {
 	 */
 	struct sw_registers anchor;
 	sw_u8 anchor_mark;
+	sw_u32 presumed; /* scratch registers in the anchor that a leaf has perhaps left alone */
 	unsigned lag;
 	unsigned descents;
 	unsigned hidden_run;
 	unsigned guess_work;
+	/* Frames that took much work to guess, in case they recur: the pc's low bits, and the size.
+	 */
+	struct sw_hard_frame {
+		sw_u32 pc, slot_offset;
+	} hard_frames[SW_HARD_FRAMES];
+	unsigned hard_frame_count;
 };
 
 /*
