@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Compares walks of the stopped tracee with its true stack, and keeps the tallies. */
+#ifndef TEST_JUDGE_H
+#define TEST_JUDGE_H
+
+#include "tracee.h"
+
+/* Walks with every table, through the hot loop and through the general step. */
+void judge_tables(const struct stack *truth);
+
+/* Walks without the table of each object on the stack in turn, and without any. */
+void judge_fallback(const struct stack *truth, bool show_mistakes);
+
+/*
+ * Prints a Tcl list a line:
+ *   false PLACE COUNT            an exact frame was false; PLACE is the frame before it
+ *   short PLACE COUNT REASON     the exact frames were true, but ended early at PLACE
+ *   differs PLACE COUNT          the hot loop and the general step disagreed
+ *   method NAME COUNT            exact frames that were true
+ *   hidden OBJECT stacks N right N true N reported N found N work N most_work N
+ */
+void print_verdicts(void);
+
+#endif
