@@ -80,8 +80,6 @@ static void sw_trace_load(struct sw_trace *trace, unsigned target, sw_addr addre
 {
 	sw_addr value;
 
-	if (target == SW_NO_REGISTER)
-		return;
 	trace->registers->known &= ~(1U << target);
 	if (!trace->first)
 		return;
@@ -99,8 +97,6 @@ static void sw_trace_move(struct sw_trace *trace)
 	const struct sw_instruction *move = &trace->instruction;
 	sw_addr sum;
 
-	if (move->target == SW_NO_REGISTER)
-		return;
 	if (!sw_operand_sum(trace->walk->cpu, move, trace->registers, &sum))
 		trace->registers->known &= ~(1U << move->target);
 	else if (move->loads)
@@ -165,7 +161,10 @@ static sw_bool sw_trace_execute(struct sw_trace *trace)
 		*sp -= cpu->word_size;
 		break;
 	case SW_OP_POP:
-		sw_trace_pop(trace, instruction->target, *sp);
+		if (instruction->target == SW_NO_REGISTER)
+			*sp += cpu->word_size;
+		else
+			sw_trace_pop(trace, instruction->target, *sp);
 		break;
 	case SW_OP_LEAVE:
 		if (!sw_register_known(registers, cpu->fp))

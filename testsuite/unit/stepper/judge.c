@@ -9,7 +9,7 @@
 
 static struct finding {
 	const char *kind, *reason;
-	char place[256];
+	char place[256], callee[256];
 	unsigned long count;
 } findings[MAX_FINDINGS];
 static unsigned finding_count;
@@ -21,27 +21,35 @@ static struct score {
 	unsigned long stacks, right, true_frames, reported, found, work, most_work;
 } scores[MAX_OBJECTS], score_without_any;
 
+static const char *place_of(const struct stack *stack, unsigned frame)
+{
+	return place_name(sw_frame_site(stack->pcs[frame], stack->marks[frame]));
+}
+
+static bool is_same_finding(const struct finding *a, const struct finding *b)
+{
+	return a->kind == b->kind && a->reason == b->reason && !strcmp(a->place, b->place) &&
+	       !strcmp(a->callee, b->callee);
+}
+
 static void record(const char *kind, const char *reason, unsigned frame, const struct stack *truth,
 		   const struct stack *walked)
 {
-	const char *place = place_name(sw_frame_site(walked->pcs[frame], walked->marks[frame]));
-	struct finding *finding = findings;
+	struct finding new = { .kind = kind, .reason = reason }, *finding = findings;
 
-	while (finding < findings + finding_count &&
-	       (finding->kind != kind || finding->reason != reason ||
-		strcmp(finding->place, place) != 0))
+	snprintf(new.place, sizeof(new.place), "%s", place_of(walked, frame));
+	snprintf(new.callee, sizeof(new.callee), "%s", frame ? place_of(walked, frame - 1) : "");
+	while (finding < findings + finding_count && !is_same_finding(finding, &new))
 		finding++;
 	if (finding == findings + MAX_FINDINGS)
 		errx(1, "too many findings");
-	if (!finding->count++) {
-		finding_count++;
-		finding->kind = kind;
-		finding->reason = reason;
-		snprintf(finding->place, sizeof(finding->place), "%s", place);
-		printf("# %s at %s\n", kind, place);
+	if (!finding->count) {
+		findings[finding_count++] = new;
+		printf("# %s at %s\n", kind, new.place);
 		print_stack("expected", truth);
 		print_stack("walked", walked);
 	}
+	finding->count++;
 }
 
 static unsigned count_exact(const struct stack *stack)
@@ -134,8 +142,7 @@ static void score_without(sw_u64 hidden, struct score *score, const struct stack
 	} else if (show_mistakes && hidden == ALL_OBJECTS) {
 		unsigned last = common_prefix(truth, &walked, 0) - 1;
 
-		printf("# guessed wrongly at %s\n",
-		       place_name(sw_frame_site(truth->pcs[last], truth->marks[last])));
+		printf("# guessed wrongly at %s\n", place_of(truth, last));
 		print_stack("expected", truth);
 		print_stack("walked", &walked);
 	}
@@ -169,8 +176,8 @@ static void print_score(const char *name, const struct score *score)
 void print_verdicts(void)
 {
 	for (unsigned i = 0; i < finding_count; i++)
-		printf("%s {%s} %lu {%s}\n", findings[i].kind, findings[i].place, findings[i].count,
-		       findings[i].reason);
+		printf("%s {%s} %lu {%s} {%s}\n", findings[i].kind, findings[i].place,
+		       findings[i].count, findings[i].reason, findings[i].callee);
 	for (unsigned method = 0; method < SW_METHOD_COUNT; method++)
 		printf("method %s %lu\n", sw_method_text(method), method_counts[method]);
 	for (unsigned i = 0; i < tracee.object_count; i++)

@@ -13,10 +13,11 @@ void judge_fallback(const struct stack *truth, bool show_mistakes);
 
 /*
  * Prints a Tcl list a line:
- *   false PLACE COUNT            an exact frame was false; PLACE is the frame before it
- *   short PLACE COUNT REASON     the exact frames were true, but ended early at PLACE
- *   differs PLACE COUNT          the hot loop and the general step disagreed
- *   method NAME COUNT            exact frames that were true
+ *   KIND PLACE COUNT REASON CALLEE
+ *      PLACE is the last true frame. KIND is `false` if the next one was exact, `short` if there
+ *      was no next for REASON, and `differs` if the hot loop and the general step disagreed.
+ *   method NAME COUNT
+ *      Exact frames that were true.
  *   hidden OBJECT stacks N right N true N reported N found N work N most_work N
  */
 void print_verdicts(void);
