@@ -37,27 +37,44 @@ static struct sw_contents read_section(struct sw_object *object)
 	return sw_object_read(object, ".sframe");
 }
 
+/* Returns the size of the part at `offset`, or 0 if it cannot be used. */
+static size_t add_part(struct sw_object *object, struct sw_contents contents, size_t offset,
+		       struct sw_pool *rules, struct sw_runs *runs)
+{
+	struct sw_sframe sframe;
+	GElf_Phdr segment;
+	const char *fault =
+		sw_sframe_init(&sframe, object->file.cpu, (const sw_u8 *)contents.bytes + offset,
+			       contents.size - offset, contents.address + offset);
+
+	if (fault) {
+		sw_object_warn(object, "%s.sframe is skipped: %s", offset ? "the rest of " : "",
+			       fault);
+		return 0;
+	}
+	if (object->kind == SW_OBJECT_MODULE ||
+	    (!sframe.is_sorted && !sw_elf_segment(&object->file, SFRAME_SEGMENT, &segment)))
+		sframe.is_field_relative = true;
+	for (sw_u32 i = 0; i < sframe.function_count; i++) {
+		fault = add_function(object, &sframe, i, rules, runs);
+		if (fault)
+			sw_object_warn(object, ".sframe: function %u is skipped: %s", i, fault);
+	}
+	return sframe.size;
+}
+
+/* A linker that does not know SFrame joins the assembler's sections as they are, with padding. */
 sw_rows sw_read_sframe(struct sw_object *object, struct sw_pool *rules)
 {
 	struct sw_contents contents = read_section(object);
 	struct sw_runs runs = { 0 };
-	struct sw_sframe sframe;
-	const char *fault;
 
 	if (!contents.bytes)
 		return (sw_rows){ 0 };
-	fault = sw_sframe_init(&sframe, object->file.cpu, contents.bytes, contents.size,
-			       contents.address);
-	if (fault) {
-		sw_object_warn(object, ".sframe is skipped: %s", fault);
-		sframe.function_count = 0;
-	} else if (object->kind == SW_OBJECT_MODULE) {
-		sframe.is_field_relative = true;
-	}
-	for (sw_u32 i = 0; i < sframe.function_count; i++) {
-		fault = add_function(object, &sframe, i, rules, &runs);
-		if (fault)
-			sw_object_warn(object, ".sframe: function %u is skipped: %s", i, fault);
+	for (size_t offset = 0, size = 1; size && offset < contents.size; offset += size) {
+		bool is_padding = offset && !((const sw_u8 *)contents.bytes)[offset];
+
+		size = is_padding ? 1 : add_part(object, contents, offset, rules, &runs);
 	}
 	free(contents.bytes);
 	return sw_runs_flatten(&runs);
