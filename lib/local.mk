@@ -1,1 +1,67 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
+include_HEADERS = lib/stapwind.h
+# In this order: installing relinks the preloads against the installed library.
+lib_LTLIBRARIES = libstapwind.la libstapwind-backtrace.la libstapwind-catch.la
+
+# Calls into libc must not be bound lazily, even from the static library: that takes too much stack.
+# The entry points are assembly that calls static functions, which link-time optimization renames.
+library_cflags = $(AM_CFLAGS) -pthread -fPIC -fvisibility=hidden -fno-plt -fno-lto \
+	-fasynchronous-unwind-tables -ffunction-sections -fno-tree-vectorize
+# Signal handlers and thread destructors may point into the library, so it is never unloaded.
+library_ldflags = -Wl,-z,now,-z,defs,-z,nodelete,--gc-sections,--as-needed
+
+libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
+	lib/backtrace.c \
+	lib/cache.c \
+	lib/cache.h \
+	lib/catch.c \
+	lib/crash.c \
+	lib/crash.h \
+	lib/id.c \
+	lib/image.c \
+	lib/image.h \
+	lib/jit.c \
+	lib/jit.h \
+	lib/loader.c \
+	lib/memory.c \
+	lib/memory.h \
+	lib/native.h \
+	lib/objects.c \
+	lib/objects.h \
+	lib/registry.c \
+	lib/registry.h \
+	lib/scratch.h \
+	lib/stacks.c \
+	lib/stacks.h \
+	lib/tracer.c \
+	lib/tracer.h \
+	lib/tracer_core.c \
+	lib/tracer_hot.h \
+	lib/values.c
+libstapwind_la_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"'
+libstapwind_la_CFLAGS = $(library_cflags)
+libstapwind_la_LDFLAGS = $(library_ldflags) -version-info 0:0:0 \
+	-Wl,--version-script=$(srcdir)/lib/stapwind.map
+EXTRA_libstapwind_la_DEPENDENCIES = lib/stapwind.map
+
+preload_ldflags = $(library_ldflags) -avoid-version -shared
+
+libstapwind_backtrace_la_SOURCES = lib/preload_backtrace.c
+libstapwind_backtrace_la_CFLAGS = $(library_cflags)
+libstapwind_backtrace_la_LDFLAGS = $(preload_ldflags)
+libstapwind_backtrace_la_LIBADD = libstapwind.la
+
+libstapwind_catch_la_SOURCES = lib/preload_catch.c
+libstapwind_catch_la_CFLAGS = $(library_cflags)
+libstapwind_catch_la_LDFLAGS = $(preload_ldflags)
+libstapwind_catch_la_LIBADD = libstapwind.la -ldl
+
+stapwind_SOURCES += cli/catch.c cli/catch_names.c
+
+nodist_pkgconfig_DATA = stapwind.pc
+stapwind.pc: lib/stapwind.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
+		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' $< >$@
+
+CLEANFILES += stapwind.pc
+EXTRA_DIST += lib/stapwind.map lib/stapwind.pc.in

@@ -1,0 +1,50 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+# libstapwind beside libunwind's unw_backtrace: on generated stacks, on real ones, and when cold.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+sources=$root/bench/library
+cd "$SCRATCH"
+
+compile() {
+	cc -O2 -D_GNU_SOURCE -I"$root/lib" "$@" -pthread -Wl,-z,now \
+		-L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -lstapwind -lunwind
+}
+compile -shared -fPIC -o chain.so "$sources/chain.c"
+compile -shared -fPIC -o in_malloc.so "$sources/in_malloc.c"
+compile -o generated "$sources/generated.c" "$sources/chain.c"
+compile -o first_call "$sources/first_call.c" "$sources/chain.c"
+
+echo "Nanoseconds a frame; the ratio is libunwind's time to the checked walk's."
+printf '%-22s %11s %10s %8s %10s %7s\n' stacks 'frames each' libunwind checked unchecked ratio
+./generated ./chain.so
+
+# The interpreter is in the program, and SQLite comes from dlopen.
+PYTHONMALLOC=malloc LD_PRELOAD=$PWD/in_malloc.so /usr/bin/python3 - <<'END'
+import argparse, ast, inspect, json, sqlite3
+database = sqlite3.connect(":memory:")
+database.execute("create table nodes(kind, text)")
+for _ in range(3):
+    for node in ast.walk(ast.parse(inspect.getsource(argparse))):
+        database.execute("insert into nodes values (?, ?)", (type(node).__name__, ast.dump(node)))
+        database.execute(f"select max(kind) from nodes where rowid = {id(node) % 999}").fetchall()
+json.loads(json.dumps(database.execute("select * from nodes order by text").fetchall()))
+END
+# A large C++ program, with thousands of call sites in use at once.
+echo '#include <regex>
+bool matches(const char *text) { return std::regex_match(text, std::regex("a*b")); }' >regex.cc
+LD_PRELOAD=$PWD/in_malloc.so clang++ -O1 -c regex.cc
+
+echo
+echo "The first call, in microseconds: the least of 20 processes. Memory is the whole thread's."
+printf '%-22s %10s %10s %14s\n' '' process thread 'KiB a thread'
+names=('no walk' libunwind checked)
+for _ in {1..20}; do
+	for i in "${!names[@]}"; do ./first_call "$i" >>"first.$i"; done
+done
+for i in "${!names[@]}"; do
+	awk -v name="${names[i]}" '
+		{ for (i = 1; i <= 3; i++) if (NR == 1 || $i < least[i]) least[i] = $i }
+		END { printf "%-22s %10.1f %10.1f %14.1f\n", name, least[1], least[2], least[3] }
+	' "first.$i"
+done

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Preloaded into a real program, holds the contest in each malloc, as a heap profiler would. */
+#include "contest.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <unistd.h>
+
+void *__libc_malloc(size_t size);
+
+static bool is_open;
+
+void *malloc(size_t size)
+{
+	if (is_open && gettid() == getpid()) {
+		is_open = false;
+		take_turn();
+		is_open = true;
+	}
+	return __libc_malloc(size);
+}
+
+__attribute__((constructor)) static void open_contest(void)
+{
+	is_open = true;
+}
+
+__attribute__((destructor)) static void close_contest(void)
+{
+	is_open = false;
+	if (calls > 10UL * CALLS_IN_ROUND)
+		print_result(program_invocation_short_name);
+}

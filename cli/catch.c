@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* `stapwind catch`: becomes the command, with the library that reports crashes preloaded. */
+#include "cli/command.h"
+#include "cli/report/locate.h"
+#include "lib/crash.h"
+#include "translator/memory.h"
+
+#include <errno.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PRELOAD_NAME "libstapwind-catch.so"
+
+/* As a shell's. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+/* In the build folder, in an installation that was moved, or where it was installed. */
+static char *find_preload(const char *self)
+{
+	static const char *const nearby[] = { ".libs", "../.libs", "../lib" };
+	int folder_length = (int)(strrchr(self, '/') - self);
+
+	for (size_t i = 0; i < sizeof(nearby) / sizeof(*nearby); i++) {
+		char *path = sw_asprintf("%.*s/%s/" PRELOAD_NAME, folder_length, self, nearby[i]);
+		char *found = realpath(path, NULL);
+
+		free(path);
+		if (found)
+			return found;
+	}
+	return sw_asprintf(SW_LIBDIR "/" PRELOAD_NAME);
+}
+
+/* The library is named too: the preload's own search path is wrong in a moved installation. */
+static int add_to_environment(const char *self, const char *preload)
+{
+	const char *others = getenv("LD_PRELOAD");
+	int folder_length = (int)(strrchr(preload, '/') - preload);
+	char *list;
+	bool failed;
+
+	if (access(preload, R_OK))
+		return sw_fail("%s: %s", preload, strerror(errno));
+	if (strpbrk(preload, " :"))
+		return sw_fail("%s: a path with a space or a colon cannot be preloaded", preload);
+	list = sw_asprintf("%s%s%s:%.*s/libstapwind.so.0", others ? others : "",
+			   others && *others ? ":" : "", preload, folder_length, preload);
+	failed = setenv("LD_PRELOAD", list, 1) || setenv(SW_COMMAND_VARIABLE, self, 1);
+	free(list);
+	return failed ? sw_fail("environment: %s", strerror(errno)) : SW_EXIT_OK;
+}
+
+/* Opens the file that execvp will run, or returns -1. */
+static int open_program(const char *name)
+{
+	const char *folders = getenv("PATH");
+	int fd = -1;
+
+	if (strchr(name, '/'))
+		return sw_open_regular_file(name);
+	while (folders && fd < 0) {
+		int length = (int)strcspn(folders, ":");
+		char *path = sw_asprintf("%.*s%s%s", length, folders, length ? "/" : "", name);
+
+		if (!access(path, X_OK))
+			fd = sw_open_regular_file(path);
+		free(path);
+		folders = folders[length] ? folders + length + 1 : NULL;
+	}
+	return fd;
+}
+
+static const char *why_no_preload(Elf *elf, const struct stat *status)
+{
+	GElf_Phdr header;
+
+	if (((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
+	    ((status->st_mode & S_ISGID) && status->st_gid != getgid()))
+		return "changes its user or group";
+	if (elf_kind(elf) != ELF_K_ELF)
+		return NULL;
+	if (gelf_getclass(elf) != ELFCLASS64)
+		return "is a 32-bit program";
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
+		if (header.p_type == PT_INTERP)
+			return NULL;
+	return "is statically linked";
+}
+
+static void warn_if_out_of_reach(const char *name)
+{
+	int fd = open_program(name);
+	const char *reason = NULL;
+	struct stat status;
+	Elf *elf;
+
+	if (fd < 0)
+		return;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (!fstat(fd, &status))
+		reason = why_no_preload(elf, &status);
+	if (reason)
+		sw_warn("%s %s, so its own crash will not be reported", name, reason);
+	elf_end(elf);
+	close(fd);
+}
+
+static int run_catch(int argc, char **argv)
+{
+	bool has_separator = argc > 1 && !strcmp(argv[1], "--");
+	char **words = argv + 1 + has_separator, *self, *preload;
+	int status;
+
+	if (!*words)
+		return sw_fail_usage("catch", "no command to run");
+	if (!has_separator && **words == '-')
+		return sw_fail_usage("catch", "unknown option '%s'", *words);
+	self = realpath("/proc/self/exe", NULL);
+	if (!self)
+		self = sw_asprintf(SW_BINDIR "/stapwind");
+	preload = find_preload(self);
+	status = add_to_environment(self, preload);
+	free(preload);
+	free(self);
+	if (status)
+		return status;
+	warn_if_out_of_reach(*words);
+	execvp(*words, words);
+	status = errno;
+	sw_fail("%s: %s", *words, strerror(status));
+	return status == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static const struct sw_command catch_command = {
+	.name = "catch",
+	.summary = "run a command, and print its stack if it crashes",
+	.usage = "[--] COMMAND [ARGUMENT...]\n\n"
+		 "The report goes to standard error, for the programs that COMMAND starts too.\n"
+		 "The program still dies of its own signal, and dumps its core.",
+	.run = run_catch,
+};
+SW_REGISTER_COMMAND(catch_command);

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "lib/stacks.h"
+#include "lib/memory.h"
+#include "lib/registry.h"
+#include "lib/stapwind.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sys/mman.h>
+
+/* glibc's thread descriptor has had at least this size in every release. */
+#define DESCRIPTOR_SIZE 2304
+/* The descriptor ends a thread's stack block, but for its alignment. */
+#define MAX_ABOVE_DESCRIPTOR (2 * SW_PAGE_SIZE)
+/* The kernel places no mapping this close below the initial stack. */
+#define KERNEL_GUARD_GAP (1ULL << 20)
+#define MAX_INITIAL_STACK (1ULL << 32)
+
+__thread struct sw_thread_stack sw_thread_stack __attribute__((__tls_model__("initial-exec")));
+
+static struct sw_registry registered_stacks;
+
+/*
+ * pthread_getattr_np locks and allocates. What it reports is in the descriptor, as a start and a
+ * size side by side; their place varies by release, but only they enclose the descriptor so
+ * tightly. The initial thread has no such block.
+ */
+static sw_addr find_stack_block(sw_addr descriptor)
+{
+	for (sw_addr field = descriptor; field + SW_WORD_SIZE < descriptor + DESCRIPTOR_SIZE;
+	     field += SW_WORD_SIZE) {
+		sw_addr start = sw_load(field), size = sw_load(field + SW_WORD_SIZE);
+
+		if (start >= SW_PAGE_SIZE && start < descriptor && size < descriptor &&
+		    start + size - (descriptor + DESCRIPTOR_SIZE) < MAX_ABOVE_DESCRIPTOR)
+			return start;
+	}
+	return 0;
+}
+
+static void learn_own_stack(struct sw_thread_stack *own)
+{
+	sw_addr top = sw_thread_pointer();
+
+	own->floor = find_stack_block(top);
+	own->is_initial = !own->floor;
+	if (own->is_initial) {
+		top = sw_auxiliary_value(AT_RANDOM); /* the kernel puts it above the arguments */
+		own->floor = top > MAX_INITIAL_STACK ? top - MAX_INITIAL_STACK : 0;
+	}
+	own->low = top;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	own->top = top;
+}
+
+static bool is_mapped_throughout(sw_addr start, sw_addr end)
+{
+	start &= -SW_PAGE_SIZE;
+	return !sw_syscall(SYS_msync, (long)start, (long)(end - start), MS_ASYNC, 0);
+}
+
+/* Lowers own->low as far towards an address as the stack is known to go. */
+static void extend_own_stack(struct sw_thread_stack *own, sw_addr address, bool is_in_use)
+{
+	bool is_next_to_it = is_in_use && own->low - address < KERNEL_GUARD_GAP;
+	sw_addr page = address & -SW_PAGE_SIZE, goal = page > own->floor ? page : own->floor;
+	char byte;
+
+	if (address < own->floor && !(own->is_initial && is_next_to_it))
+		return;
+	if (own->is_initial && !is_next_to_it && !is_mapped_throughout(address, own->low)) {
+		if (is_in_use) /* on a coroutine's stack; do not ask again */
+			own->floor = address + (own->low - address) / 2;
+		return;
+	}
+	if (is_in_use)
+		own->low = goal < address ? goal : address;
+	/* After a stack overflow, the interrupted sp is in a guard page. */
+	for (sw_addr low = own->low; low > address && sw_copy_safely(&byte, low - 1, 1);) {
+		page = (low - 1) & -SW_PAGE_SIZE;
+		own->low = low = page > goal ? page : goal;
+	}
+}
+
+struct sw_range sw_find_stack(sw_addr address, bool is_in_use)
+{
+	const struct sw_registered *registered = sw_registry_hold(&registered_stacks, address);
+	struct sw_thread_stack *own = &sw_thread_stack;
+	struct sw_range stack;
+
+	if (registered) {
+		stack = registered->range;
+		sw_registry_release();
+		return stack;
+	}
+	if (!own->top)
+		learn_own_stack(own);
+	if (address < own->low)
+		extend_own_stack(own, address, is_in_use);
+	stack.start = own->low;
+	stack.size = own->top - stack.start;
+	return sw_range_has(stack, address, 1) ? stack : (struct sw_range){ 0 };
+}
+
+int stapwind_register_stack(const void *start, size_t size)
+{
+	struct sw_range range = { (sw_addr)start, size };
+	struct sw_registered *entry;
+
+	if (!sw_is_user_range(range) || size < SW_WORD_SIZE)
+		return -EINVAL;
+	entry = sw_registered_create(range, 0);
+	return entry ? sw_registry_add(&registered_stacks, entry) : -ENOMEM;
+}
+
+int stapwind_unregister_stack(const void *start)
+{
+	return sw_registry_remove(&registered_stacks, (sw_addr)start);
+}

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Cached steps that the hot loop leaves: between objects, through signals, on unknown stacks. */
+#include "lib/tracer.h"
+#include "lib/jit.h"
+#include "lib/memory.h"
+#include "lib/objects.h"
+#include "lib/stacks.h"
+
+#define WINDOW_SIZE 768
+
+/* A copy of part of a stack that nobody vouches for. */
+struct window {
+	struct sw_range range;
+	char bytes[WINDOW_SIZE];
+};
+
+static bool choose_keys_met_before(struct sw_tracer *tracer, sw_addr site)
+{
+	for (unsigned i = 0; i < tracer->objects_met && i < SW_TRACER_OBJECTS; i++)
+		if (sw_keys_cover(&tracer->objects[i], site)) {
+			tracer->keys = tracer->objects[i];
+			return true;
+		}
+	return false;
+}
+
+static bool choose_new_keys(struct sw_tracer *tracer, sw_addr site)
+{
+	struct sw_keys keys;
+
+	if ((!sw_jit_keys(site, &keys) && !sw_object_keys(site, &keys)) ||
+	    !sw_keys_cover(&keys, site))
+		return false;
+	tracer->keys = keys;
+	if (keys.bias != SW_LASTING_BIAS) {
+		tracer->objects[tracer->objects_met++ % SW_TRACER_OBJECTS] = keys;
+		if (tracer->objects_met == 2 * SW_TRACER_OBJECTS)
+			tracer->objects_met = SW_TRACER_OBJECTS;
+	}
+	return true;
+}
+
+bool sw_tracer_choose_keys(struct sw_tracer *tracer, sw_addr pc, unsigned mark)
+{
+	sw_addr site = sw_frame_site(pc, mark);
+
+	return choose_keys_met_before(tracer, site) || choose_new_keys(tracer, site);
+}
+
+sw_entry sw_tracer_find_rule(struct sw_tracer *tracer, sw_addr pc, unsigned mark)
+{
+	sw_addr site = sw_frame_site(pc, mark);
+	sw_entry rule;
+
+	if (!choose_keys_met_before(tracer, site)) {
+		/* An entry for lasting code is proof enough that the address is such code. */
+		tracer->keys = SW_LASTING_KEYS;
+		rule = pc < SW_LASTING_BIAS ? sw_cache_find(sw_key(&tracer->keys, pc, mark)) : 0;
+		if (rule || !choose_new_keys(tracer, site))
+			return rule;
+	}
+	return sw_cache_find(sw_key(&tracer->keys, pc, mark));
+}
+
+static bool fill_window(struct window *window, sw_addr address)
+{
+	sw_addr size = SW_PAGE_SIZE - address % SW_PAGE_SIZE;
+
+	size = size > WINDOW_SIZE ? WINDOW_SIZE : size < SW_WORD_SIZE ? SW_WORD_SIZE : size;
+	window->range.start = address;
+	window->range.size = sw_copy_safely(window->bytes, address, size) ? size : 0;
+	return window->range.size;
+}
+
+static bool read_word(struct sw_tracer *tracer, struct window *window, sw_addr address,
+		      sw_addr *value)
+{
+	if (!sw_range_has(tracer->stack, address, SW_WORD_SIZE)) {
+		if (!sw_range_has(window->range, address, SW_WORD_SIZE))
+			tracer->stack = sw_find_stack(address, false);
+		if (!sw_range_has(tracer->stack, address, SW_WORD_SIZE)) {
+			if (!sw_range_has(window->range, address, SW_WORD_SIZE) &&
+			    !fill_window(window, address))
+				return false;
+			address = (sw_addr)window->bytes + (address - window->range.start);
+		}
+	}
+	*value = sw_load(address);
+	return true;
+}
+
+static enum sw_stop leave_signal_frame(struct sw_tracer *tracer, struct window *window)
+{
+	sw_addr context = tracer->sp;
+
+	if (!read_word(tracer, window, context + SW_CONTEXT_FP, &tracer->fp) ||
+	    !read_word(tracer, window, context + SW_CONTEXT_SP, &tracer->sp) ||
+	    !read_word(tracer, window, context + SW_CONTEXT_PC, &tracer->pc))
+		return SW_STOP_UNREADABLE;
+	tracer->mark = SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
+	if (tracer->sp <= context && ++tracer->descents > SW_MAX_DESCENTS)
+		return SW_STOP_NO_PROGRESS;
+	return SW_STOP_NONE;
+}
+
+static enum sw_stop leave_plain_frame(struct sw_tracer *tracer, struct window *window,
+				      sw_entry rule)
+{
+	sw_addr slot = sw_entry_return_slot(rule, sw_entry_base(rule, tracer->sp, tracer->fp));
+
+	/* A frame of fixed size cannot reach beyond its stack. */
+	if (!(rule & SW_ENTRY_FROM_FP) && sw_range_has(tracer->stack, tracer->sp - 1, 1) &&
+	    !sw_range_has(tracer->stack, slot, SW_WORD_SIZE))
+		return SW_STOP_UNREADABLE;
+	/* As in the core, a lost fp matters only if a later frame needs it. */
+	if ((rule & SW_ENTRY_SAVES_FP) &&
+	    !read_word(tracer, window, sw_entry_fp_slot(rule, slot), &tracer->fp))
+		tracer->fp = 0;
+	if (!read_word(tracer, window, slot, &tracer->pc))
+		return SW_STOP_UNREADABLE;
+	if (slot < tracer->sp)
+		return SW_STOP_NO_PROGRESS;
+	tracer->sp = slot + SW_WORD_SIZE;
+	tracer->mark = SW_METHOD_TABLE;
+	return SW_STOP_NONE;
+}
+
+static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window, sw_entry rule)
+{
+	if (!(rule & SW_ENTRY_SPECIAL))
+		return leave_plain_frame(tracer, window, rule);
+	if (sw_entry_is(rule, SW_SPECIAL_SIGRETURN))
+		return leave_signal_frame(tracer, window);
+	return sw_entry_is(rule, SW_SPECIAL_NO_DATA) ? SW_STOP_NO_DATA : SW_STOP_COMPLETE;
+}
+
+/* Reports the next frame if its rule is cached, and returns that rule. */
+static sw_entry report_if_cached(struct sw_tracer *tracer)
+{
+	sw_entry rule = sw_tracer_find_rule(tracer, tracer->pc, tracer->mark);
+	bool is_planted = sw_entry_is(rule, SW_SPECIAL_SIGRETURN) ||
+			  sw_entry_is(rule, SW_SPECIAL_COROUTINE_END);
+
+	if (rule)
+		sw_tracer_report(tracer, tracer->pc,
+				 tracer->mark | (is_planted ? SW_MARK_EXACT_PC : 0));
+	return rule;
+}
+
+/* A function of its own, so that the window and the core are never on the stack together. */
+static SW_NOINLINE void leave_frames(struct sw_tracer *tracer, sw_entry rule)
+{
+	struct window window;
+
+	window.range = (struct sw_range){ 0 };
+	do {
+		tracer->stop = (sw_u8)leave_frame(tracer, &window, rule);
+		if (sw_tracer_is_full(tracer) && tracer->stop != SW_STOP_COMPLETE)
+			tracer->stop = SW_STOP_DEPTH;
+	} while (!tracer->stop && !sw_range_has(tracer->stack, tracer->sp, 1) &&
+		 (rule = report_if_cached(tracer)));
+}
+
+void sw_tracer_step(struct sw_tracer *tracer)
+{
+	sw_entry rule = report_if_cached(tracer);
+
+	if (!rule)
+		rule = sw_tracer_consult_core(tracer);
+	if (rule)
+		leave_frames(tracer, rule);
+}

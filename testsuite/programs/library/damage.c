@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Junk on every kind of stack. Each test runs in a child, and passes by surviving. */
+#include "filter.h"
+#include "odd_frames.h"
+#include "oracle.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+
+enum { STACK_SIZE = 1 << 16, TRIALS = 1500, DEPTH = 12, JUNK_WORDS = 40 };
+
+static uint64_t seed = 7;
+static struct stack genuine; /* return addresses, which make the most convincing junk */
+static uintptr_t edges[4];   /* where readable memory ends */
+static uintptr_t *stack_end;
+static bool sound = true;
+
+static uintptr_t junk(const void *nearby)
+{
+	uint64_t choice = next_random(&seed), small = next_random(&seed) % 512 - 256;
+
+	switch (choice % 8) {
+	case 0:
+		return next_random(&seed) >> (choice >> 8) % 64;
+	case 1:
+		return small;
+	case 2:
+		return (uintptr_t)nearby + small * (choice & 8 ? 8 : 1);
+	case 3:
+		return edges[(choice >> 8) % 4] + small;
+	case 4:
+		return (uintptr_t)genuine.pcs[(choice >> 8) % (unsigned)genuine.count] + small;
+	default:
+		return (uintptr_t)genuine.pcs[(choice >> 8) % (unsigned)genuine.count];
+	}
+}
+
+static NOINLINE void walk_every_way(const ucontext_t *context, unsigned flags)
+{
+	struct stapwind_frame frames[MAX_FRAMES];
+	enum stapwind_stop stop = 0;
+	struct stack stack;
+
+	errno = EDOM;
+	sound &=
+		TAKE(stack, stapwind_backtrace) >= 1 && stack.pcs[1] == __builtin_return_address(0);
+	stapwind_walk(context, frames, MAX_FRAMES, flags, &stop);
+	sound &= stop && errno == EDOM;
+}
+
+static NOINLINE void walk_through_junk(uintptr_t *start)
+{
+	static uintptr_t saved[JUNK_WORDS];
+	size_t count = stack_end - start < JUNK_WORDS ? (size_t)(stack_end - start) : JUNK_WORDS;
+
+	memcpy(saved, start, count * sizeof(*saved));
+	for (int trial = 0; trial < TRIALS; trial++) {
+		ucontext_t context = { 0 };
+
+		for (int i = 0; i < 6; i++)
+			start[next_random(&seed) % count] = junk(start);
+		for (int i = 0; i < NGREG; i++)
+			context.uc_mcontext.gregs[i] = (greg_t)junk(start);
+		walk_every_way(trial % 2 ? &context : NULL, trial % 16 < 2);
+		if (trial % 5 == 0)
+			memcpy(start, saved, count * sizeof(*saved));
+	}
+	memcpy(start, saved, count * sizeof(*saved));
+}
+
+static NOINLINE void nest(int depth, void (*function)(uintptr_t *start))
+{
+	uintptr_t *bottom = __builtin_alloca(8 + 8 * (size_t)(depth % 3));
+
+	if (depth)
+		nest(depth - 1, function);
+	else
+		function(bottom);
+	__asm__ volatile("" : : "r"(bottom) : "memory");
+}
+
+static void damage_this_stack(void)
+{
+	stack_end = __builtin_frame_address(0);
+	nest(DEPTH, walk_through_junk);
+	nest(0, walk_through_junk);
+	KEEP_FRAME();
+}
+
+static void on_signal(int number)
+{
+	(void)number;
+	TAKE(genuine, backtrace); /* NOLINT(bugprone-signal-handler): only raise() sends it */
+}
+
+static void gather_addresses(uintptr_t *unused)
+{
+	(void)unused;
+	raise(SIGUSR1);
+	KEEP_FRAME();
+}
+
+static char *new_stack(void)
+{
+	char *stack = map_island(STACK_SIZE);
+
+	edges[0] = (uintptr_t)stack;
+	edges[1] = (uintptr_t)stack + STACK_SIZE;
+	return stack;
+}
+
+static bool on_own_stack(void)
+{
+	new_stack();
+	damage_this_stack();
+	return sound;
+}
+
+static void *damage_thread(void *unused)
+{
+	damage_this_stack();
+	return unused;
+}
+
+static bool run_thread_on(void *(*run)(void *argument), char *stack, void *argument)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstack(&attributes, stack, STACK_SIZE);
+	return !pthread_create(&thread, &attributes, run, argument) &&
+	       !pthread_join(thread, NULL) && sound;
+}
+
+static bool on_thread_stack(void)
+{
+	return run_thread_on(damage_thread, new_stack(), NULL);
+}
+
+/* There is no end marker: the last frame's caller would be in the unmapped page. */
+static bool on_unknown_stack(void)
+{
+	call_on_bare_stack(damage_this_stack, new_stack() + STACK_SIZE);
+	return sound;
+}
+
+static bool on_heap_stack(void)
+{
+	char *stack = malloc(STACK_SIZE);
+
+	for (size_t i = 0; i < STACK_SIZE / sizeof(uintptr_t); i++)
+		((uintptr_t *)stack)[i] = junk(stack);
+	call_on_bare_stack(damage_this_stack, stack + STACK_SIZE / 2);
+	free(stack);
+	return sound;
+}
+
+static bool on_registered_stack(void)
+{
+	char *stack = new_stack();
+
+	sound = !stapwind_register_stack(stack, STACK_SIZE);
+	call_on_bare_stack(damage_this_stack, stack + STACK_SIZE);
+	return sound;
+}
+
+static bool in_sandbox(void)
+{
+	return refuse_call(SYS_process_vm_readv, EPERM) && on_unknown_stack();
+}
+
+/* The coroutine's stack adjoins the thread's at first, with no guard page. */
+static void *lose_the_middle(void *area)
+{
+	char *middle = (char *)area + STACK_SIZE;
+
+	call_on_bare_stack(damage_this_stack, middle);
+	munmap(middle, STACK_SIZE);
+	edges[0] = edges[1] = (uintptr_t)middle + PAGE;
+	call_on_bare_stack(damage_this_stack, middle);
+	return NULL;
+}
+
+static bool beside_thread_stack(void)
+{
+	char *area = map_island(3UL * STACK_SIZE);
+
+	return run_thread_on(lose_the_middle, area + 2UL * STACK_SIZE, area);
+}
+
+static void *flicker(void *page)
+{
+	for (int protection = 0;; protection ^= PROT_READ)
+		mprotect(page, PAGE, protection);
+	return NULL;
+}
+
+static bool with_memory_coming_and_going(void)
+{
+	char *page = map_island(PAGE);
+	pthread_t thread;
+
+	edges[2] = edges[3] = (uintptr_t)page + PAGE / 2;
+	return !pthread_create(&thread, NULL, flicker, page) && on_unknown_stack();
+}
+
+static void walk_cycle(uintptr_t *unused)
+{
+	struct stapwind_frame frames[MAX_FRAMES];
+	void **record = __builtin_frame_address(0), **callers = record[0], *saved = callers[0];
+	enum stapwind_stop stop;
+
+	(void)unused;
+	callers[0] = callers;
+	sound &= stapwind_walk(NULL, frames, MAX_FRAMES, 0, &stop) == 3 &&
+		 stop == STAPWIND_STOP_NO_PROGRESS;
+	callers[0] = saved;
+}
+
+static bool cycle_ends(void)
+{
+	nest(DEPTH, walk_cycle);
+	nest(DEPTH, walk_cycle);
+	return sound;
+}
+
+int main(void)
+{
+	signal(SIGUSR1, on_signal);
+	nest(2, gather_addresses);
+	edges[2] = (uintptr_t)sbrk(0);
+	edges[3] = 1UL << 47;
+	check("the first thread's stack", passes_in_child(on_own_stack));
+	check("a thread's stack", passes_in_child(on_thread_stack));
+	check("a stack between unmapped pages", passes_in_child(on_unknown_stack));
+	check("a stack from malloc", passes_in_child(on_heap_stack));
+	check("a registered stack", passes_in_child(on_registered_stack));
+	check("without process_vm_readv", passes_in_child(in_sandbox));
+	check("a stack that adjoined the thread's", passes_in_child(beside_thread_stack));
+	check("memory that comes and goes", passes_in_child(with_memory_coming_and_going));
+	check("a cycle ends with a reason", passes_in_child(cycle_ends));
+	return 0;
+}
