@@ -32,6 +32,8 @@ printf '%-8s %-24s %6s %7s %7s %7s %6s\n' program hidden stacks found false whol
 measure bash /bin/bash -c 'f() { [[ $1 =~ 1+ ]] && echo "${1//1/a}"; }; while :; do f $((i++)); done'
 measure cc1 "$(gcc -print-prog-name=cc1)" -quiet -O2 unit.c -o unit.s
 measure clang clang -fintegrated-cc1 -O2 -S unit.c -o unit.s
+# shellcheck disable=SC2016 # likewise
+measure dash /bin/dash -c 'f() { case $1 in *1*) echo "${1#1}" ;; esac; }; while :; do f $((i += 1)); done'
 measure gdb gdb -nx -batch -ex 'info functions ^str' "$(cc -print-file-name=libc.so.6)"
 measure openssl /usr/bin/openssl speed -seconds 1 -bytes 1024 rsa2048 ecdsap256 sha256 aes-128-cbc
 # shellcheck disable=SC2016 # the script is for perl
@@ -43,4 +45,5 @@ measure sqlite3 /usr/bin/sqlite3 :memory: 'create table t(a, b); create index i 
 	with recursive c(x) as (select 1 union all select x + 1 from c limit 200000)
 	insert into t select x, hex(x * 7919 % 10007) from c;
 	select count(*) from t x join t y on x.b = y.b group by x.a order by 1'
+measure xz /usr/bin/xz -T1 -c "$(cc -print-file-name=libc.so.6)"
 exit "$status"

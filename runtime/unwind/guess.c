@@ -145,17 +145,20 @@ static void sw_doubt_record(struct sw_walk *walk, struct sw_candidate *record,
 	sw_weigh_call(walk, &site, &call, scratch);
 	if (call.fit == SW_FIT_NONE)
 		record->fit = SW_FIT_POOR;
-	else if (call.fit == SW_FIT_SHOWN)
-		record->fit = SW_FIT_SHOWN;
+	else if (call.fit > record->fit)
+		record->fit = call.fit;
 }
 
-/* For when the code leads to no return address. `planted` is a slot that it does return through. */
+/* For when the code leads to no return address. */
 static struct sw_candidate sw_weigh_stack(struct sw_walk *walk, struct sw_candidate record,
-					  sw_addr planted, struct sw_registers *scratch)
+					  const struct sw_prediction *prediction,
+					  struct sw_registers *scratch)
 {
-	sw_addr end = walk->stack.start + walk->stack.size;
+	sw_addr end = walk->stack.start + walk->stack.size, planted = prediction->slot;
 	struct sw_candidate favourite = record, sniffed;
 
+	if (record.fit && prediction->saw_code && !prediction->uses_fp)
+		favourite.fit = SW_FIT_POSSIBLE;
 	if (planted && (!record.fit || planted < record.slot))
 		favourite = (struct sw_candidate){ .slot = planted, .fit = SW_FIT_LIKELY };
 	else if (record.fit)
@@ -216,13 +219,14 @@ static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 			      struct sw_registers *caller)
 {
 	struct sw_candidate chosen = { .slot = sw_recall_slot(walk) };
+	struct sw_prediction prediction = { 0 };
 
 	if (!chosen.slot) {
-		if (walk->cpu->decode && sw_predict_return(walk, caller, &chosen.slot)) {
+		if (walk->cpu->decode && sw_predict_return(walk, caller, &prediction)) {
 			caller->known &= walk->cpu->callee_saved;
-			return chosen.slot;
+			return prediction.slot;
 		}
-		chosen = sw_weigh_stack(walk, record, chosen.slot, caller);
+		chosen = sw_weigh_stack(walk, record, &prediction, caller);
 		if (!chosen.fit)
 			return 0;
 	}

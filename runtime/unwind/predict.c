@@ -56,8 +56,18 @@ static sw_addr sw_exit_slot(const struct sw_trace *trace, sw_addr call_sp)
 	return sp <= call_sp || (!returns && sp == walk->sp) ? 0 : sp;
 }
 
+static sw_bool sw_uses_frame_pointer(const struct sw_trace *trace)
+{
+	unsigned fp = trace->walk->cpu->fp;
+
+	return trace->instruction.base == fp && (sw_s64)trace->instruction.offset < 0 &&
+	       sw_register_known(trace->registers, fp) &&
+	       trace->registers->values[fp] == trace->walk->fp;
+}
+
 static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
-					    struct sw_registers *caller, sw_addr *slot)
+					    struct sw_registers *caller,
+					    struct sw_prediction *prediction)
 {
 	struct sw_trace trace;
 	sw_addr call_sp = walk->mark & SW_MARK_EXACT_PC ? 0 : walk->sp; /* at the first call */
@@ -71,13 +81,16 @@ static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 		enum sw_word word =
 			exit_slot ? sw_classify_slot(walk, exit_slot, &site) : SW_WORD_DATA;
 
+		prediction->saw_code |= trace.instruction.operation != SW_OP_TRAP;
+		prediction->uses_fp |= sw_uses_frame_pointer(&trace);
 		if (word == SW_WORD_RETURN_ADDRESS) {
-			*slot = exit_slot;
+			prediction->slot = exit_slot;
 			return 1;
 		}
-		if (word != SW_WORD_DATA && !*slot && trace.instruction.operation == SW_OP_RETURN &&
+		if (word != SW_WORD_DATA && !prediction->slot &&
+		    trace.instruction.operation == SW_OP_RETURN &&
 		    sw_slot_is_aligned(walk->cpu, exit_slot))
-			*slot = exit_slot;
+			prediction->slot = exit_slot;
 		if (trace.instruction.operation != SW_OP_CALL)
 			continue;
 		if (!call_sp)
@@ -88,18 +101,18 @@ static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 	return 0;
 }
 
-SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller, sw_addr *slot)
+SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller,
+				 struct sw_prediction *prediction)
 {
 	/* Skipping ahead soon ends most functions; the likely side of each branch ends others. */
-	*slot = 0;
-	return sw_search_return(walk, walk->pc + SW_LARGEST_FUNCTION, caller, slot) ||
-	       sw_search_return(walk, 0, caller, slot);
+	return sw_search_return(walk, walk->pc + SW_LARGEST_FUNCTION, caller, prediction) ||
+	       sw_search_return(walk, 0, caller, prediction);
 }
 
 /* What a trace from a function's entry has seen so far. */
 struct sw_sightings {
 	sw_addr distance; /* to the current frame's pc, from the last place that had no frame */
-	sw_bool allocates, leaves, contradicts;
+	sw_bool allocates, leaves, returns_elsewhere, contradicts;
 };
 
 static sw_bool sw_has_same_frame(const struct sw_trace *trace)
@@ -124,6 +137,8 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 	    instruction->operation != SW_OP_JUMP)
 		seen->distance = trace->goal - pc;
 	seen->allocates |= instruction->operation == SW_OP_ALLOCATE;
+	seen->returns_elsewhere |=
+		instruction->operation == SW_OP_RETURN && !sw_range_has(walk->code.keyed, pc, 1);
 	seen->leaves |= frameless && instruction->operation == SW_OP_JUMP &&
 			instruction->base != SW_NO_REGISTER;
 	if (walk->mark & SW_MARK_EXACT_PC ? pc == walk->pc : pc + instruction->length == walk->pc) {
@@ -139,7 +154,21 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 		return SW_FIT_NONE;
 	if (seen->distance < SW_SMALL_FUNCTION)
 		return SW_FIT_SHOWN;
-	return seen->distance < SW_LARGEST_FUNCTION ? SW_FIT_LIKELY : SW_FIT_PLAUSIBLE;
+	if (seen->distance < SW_LARGEST_FUNCTION)
+		return SW_FIT_LIKELY;
+	/* A cold part lies far from its function, but in the same object. */
+	return sw_range_has(walk->code.keyed, pc, 1) ? SW_FIT_PLAUSIBLE : SW_FIT_NONE;
+}
+
+static enum sw_fit sw_fit_when_unsettled(const struct sw_sightings *seen)
+{
+	if (seen->contradicts)
+		return SW_FIT_NONE;
+	/* A stub may lead anywhere; a whole function of another object seldom ends by coming here.
+	 */
+	if (seen->leaves)
+		return seen->returns_elsewhere ? SW_FIT_POOR : SW_FIT_POSSIBLE;
+	return seen->distance < SW_LARGEST_FUNCTION ? SW_FIT_POOR : SW_FIT_NONE;
 }
 
 SW_API SW_NOINLINE void sw_weigh_entry(struct sw_walk *walk, sw_addr entry,
@@ -163,7 +192,5 @@ SW_API SW_NOINLINE void sw_weigh_entry(struct sw_walk *walk, sw_addr entry,
 			candidate->fp_slot = scratch->values[cpu->sp] - cpu->word_size;
 	}
 	candidate->fp_slot = 0;
-	candidate->fit = SW_FIT_NONE;
-	if (!seen.contradicts && (seen.leaves || seen.distance < SW_LARGEST_FUNCTION))
-		candidate->fit = seen.leaves ? SW_FIT_POSSIBLE : SW_FIT_POOR;
+	candidate->fit = sw_fit_when_unsettled(&seen);
 }

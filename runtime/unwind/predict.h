@@ -21,7 +21,7 @@ enum sw_fit {
 	SW_FIT_POOR,	  /* nothing for it, and something against */
 	SW_FIT_POSSIBLE,  /* nothing either way */
 	SW_FIT_PLAUSIBLE, /* its call went to a function with a frame of this size */
-	SW_FIT_LIKELY,	  /* and that starts before the pc; or it is in a frame record */
+	SW_FIT_LIKELY,	  /* and that starts before the pc; or it is in a record that is used */
 	SW_FIT_SHOWN	  /* and that leads to the pc, or starts just before it */
 };
 
@@ -35,12 +35,19 @@ struct sw_candidate {
 /* Looks at the word in a slot of the stack. For a return address, `site` is its call. */
 SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site);
 
+struct sw_prediction {
+	sw_addr slot;	  /* that a return would use, or 0 */
+	sw_bool saw_code; /* some could be followed */
+	sw_bool uses_fp;  /* it reaches its locals through the frame pointer */
+};
+
 /*
- * Follows the code from the current frame to a return, and gives the slot that it would use, or 0.
- * True if a return address is there; `caller` then has the registers that the code restores.
- * Otherwise the slot holds some other address of code, as at the base of a handler or coroutine.
+ * Follows the code from the current frame to a return. True if its slot holds a return address;
+ * `caller` then has the registers that the code restores. Otherwise any slot holds some other
+ * address of code, as at the base of a signal handler or coroutine. `prediction` starts as zeroes.
  */
-SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller, sw_addr *slot);
+SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *caller,
+				 struct sw_prediction *prediction);
 
 /*
  * Follows the code from `entry`, as if a call had left its return address in the candidate's slot,

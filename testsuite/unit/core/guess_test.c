@@ -154,6 +154,32 @@ static void test_sniffing(void)
 	check_guess("a ret after a call that never returns", function + 4, BY_SNIFF);
 }
 
+static void test_records_without_a_ret(void)
+{
+	sw_addr function, copy;
+
+	begin();
+	function = CODE(SUB_24_RSP CALL_RAX);
+	reserve(3);
+	check_guess("code that ignores fp does not own the record", function + 4, BY_SNIFF);
+
+	begin();
+	function = CODE("\x48\x8b\x45\xf8" CALL_RAX); /* mov -8(%rbp),%rax */
+	REGISTER(SW_RBP) = push(REGISTER(SW_RBP));
+	push(add_caller(SW_RSP, 16));
+	reserve(1);
+	check_guess("code that uses fp does", function, BY_FP);
+
+	begin();
+	function = CODE("\x48\x8b\x45\xf8" CALL_RAX);
+	copy = reserve(4);
+	*word_at(copy) = caller;
+	REGISTER(SW_RBP) = push(REGISTER(SW_RBP));
+	push(copy + 40);
+	rule_at(caller)->cfa = (struct sw_cfa){ .base = SW_RSP, .offset = 32 };
+	check_guess("a realigned frame's copy of its return address", function, BY_SNIFF);
+}
+
 static void test_bad_pointers(void)
 {
 	const struct frame *proven;
@@ -208,6 +234,7 @@ int main(void)
 	test_frame_pointer();
 	test_no_frame_pointer();
 	test_sniffing();
+	test_records_without_a_ret();
 	test_bad_pointers();
 	test_bounds();
 	return 0;
