@@ -51,10 +51,12 @@ static int start_stap(struct watch *watch, const struct sw_profile_request *requ
 	char *target = request->command ? quote_command(request->command)
 					: sw_asprintf("%" PRIu64, request->pid);
 	char *target_option = request->command ? "-c" : request->pid ? "-x" : NULL;
-	char *off_cpu = request->off_cpu ? "off_cpu=1" : "off_cpu=0";
+	char *off_cpu = request->off_cpu ? "1" : "0";
 	char script[] = SW_DATADIR "/scripts/profile.stp";
-	char *arguments[] = { "stapwind", "stap", script,  "-o",	  watch->path, "-G",
-			      seconds,	  "-G",	  off_cpu, target_option, target,      NULL };
+	/* Writing the whole profile in one probe takes more time and buffer than stap's defaults. */
+	char *arguments[] = { "stapwind", "stap", script, off_cpu, "-g", "--suppress-time-limits", "-s32",
+			      "-DMAXSKIPPED=2000000000", "-DMAXBACKTRACE=512", "-DSTAPWIND_MAX_IDS=2097152",
+			      "-o", watch->path, "-G", seconds, target_option, target, NULL };
 	posix_spawnattr_t attributes;
 	int error;
 

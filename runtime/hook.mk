@@ -26,7 +26,7 @@ override NOSTDINC_FLAGS += -I$(stapwind_runtime)/overrides -I$(obj)
 stapwind_goal := $(.DEFAULT_GOAL)
 $(stapwind_source:.c=.o) $(obj)/stap_symbols.o: $(obj)/stapwind_config.h
 $(obj)/stapwind_config.h:
-	@'$(stapwind_command)' pass '$(stapwind_source)' '$(objtree)' '$(KERNELRELEASE)' \
+	@'$(stapwind_command)' pass '$(stapwind_source)' '$(abspath $(objtree))' '$(KERNELRELEASE)' \
 		'$(stapwind_obstacle)' $(stapwind_features)
 .DEFAULT_GOAL := $(stapwind_goal)
 endif

@@ -67,29 +67,57 @@ static void sw_user_place(const struct sw_mapping *mapping, unsigned long site, 
 		*place = (struct sw_place){};
 }
 
+static void sw_place_by_kallsyms(unsigned long address, unsigned past, char *name,
+				 struct sw_place *place)
+{
+	char *module;
+
+	if (!name)
+		return;
+	place->symbol = sw_kernel.kallsyms_lookup(address, &place->symbol_size, &place->symbol_offset,
+						  &module, name);
+	place->symbol_offset += past;
+}
+
+/* kallsyms would give other code here the name of the module init code that it has replaced. */
+static void sw_generated_code_place(unsigned long address, unsigned past, char *name,
+				    struct sw_place *place)
+{
+	struct sw_range copy;
+
+	if (sw_ftrace_original(address, &copy))
+		*place = (struct sw_place){ .object = "ftrace",
+					    .symbol = "ftrace_trampoline",
+					    .symbol_offset = address + past - copy.start,
+					    .symbol_size = copy.size };
+	else if (sw_is_bpf_text(address))
+		sw_place_by_kallsyms(address, past, name, place);
+	if (place->symbol && !place->object)
+		place->object = "bpf";
+}
+
 /* Code without a table is named by the kernel, into `name`, of KSYM_NAME_LEN bytes if not null. */
-static void sw_kernel_place(unsigned long address, unsigned past, char *name,
-			    struct sw_place *place)
+static void sw_kernel_place(unsigned long address, unsigned past, char *name, struct sw_place *place)
 {
 	const struct module *module = sw_module_at(address);
 	const struct sw_module_load *load = sw_load_of(module);
+	struct sw_object *object = module ? (load ? load->object : NULL) : sw_kernel_object;
 	struct sw_kernel_site site;
-	char *owner = NULL;
 
 	*place = (struct sw_place){};
+	if (!module && (address < __START_KERNEL_map || address >= MODULES_VADDR)) {
+		sw_generated_code_place(address, past, name, place);
+		return;
+	}
+	if (sw_find_kernel_site(object, address, &site))
+		sw_place_in_table(&object->table, site.span, site.offset, past, place);
+	if (!place->symbol)
+		sw_place_by_kallsyms(address, past, name, place);
 	if (module) {
 		place->object = module->name;
 		place->object_offset = address + past - (unsigned long)module->core_layout.base;
 		place->object_size = module->core_layout.size;
+	} else if (place->symbol) {
+		place->object = "kernel";
 	}
-	if (sw_find_kernel_site(module ? (load ? load->object : NULL) : sw_kernel_object, address,
-				&site))
-		sw_place_in_table(&site.object->table, site.span, site.offset, past, place);
-	if (!place->symbol && name && address >= PAGE_OFFSET) {
-		place->symbol = sw_kernel.kallsyms_lookup(address, &place->symbol_size,
-							  &place->symbol_offset, &owner, name);
-		place->symbol_offset += past;
-	}
-	if (place->symbol && !module)
-		place->object = owner ?: address < MODULES_VADDR ? "kernel" : "bpf";
 }

@@ -20,6 +20,7 @@
 struct sw_mapping {
 	struct sw_range loaded;
 	u64 file_offset;
+	const struct file *mapped; /* not ours to hold: only to be peeked at */
 	struct sw_file *file;	  /* null for anonymous memory */
 	struct sw_object *object; /* null without a table */
 	const struct sw_span *span;

@@ -63,18 +63,23 @@ static enum sw_method sw_module_rule(const struct module *module, unsigned long 
 }
 
 /* An ftrace trampoline is a copy of one of two functions. Gives the original's address, or 0. */
-static unsigned long sw_ftrace_original(unsigned long site)
+static unsigned long sw_ftrace_original(unsigned long site, struct sw_range *copy)
 {
 #ifdef CONFIG_DYNAMIC_FTRACE
 	const struct ftrace_ops *ops =
 		sw_kernel.ftrace_ops_trampoline ? sw_kernel.ftrace_ops_trampoline(site) : NULL;
 
-	if (ops)
-		return site - ops->trampoline +
-		       (ops->flags & FTRACE_OPS_FL_SAVE_REGS ? sw_kernel.ftrace_regs_caller
-							     : sw_kernel.ftrace_caller);
+	if (ops) {
+		*copy = (struct sw_range){ ops->trampoline, ops->trampoline_size };
+		return site - copy->start + (ops->flags & FTRACE_OPS_FL_SAVE_REGS ? sw_kernel.ftrace_regs_caller : sw_kernel.ftrace_caller);
+	}
 #endif
 	return 0;
+}
+
+static bool sw_is_bpf_text(unsigned long address)
+{
+	return sw_kernel.is_bpf_text_address && sw_kernel.is_bpf_text_address(address);
 }
 
 /* Is the instruction at `site` one that follows the `leave` of the function around it? */
@@ -120,6 +125,7 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 {
 	const struct module *module;
 	unsigned long original;
+	struct sw_range copy;
 
 	sw_rule_init(rule, SW_RULE_NONE);
 	if (sw_is_core_text(site))
@@ -127,10 +133,10 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 	module = sw_module_at(site);
 	if (module)
 		return sw_module_rule(module, site, rule);
-	original = sw_ftrace_original(site);
+	original = sw_ftrace_original(site, &copy);
 	if (original)
 		return sw_core_text_rule(original, rule);
-	if (sw_kernel.is_bpf_text_address && sw_kernel.is_bpf_text_address(site))
+	if (sw_is_bpf_text(site))
 		sw_bpf_rule(walk, site, rule);
 	return SW_METHOD_FRAME_RECORD;
 }

@@ -114,6 +114,11 @@ static void sw_after_syscall(void *unused, struct pt_regs *regs, long result)
 static struct sw_tracepoint sw_exec_hook = SW_TRACEPOINT("sched_process_exec", sw_after_exec);
 static struct sw_tracepoint sw_syscall_hook = SW_TRACEPOINT("sys_exit", sw_after_syscall);
 
+static bool sw_holds_command(void)
+{
+	return sw_exec_hook.attached || sw_syscall_hook.attached;
+}
+
 /* Runs in stapio, whose child the target is with -c but not with -x. */
 static void sw_hold_init(void)
 {
@@ -150,7 +155,7 @@ static bool sw_cancel_a_hold(void)
 /* The helper must be absent by now, so that no hold waits. */
 static void sw_hold_deinit(void)
 {
-	if (!sw_exec_hook.attached && !sw_syscall_hook.attached)
+	if (!sw_holds_command())
 		return;
 	sw_tracepoint_detach(&sw_exec_hook);
 	sw_tracepoint_detach(&sw_syscall_hook);

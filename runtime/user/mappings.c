@@ -23,6 +23,7 @@ static void sw_identify_mapping(const struct sw_vma *vma, struct sw_mapping *map
 		(unsigned long)vma->private_data - (unsigned long)mm->uprobes_state.xol_area;
 
 	if (vma->file) {
+		mapping->mapped = vma->file;
 		mapping->file_offset = (u64)vma->page_offset << PAGE_SHIFT;
 		mapping->file = sw_file_for(vma->file, current);
 		if (!mapping->file)

@@ -46,13 +46,19 @@ static sw_bool sw_user_read_stack(struct sw_walk *walk, sw_addr address, sw_addr
 static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size)
 {
 	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
+	struct address_space *space;
 	struct sw_range readable;
 
 	/* A junk pointer must not lead us into a device's registers. */
-	if (!(mapping && mapping->file) && !sw_user_find_stack(walk, address, &readable))
+	if (!(mapping && mapping->object) && !sw_user_find_stack(walk, address, &readable))
 		return false;
-	return __access_ok((const void __user *)address, size) &&
-	       !raw_copy_from_user(bytes, (const void __user *)address, size);
+	if (__access_ok((const void __user *)address, size) &&
+	    !raw_copy_from_user(bytes, (const void __user *)address, size))
+		return true;
+	/* Code that this process has not run, as after a fork, is not in its page tables yet. */
+	return mapping && mapping->mapped && sw_range_has(mapping->loaded, address, size) &&
+	       SW_PEEK(&space, mapping->mapped->f_mapping) &&
+	       sw_read_page_cache(space, sw_offset_in_file(mapping, address), bytes, size);
 }
 
 static sw_bool sw_user_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
@@ -96,13 +102,18 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	struct sw_walker *walker = sw_walker_of(walk);
 	const struct sw_mapping *mapping = sw_code_mapping(walker, site);
 
-	if (sw_mapping_has_rules(walk, mapping)) {
+	sw_rule_init(rule, SW_RULE_NONE);
+	if (sw_mapping_has_rules(walk, mapping))
 		sw_table_rule(&mapping->object->table, mapping->span,
 			      sw_offset_in_file(mapping, site) - mapping->span->file_offset, rule);
+	if (rule->kind != SW_RULE_NONE || !mapping || !mapping->file)
 		return SW_METHOD_TABLE;
+	/* The 32-bit vDSO's C has no CFI, but the kernel builds it with frame pointers. */
+	if (mapping->file->vdso && mapping->object && site == walk->pc - 1) {
+		walk->cpu->frame_record_rule(walk->cpu, rule);
+		return SW_METHOD_FRAME_RECORD;
 	}
-	sw_rule_init(rule, SW_RULE_NONE);
-	if (!walk->gap_site && mapping && mapping->file && !mapping->object)
+	if (!walk->gap_site && !mapping->object)
 		walker->gap_reason = sw_why_no_table(mapping->file);
 	return SW_METHOD_TABLE;
 }

@@ -1,0 +1,60 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+# Stacks in a probe, beside stock SystemTap: guest instructions, module size and build time.
+set -euo pipefail
+root=$(dirname "$(dirname "$(realpath "$0")")")
+export GUEST=$SCRATCH/guest PATH=$root/testsuite/harness:$PATH
+cd "$SCRATCH"
+trap 'guest stop' EXIT
+
+# With no rc file, so that only these functions decide what is used.
+ours() { SYSTEMTAP_DIR=$SCRATCH/systemtap stapwind stap "$@"; }
+# Stock 4.8 does not compile on this kernel, so it gets our one-function shim and nothing else.
+stock() { ours -B stapwind_obstacle=benchmark "$@" 2> >(grep -v benchmark >&2); }
+
+field() { awk -v name="$2" -v column="$3" '$1 == name { print $column }' "$1"; }
+row() { awk -v name="$1" -v stock="$2" -v ours="$3" -v by="${4:-1}" \
+	'BEGIN { printf "%-52s %10.1f %10.1f %7.3f\n", name, stock / by, ours / by, ours / stock }'; }
+
+# Prints the least CPU seconds, of three builds that the cache does not hold, and the module's bytes.
+build_cost() {
+	local TIMEFORMAT='%U %S' round
+	for round in 0 1 2; do
+		{ time "$@" -p4 -m "cost$round" >/dev/null 2>&1; } 2>&1
+	done | awk '{ print $1 + $2 }' | sort -n | head -n 1 | tr '\n' ' '
+	stat -c %s cost0.ko
+}
+
+guest start -smp 1 -icount shift=0,sleep=off
+cc -O2 -I"$root" -o paths "$root/bench/probe/paths.c"
+work="sh -c './paths random 2000; dd if=/dev/zero of=/stapwind/ext4/file bs=4k count=500 status=none'"
+common=(-g -DSTP_NO_OVERLOAD -DMAXBACKTRACE=128 -DSTAPWIND_NO_HELPER -d "$PWD/paths" --ldd)
+for side in stock ours; do
+	"$side" "${common[@]}" -d kernel -d ext4 "$root/bench/probe/frames.stp" -c "$work" >"$side.frames"
+done
+ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
+	-c './paths tree 100000' >ids
+
+printf '%-52s %10s %10s %7s\n' '' stock Stapwind ratio
+row 'instructions a frame, ustack(36)' "$(field stock.frames user 2)" "$(field ours.frames user 2)" 36
+row 'instructions a frame, stack(9) in ext4' "$(field stock.frames kernel 2)" "$(field ours.frames kernel 2)" 9
+row "  the same, with the kernel's own walk for stock" "$(field ours.frames orc 2)" "$(field ours.frames kernel 2)" 9
+
+# shellcheck disable=SC2034 # used through the name reference below
+main_job=(-d kernel -d ext4 -d /bin/dd --ldd -e
+	'probe module("ext4").function("ext4_file_write_iter") { print_backtrace(); print_ubacktrace() }')
+# shellcheck disable=SC2034
+small_job=(-d /bin/dd --ldd -e 'probe timer.profile { print_ubacktrace() }')
+for job in main small; do
+	declare -n arguments=${job}_job
+	read -r stock_seconds stock_bytes < <(build_cost stock "${arguments[@]}")
+	read -r our_seconds our_bytes < <(build_cost ours "${arguments[@]}")
+	row "module KiB, $job job" "$stock_bytes" "$our_bytes" 1024
+	row "stap -p4 CPU seconds, $job job" "$stock_seconds" "$our_seconds"
+done
+
+# A hex string takes 15 bytes a frame and a NUL. An id takes 8, and its share of the tree.
+frames=$(field ids id 3) stacks=$(field ids memory 3)
+row "key bytes a stack, for $stacks of $frames frames" $((stacks * (15 * frames + 1))) \
+	$((stacks * 8 + $(field ids memory 2))) "$stacks"
+awk '$1 == "id" { printf "a known id costs %.1f instructions a frame more than the walk\n", $2 / $3 }' ids
