@@ -12,7 +12,8 @@ compile() {
 }
 compile -shared -fPIC -o chain.so "$sources/chain.c"
 compile -shared -fPIC -o in_malloc.so "$sources/in_malloc.c"
-compile -o generated "$sources/generated.c" "$sources/chain.c"
+cc -O2 -c -DFIXED_FRAMES -Dchain=fixed_chain -o fixed.o "$sources/chain.c"
+compile -o generated "$sources/generated.c" "$sources/chain.c" fixed.o
 compile -o first_call "$sources/first_call.c" "$sources/chain.c"
 
 echo "Nanoseconds a frame; the ratio is libunwind's time to the checked walk's."

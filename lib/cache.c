@@ -116,6 +116,7 @@ sw_entry sw_entry_for(struct sw_plain_rule plain)
 	    (above | below) % SW_WORD_SIZE || above / SW_WORD_SIZE > 0xffff ||
 	    below / SW_WORD_SIZE > 0xff || (plain.fp_offset && !below))
 		return 0;
-	return SW_ENTRY_PLAIN | above / SW_WORD_SIZE | below / SW_WORD_SIZE << SW_ENTRY_FP_SHIFT |
+	return SW_ENTRY_PLAIN | (above > 0xffff ? SW_ENTRY_SPECIAL | above / SW_WORD_SIZE : above) |
+	       below / SW_WORD_SIZE << SW_ENTRY_FP_SHIFT |
 	       (plain.cfa & SW_PLAIN_FROM_FP ? SW_ENTRY_FROM_FP : 0);
 }

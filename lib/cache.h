@@ -16,8 +16,8 @@
 #define SW_CACHE_BITS 14
 #define SW_CACHE_SIZE (1ULL << SW_CACHE_BITS)
 
-/* The bits of a key that choose its first place. Calls are seldom closer than the grain. */
-#define SW_KEY_GRAIN 4
+/* The bits of a key that choose its first place. As they stand, they are its offset in bytes. */
+#define SW_KEY_GRAIN sizeof(sw_entry)
 #define SW_KEY_INDEX ((SW_CACHE_SIZE - 1) * SW_KEY_GRAIN)
 
 /* Code that stays has the keys from here up; the rest share those below. */
@@ -27,25 +27,26 @@
 
 /*
  * An entry is its key, shifted up by 16. The bits that chose its place are implied, which leaves:
- *   bits  0-15  the return address is this many words above sp or fp; or an enum sw_special
- *        18-25  the caller's fp is this many words below it; 0 if fp is unchanged
- *           26  the base is fp
- *           27  set in every plain rule, since 0 is no entry
- *           28  SW_KEY_EXACT_PC
- *        29-30  which of the key's four places this is
- *           31  special
- * So the usual case, a plain rule in its first place, takes one comparison.
+ *   bits  0-15  the return address is this many bytes above sp or fp; or an enum sw_special
+ *        19-26  the caller's fp is this many words below it; 0 if fp is unchanged
+ *           27  the base is fp
+ *           28  the rule is plain
+ *           29  the rule is special; if plain too, its frame is large and bits 0-15 count words
+ *           30  SW_KEY_EXACT_PC
+ *        31-32  which of the key's four places this is
+ * So the usual case, a plain rule in its first place, takes one comparison. 0 is no entry.
  */
 typedef sw_u64 sw_entry;
 
 #define SW_ENTRY_KEY_SHIFT 16
-#define SW_ENTRY_FP_SHIFT 18
+#define SW_ENTRY_FP_SHIFT 19
 #define SW_ENTRY_SAVES_FP (0xffU << SW_ENTRY_FP_SHIFT)
-#define SW_ENTRY_FROM_FP (1U << 26)
-#define SW_ENTRY_PLAIN (1U << 27)
-#define SW_ENTRY_EXACT_PC (1U << 28)
-#define SW_ENTRY_PLACE_SHIFT 29
-#define SW_ENTRY_SPECIAL (1U << 31)
+#define SW_ENTRY_FROM_FP (1U << 27)
+#define SW_ENTRY_PLAIN (1U << 28)
+#define SW_ENTRY_SPECIAL (1U << 29)
+#define SW_ENTRY_KIND (SW_ENTRY_PLAIN | SW_ENTRY_SPECIAL)
+#define SW_ENTRY_EXACT_PC (1U << 30)
+#define SW_ENTRY_PLACE_SHIFT 31
 #define SW_ENTRY_PLAIN_BITS (SW_ENTRY_SAVES_FP | SW_ENTRY_FROM_FP | SW_ENTRY_PLAIN)
 
 enum sw_special {
@@ -83,11 +84,10 @@ SW_INLINE sw_u64 sw_key(const struct sw_keys *keys, sw_addr pc, unsigned mark)
 	return (pc + keys->bias) | (mark & SW_MARK_EXACT_PC ? SW_KEY_EXACT_PC : 0);
 }
 
-/* A bias leaves the low bits alone, so an address will do for its key, and is known sooner. */
-SW_INLINE const sw_entry *sw_cache_first_place(sw_addr pc)
+/* Takes SW_KEY_INDEX of a key or, since a bias leaves those bits alone, of its address. */
+SW_INLINE const sw_entry *sw_cache_first_place(sw_u64 index)
 {
-	return (const sw_entry *)((const char *)sw_cache +
-				  (pc & SW_KEY_INDEX) * (sizeof(sw_entry) / SW_KEY_GRAIN));
+	return (const sw_entry *)((const char *)sw_cache + index);
 }
 
 /* Is it a plain rule for this return address, read from its first place? */
@@ -104,7 +104,12 @@ SW_INLINE bool sw_entry_is_lasting(sw_entry entry)
 
 SW_INLINE bool sw_entry_is(sw_entry entry, enum sw_special special)
 {
-	return (entry & SW_ENTRY_SPECIAL) && (sw_u16)entry == special;
+	return (entry & (SW_ENTRY_KIND | 0xffff)) == (SW_ENTRY_SPECIAL | special);
+}
+
+SW_INLINE bool sw_entry_is_small_plain(sw_entry entry)
+{
+	return (entry & SW_ENTRY_KIND) == SW_ENTRY_PLAIN;
 }
 
 SW_INLINE sw_addr sw_entry_base(sw_entry entry, sw_addr sp, sw_addr fp)
@@ -114,7 +119,7 @@ SW_INLINE sw_addr sw_entry_base(sw_entry entry, sw_addr sp, sw_addr fp)
 
 SW_INLINE sw_addr sw_entry_return_slot(sw_entry entry, sw_addr base)
 {
-	return base + (sw_u16)entry * SW_WORD_SIZE;
+	return base + (sw_u16)entry * (entry & SW_ENTRY_SPECIAL ? SW_WORD_SIZE : 1);
 }
 
 /* The return slot itself, if fp is unchanged. */

@@ -23,11 +23,11 @@ struct code {
 	sw_u8 data[];
 };
 
-static struct sw_registry registered_code;
+struct sw_registry sw_registered_code;
 
 bool sw_jit_keys(sw_addr address, struct sw_keys *keys)
 {
-	const struct sw_registered *entry = sw_registry_hold(&registered_code, address);
+	const struct sw_registered *entry = sw_registry_hold(&sw_registered_code, address);
 
 	if (!entry)
 		return false;
@@ -38,7 +38,7 @@ bool sw_jit_keys(sw_addr address, struct sw_keys *keys)
 
 bool sw_jit_rule(sw_addr site, struct sw_rule *rule)
 {
-	const struct sw_registered *entry = sw_registry_hold(&registered_code, site);
+	const struct sw_registered *entry = sw_registry_hold(&sw_registered_code, site);
 	const struct code *code;
 
 	if (!entry)
@@ -127,10 +127,10 @@ int stapwind_register_code(const void *start, size_t size, enum stapwind_format 
 	}
 	if (!sw_cache_new_keys(range, &code->keys))
 		code->keys.range.size = 0;
-	return sw_registry_add(&registered_code, entry);
+	return sw_registry_add(&sw_registered_code, entry);
 }
 
 int stapwind_unregister_code(const void *start)
 {
-	return sw_registry_remove(&registered_code, (sw_addr)start);
+	return sw_registry_remove(&sw_registered_code, (sw_addr)start);
 }

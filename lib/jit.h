@@ -4,6 +4,15 @@
 #define SW_LIB_JIT_H
 
 #include "lib/cache.h"
+#include "lib/registry.h"
+
+extern struct sw_registry sw_registered_code __attribute__((__visibility__("hidden")));
+
+/* A quick test, for the many programs that generate no code. */
+SW_INLINE bool sw_jit_is_used(void)
+{
+	return !sw_registry_is_empty(&sw_registered_code);
+}
 
 /* The range is empty if the code's rules cannot be cached. */
 bool sw_jit_keys(sw_addr address, struct sw_keys *keys);

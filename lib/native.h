@@ -58,12 +58,12 @@ SW_INLINE sw_addr sw_select(sw_u64 bits, sw_u32 mask, sw_addr yes, sw_addr no)
 	return no;
 }
 
-/* base[index], in one instruction: a compiler would reuse the sum, and wait two cycles for it. */
-SW_INLINE sw_addr sw_load_indexed(sw_addr base, sw_u64 index)
+/* Adds and reads in one instruction: a compiler would reuse a sum that it has, and wait for it. */
+SW_INLINE sw_addr sw_load_sum(sw_addr base, sw_u64 offset)
 {
 	sw_addr value;
 
-	__asm__ volatile("mov (%1, %2, 8), %0" : "=r"(value) : "r"(base), "r"(index));
+	__asm__ volatile("mov (%1, %2), %0" : "=r"(value) : "r"(base), "r"(offset));
 	return value;
 }
 

@@ -24,11 +24,11 @@ static bool choose_keys_met_before(struct sw_tracer *tracer, sw_addr site)
 	return false;
 }
 
-static bool choose_new_keys(struct sw_tracer *tracer, sw_addr site)
+SW_INLINE bool choose_new_keys(struct sw_tracer *tracer, sw_addr site)
 {
 	struct sw_keys keys;
 
-	if ((!sw_jit_keys(site, &keys) && !sw_object_keys(site, &keys)) ||
+	if ((!(sw_jit_is_used() && sw_jit_keys(site, &keys)) && !sw_object_keys(site, &keys)) ||
 	    !sw_keys_cover(&keys, site))
 		return false;
 	tracer->keys = keys;
@@ -127,7 +127,7 @@ static enum sw_stop leave_plain_frame(struct sw_tracer *tracer, struct window *w
 
 static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window, sw_entry rule)
 {
-	if (!(rule & SW_ENTRY_SPECIAL))
+	if (rule & SW_ENTRY_PLAIN)
 		return leave_plain_frame(tracer, window, rule);
 	if (sw_entry_is(rule, SW_SPECIAL_SIGRETURN))
 		return leave_signal_frame(tracer, window);

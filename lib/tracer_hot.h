@@ -27,18 +27,25 @@ SW_INLINE void sw_hot_report(void *output, size_t index, sw_addr pc, bool is_det
  */
 #define SW_HINTS 64
 #define SW_HINT_LEAD 4
-static __thread sw_u16 sw_hints[SW_HINTS] __attribute__((__tls_model__("initial-exec")));
+#define SW_STACK_LEAD 256 /* bytes: the outer frames are cold too */
+static __thread sw_u32 sw_hints[SW_HINTS + SW_HINT_LEAD]
+	__attribute__((__tls_model__("initial-exec")));
 
-SW_INLINE void sw_exchange_hints(size_t depth, sw_addr pc)
+/* What is in the first place of the frame at this depth. */
+SW_INLINE sw_entry sw_fetch_first(sw_addr pc, size_t depth)
 {
-	__builtin_prefetch(sw_cache_first_place(sw_hints[(depth + SW_HINT_LEAD) % SW_HINTS]));
-	sw_hints[depth % SW_HINTS] = (sw_u16)pc;
+	const sw_u64 index = pc & SW_KEY_INDEX;
+	sw_entry first = __atomic_load_n(sw_cache_first_place(index), __ATOMIC_RELAXED);
+
+	__builtin_prefetch(sw_cache_first_place(sw_hints[depth % SW_HINTS + SW_HINT_LEAD]));
+	sw_hints[depth % SW_HINTS] = (sw_u32)index;
+	return first;
 }
 
-SW_INLINE bool sw_is_usual(const struct sw_tracer *tracer, sw_entry first, sw_addr pc)
+SW_INLINE bool sw_is_usual(const struct sw_keys *keys, sw_entry first, sw_addr pc)
 {
-	return sw_entry_is_plain_first(first, pc + tracer->keys.bias) &&
-	       pc - tracer->keys.range.start < tracer->keys.range.size;
+	return SW_LIKELY(sw_entry_is_plain_first(first, pc + keys->bias)) &&
+	       SW_LIKELY(pc - keys->range.start < keys->range.size);
 }
 
 /*
@@ -51,7 +58,7 @@ SW_INLINE sw_entry sw_unusual_rule(struct sw_tracer *tracer, sw_entry first, sw_
 		tracer->keys = SW_LASTING_KEYS;
 	else if (first)
 		sw_tracer_choose_keys(tracer, pc, 0);
-	if (sw_is_usual(tracer, first & ~(sw_entry)SW_ENTRY_SPECIAL, pc))
+	if (sw_is_usual(&tracer->keys, first & ~(sw_entry)SW_ENTRY_SPECIAL, pc))
 		return first;
 	return sw_tracer_find_rule(tracer, pc, 0);
 }
@@ -64,47 +71,63 @@ SW_INLINE bool sw_is_last_frame(sw_entry rule, bool is_detailed)
 }
 
 /*
+ * The hot loop. It starts with a plain rule, and returns false if the hot path can go no further;
+ * else the next frame is unusual, and *rule is what its first place holds.
+ *
  * Its speed is the latency from one return address to the next: a mask, the entry's load, a select
  * and the stack's load. The checks are beside that chain, and no branch depends on the frame.
  */
-SW_INLINE void sw_run_hot(struct sw_tracer *tracer, bool is_checked, bool is_detailed)
+SW_INLINE bool sw_take_usual_steps(struct sw_tracer *tracer, sw_entry *rule, bool is_checked,
+				   bool is_detailed)
 {
-	sw_addr pc = tracer->pc, sp = tracer->sp, fp = tracer->fp;
 	const sw_addr last_word = tracer->stack.start + tracer->stack.size - SW_WORD_SIZE;
-	size_t count = tracer->count;
+	sw_addr pc = tracer->pc, sp = tracer->sp, fp = tracer->fp;
 	void *const output = tracer->output;
+	size_t count = tracer->count;
+	bool goes_on = false;
 
-	if (is_checked && !sw_range_has(tracer->stack, sp, SW_WORD_SIZE))
-		return;
-	do {
-		sw_entry rule = __atomic_load_n(sw_cache_first_place(pc), __ATOMIC_RELAXED);
-		sw_addr base, slot, fp_slot;
+	for (;;) {
+		sw_addr base = sw_entry_base(*rule, sp, fp), slot = base + (sw_u16)*rule;
+		sw_addr fp_slot = sw_entry_fp_slot(*rule, slot);
 
-		sw_exchange_hints(count, pc);
-		if (SW_UNLIKELY(!sw_is_usual(tracer, rule, pc))) {
-			rule = sw_unusual_rule(tracer, rule, pc);
-			if (sw_is_last_frame(rule, is_detailed)) {
-				sw_hot_report(output, count++, pc, is_detailed);
-				tracer->stop = SW_STOP_COMPLETE;
-			}
-			if (!(rule & SW_ENTRY_PLAIN))
-				break;
-		}
-		base = sw_entry_base(rule, sp, fp);
-		slot = sw_entry_return_slot(rule, base);
-		fp_slot = sw_entry_fp_slot(rule, slot);
 		/* Signed, since a junk fp near 0 puts fp_slot below that. */
-		if (is_checked && SW_UNLIKELY(slot > last_word || (sw_s64)fp_slot < (sw_s64)sp))
+		if (is_checked &&
+		    (SW_UNLIKELY(slot > last_word) || SW_UNLIKELY((sw_s64)fp_slot < (sw_s64)sp)))
 			break;
 		sw_hot_report(output, count++, pc, is_detailed);
-		pc = sw_load_indexed(base, (sw_u16)rule);
-		fp = sw_select(rule, SW_ENTRY_SAVES_FP, sw_load(fp_slot), fp);
+		pc = sw_load_sum(base, (sw_u16)*rule);
+		fp = sw_select(*rule, SW_ENTRY_SAVES_FP, sw_load(fp_slot), fp);
 		sp = slot + SW_WORD_SIZE;
-	} while (count != tracer->max);
+		__builtin_prefetch((const void *)(slot + SW_STACK_LEAD));
+		if (SW_UNLIKELY(count == tracer->max))
+			break;
+		*rule = sw_fetch_first(pc, count);
+		if (!sw_is_usual(&tracer->keys, *rule, pc)) {
+			goes_on = true;
+			break;
+		}
+	}
 	tracer->pc = pc;
 	tracer->sp = sp;
 	tracer->fp = fp;
 	tracer->count = count;
+	return goes_on;
+}
+
+SW_INLINE void sw_run_hot(struct sw_tracer *tracer, bool is_checked, bool is_detailed)
+{
+	sw_entry rule = sw_fetch_first(tracer->pc, tracer->count);
+
+	if (is_checked && !sw_range_has(tracer->stack, tracer->sp, SW_WORD_SIZE))
+		return;
+	do
+		rule = sw_unusual_rule(tracer, rule, tracer->pc);
+	while (sw_entry_is_small_plain(rule) &&
+	       sw_take_usual_steps(tracer, &rule, is_checked, is_detailed));
+	if (sw_is_last_frame(rule, is_detailed)) {
+		sw_hot_report(tracer->output, tracer->count++, tracer->pc, is_detailed);
+		tracer->stop = SW_STOP_COMPLETE;
+	}
 }
 
 SW_INLINE void sw_tracer_init(struct sw_tracer *tracer, struct sw_origin origin, unsigned options)

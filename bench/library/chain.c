@@ -2,19 +2,24 @@
 /* 256 functions with frames of many sizes, which call each other in an order that a seed gives. */
 #include "chain.h"
 
+#ifndef FIXED_FRAMES
+#define FIXED_FRAMES 0
+#endif
+
 typedef int link_fn(int depth, uint64_t seed, void (*leaf)(void));
 
 static link_fn *const links[256];
 
-#define LINK(number)                                                                            \
-	static int link_##number(int depth, uint64_t seed, void (*leaf)(void))                  \
-	{                                                                                       \
-		volatile char fixed[8 + (number) % 23 * 8];                                     \
-		/* One in eight needs its frame pointer. */                                     \
-		volatile char *bytes = (number) % 8 ? fixed : __builtin_alloca(16 + seed % 64); \
-                                                                                                \
-		bytes[0] = (char)(number);                                                      \
-		return descend(depth - 1, seed, leaf) + bytes[0];                               \
+#define LINK(number)                                                                             \
+	static int link_##number(int depth, uint64_t seed, void (*leaf)(void))                   \
+	{                                                                                        \
+		volatile char fixed[8 + (number) % 23 * 8];                                      \
+		/* One in eight needs its frame pointer. */                                      \
+		volatile char *bytes =                                                           \
+			(number) % 8 || FIXED_FRAMES ? fixed : __builtin_alloca(16 + seed % 64); \
+                                                                                                 \
+		bytes[0] = (char)(number);                                                       \
+		return descend(depth - 1, seed, leaf) + bytes[0];                                \
 	}
 #define NAME(number) link_##number,
 #define FOUR(X, digits) X(digits##0) X(digits##1) X(digits##2) X(digits##3)

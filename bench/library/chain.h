@@ -7,4 +7,7 @@
 /* Calls `leaf` below `depth` frames. */
 int chain(int depth, uint64_t seed, void (*leaf)(void));
 
+/* The same, compiled with FIXED_FRAMES. */
+int fixed_chain(int depth, uint64_t seed, void (*leaf)(void));
+
 #endif

@@ -14,7 +14,7 @@
 #include <time.h>
 #include <x86intrin.h>
 
-enum { MAX_FRAMES = 512, CALLS_IN_TURN = 16, CALLS_IN_ROUND = 2048, MAX_ROUNDS = 4096 };
+enum { MAX_FRAMES = 512, CALLS_IN_TURN = 128, CALLS_IN_ROUND = 2048, MAX_ROUNDS = 4096 };
 enum { NOTHING, LIBUNWIND, CHECKED, UNCHECKED, CONTESTANTS };
 
 static int do_nothing(void **pcs, int max)

@@ -60,6 +60,9 @@ int main(int argc, char **argv)
 	pthread_create(&thread, NULL, compete_in_thread, NULL);
 	pthread_join(thread, NULL);
 	print_result("thread");
+	descend = fixed_chain;
+	compete();
+	print_result("fixed frames only");
 	descend = (__typeof__(chain) *)dlsym(library, "chain");
 	compete();
 	print_result("dlopen");

@@ -42,6 +42,7 @@ static NOINLINE void use(volatile char *bytes)
 		use(bytes);                \
 		KEEP_FRAME();              \
 	}
+FRAME_OF(medium_frame, 65000)
 FRAME_OF(large_frame, 70000)
 FRAME_OF(huge_frame, 3 << 20)
 
@@ -147,9 +148,10 @@ int main(int argc, char **argv)
 	(void)argv;
 	compare();
 	verdict("from main", 1);
+	medium_frame();
 	large_frame();
 	huge_frame();
-	verdict("large frames", 2);
+	verdict("large frames", 3);
 	realigned((size_t)argc * 100);
 	verdict("a realigned frame", 2);
 	with_frame_pointer(call_with_rbx_frame, (size_t)argc * 100);
