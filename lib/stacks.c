@@ -8,8 +8,8 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-/* glibc's thread descriptor has had at least this size in every release. */
-#define DESCRIPTOR_SIZE 2304
+/* Less than glibc's thread descriptor, and enough to hold the fields that are looked for. */
+#define DESCRIPTOR_SIZE 2048
 /* The descriptor ends a thread's stack block, but for its alignment. */
 #define MAX_ABOVE_DESCRIPTOR (2 * SW_PAGE_SIZE)
 /* The kernel places no mapping this close below the initial stack. */

@@ -2,16 +2,19 @@
 /* Cached steps that the hot loop leaves: between objects, through signals, on unknown stacks. */
 #include "lib/tracer.h"
 #include "lib/jit.h"
-#include "lib/memory.h"
 #include "lib/objects.h"
+#include "lib/scratch.h"
 #include "lib/stacks.h"
 
-#define WINDOW_SIZE 768
+static struct page_copy {
+	struct sw_scratch slot;
+	char bytes[SW_PAGE_SIZE];
+} page_copies[SW_SCRATCH_SLOTS];
 
 /* A copy of part of a stack that nobody vouches for. */
 struct window {
 	struct sw_range range;
-	char bytes[WINDOW_SIZE];
+	struct page_copy *copy; /* null until there is need */
 };
 
 static bool choose_keys_met_before(struct sw_tracer *tracer, sw_addr site)
@@ -66,25 +69,36 @@ static bool fill_window(struct window *window, sw_addr address)
 {
 	sw_addr size = SW_PAGE_SIZE - address % SW_PAGE_SIZE;
 
-	size = size > WINDOW_SIZE ? WINDOW_SIZE : size < SW_WORD_SIZE ? SW_WORD_SIZE : size;
+	size = size < SW_WORD_SIZE ? SW_WORD_SIZE : size;
+	if (!window->copy)
+		window->copy = sw_scratch_take(page_copies, sizeof(*window->copy));
 	window->range.start = address;
-	window->range.size = sw_copy_safely(window->bytes, address, size) ? size : 0;
+	window->range.size =
+		window->copy && sw_copy_safely(window->copy->bytes, address, size) ? size : 0;
 	return window->range.size;
 }
 
-static bool read_word(struct sw_tracer *tracer, struct window *window, sw_addr address,
-		      sw_addr *value)
+static SW_NOINLINE bool read_elsewhere(struct sw_tracer *tracer, struct window *window,
+				       sw_addr address, sw_addr *value)
 {
-	if (!sw_range_has(tracer->stack, address, SW_WORD_SIZE)) {
-		if (!sw_range_has(window->range, address, SW_WORD_SIZE))
-			tracer->stack = sw_find_stack(address, false);
-		if (!sw_range_has(tracer->stack, address, SW_WORD_SIZE)) {
-			if (!sw_range_has(window->range, address, SW_WORD_SIZE) &&
-			    !fill_window(window, address))
-				return false;
-			address = (sw_addr)window->bytes + (address - window->range.start);
+	if (!window->copy || !sw_range_has(window->range, address, SW_WORD_SIZE)) {
+		tracer->stack = sw_find_stack(address, false);
+		if (sw_range_has(tracer->stack, address, SW_WORD_SIZE)) {
+			*value = sw_load(address);
+			return true;
 		}
+		if (!fill_window(window, address))
+			return false;
 	}
+	*value = sw_load((sw_addr)window->copy->bytes + (address - window->range.start));
+	return true;
+}
+
+SW_INLINE bool read_word(struct sw_tracer *tracer, struct window *window, sw_addr address,
+			 sw_addr *value)
+{
+	if (!sw_range_has(tracer->stack, address, SW_WORD_SIZE))
+		return read_elsewhere(tracer, window, address, value);
 	*value = sw_load(address);
 	return true;
 }
@@ -147,18 +161,19 @@ static sw_entry report_if_cached(struct sw_tracer *tracer)
 	return rule;
 }
 
-/* A function of its own, so that the window and the core are never on the stack together. */
+/* On an unknown stack it goes on for as long as rules are cached, so that one copy serves many. */
 static SW_NOINLINE void leave_frames(struct sw_tracer *tracer, sw_entry rule)
 {
-	struct window window;
+	struct window window = { 0 };
 
-	window.range = (struct sw_range){ 0 };
 	do {
 		tracer->stop = (sw_u8)leave_frame(tracer, &window, rule);
 		if (sw_tracer_is_full(tracer) && tracer->stop != SW_STOP_COMPLETE)
 			tracer->stop = SW_STOP_DEPTH;
 	} while (!tracer->stop && !sw_range_has(tracer->stack, tracer->sp, 1) &&
 		 (rule = report_if_cached(tracer)));
+	if (window.copy)
+		sw_scratch_return(&window.copy->slot, sizeof(*window.copy));
 }
 
 void sw_tracer_step(struct sw_tracer *tracer)

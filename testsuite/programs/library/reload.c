@@ -54,7 +54,8 @@ static void on_sample(int number)
 	stack.count = stapwind_id_frames(stapwind_backtrace_id(), stack.pcs, MAX_FRAMES, &stop);
 	if (stop == STAPWIND_STOP_COMPLETE)
 		*(holds(&stack, thread_entry) ? &whole_samples : &wrong) += 1;
-	samples++;
+	if (++samples == SAMPLES)
+		alarm(0);
 }
 
 static NOINLINE void churn(const sigset_t *signals)
