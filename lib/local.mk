@@ -63,5 +63,26 @@ stapwind.pc: lib/stapwind.pc.in Makefile
 	$(AM_V_GEN)sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
 		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' $< >$@
 
+dist_man_MANS += $(addprefix doc/man/,stapwind.3 stapwind_backtrace.3 stapwind_backtrace_id.3 \
+	stapwind_catch.3 stapwind_register_code.3 stapwind_register_stack.3 stapwind_walk.3)
+
+# FUNCTION:PAGE, for the functions that share a page.
+man_aliases = backtrace_unchecked:backtrace catch_thread:catch id_frames:backtrace_id \
+	id_reserve:backtrace_id method_text:walk stop_text:walk unregister_code:register_code \
+	unregister_stack:register_stack
+man_alias_path = "$(DESTDIR)$(mandir)/man3/stapwind_$${alias%:*}.3"
+
+.PHONY: install-man-aliases uninstall-man-aliases
+install-data-local: install-man-aliases
+install-man-aliases:
+	$(MKDIR_P) "$(DESTDIR)$(mandir)/man3"
+	for alias in $(man_aliases); do \
+		ln -sf "stapwind_$${alias#*:}.3" $(man_alias_path) || exit; \
+	done
+
+uninstall-local: uninstall-man-aliases
+uninstall-man-aliases:
+	for alias in $(man_aliases); do rm -f $(man_alias_path); done
+
 CLEANFILES += stapwind.pc
 EXTRA_DIST += lib/stapwind.map lib/stapwind.pc.in
