@@ -58,10 +58,10 @@ static bool sw_search_graph_stack(struct task_struct *task, unsigned long slot, 
 	return false;
 }
 
-static sw_bool sw_kernel_unhook(struct sw_walk *walk, sw_addr slot, sw_addr *pc)
+static sw_bool sw_kernel_unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
 {
 	struct task_struct *task = sw_walker_of(walk)->kernel.task;
 
-	return !sw_is_kernel_trampoline(*pc) || sw_search_rethooks(task, slot, pc) ||
-	       sw_search_graph_stack(task, slot, pc);
+	return !sw_is_kernel_trampoline(*pc) || sw_search_rethooks(task, to->slot, pc) ||
+	       sw_search_graph_stack(task, to->slot, pc);
 }

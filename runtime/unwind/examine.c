@@ -132,20 +132,33 @@ SW_API void sw_fetch_rule(struct sw_walk *walk)
 	walk->has_rule = 1;
 }
 
+/* An exact pc on a trampoline means that a function has just returned there, from below sp. */
+static sw_bool sw_pass_return_hook(struct sw_walk *walk)
+{
+	sw_bool exact_pc = walk->mark & SW_MARK_EXACT_PC;
+	sw_addr slot = exact_pc ? walk->sp - walk->cpu->word_size : walk->return_slot;
+	sw_addr pc = walk->pc;
+
+	if (!sw_unhook(walk, slot, walk->sp, walk->fp, &pc))
+		return exact_pc;
+	if (pc != walk->pc) {
+		walk->pc = pc;
+		walk->return_slot = slot;
+		walk->mark = (sw_u8)((walk->mark & ~SW_MARK_EXACT_PC) | SW_MARK_HOOKED);
+	}
+	return 1;
+}
+
 SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
 {
-	sw_bool exact_pc = walk->mark & SW_MARK_EXACT_PC, executable;
-	sw_addr stored_pc = walk->pc;
+	sw_bool exact_pc, executable;
 
 	walk->has_rule = 0;
 	walk->rule_origin = SW_ORIGIN_LOOKUP;
 	walk->plain.cfa = 0;
-	if (!exact_pc && walk->ops->unhook) {
-		if (!walk->ops->unhook(walk, walk->return_slot, &walk->pc))
-			return SW_STOP_LOST_HOOK;
-		if (walk->pc != stored_pc)
-			walk->mark |= SW_MARK_HOOKED;
-	}
+	if (!sw_pass_return_hook(walk))
+		return SW_STOP_LOST_HOOK;
+	exact_pc = walk->mark & SW_MARK_EXACT_PC;
 	executable = walk->ops->find_code(walk, sw_frame_site(walk->pc, walk->mark), &walk->code);
 	if (executable && (walk->code.flags & SW_CODE_OTHER_SIDE))
 		return exact_pc ? SW_STOP_COMPLETE : SW_STOP_BAD_RETURN;

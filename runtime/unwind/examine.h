@@ -18,4 +18,11 @@ SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc);
 /* Fills in walk->rule for a frame that came from the cache, or whose rule was overwritten. */
 SW_API void sw_fetch_rule(struct sw_walk *walk);
 
+/* The walk's `unhook`, if it has one. */
+SW_INLINE sw_bool sw_unhook(struct sw_walk *walk, sw_addr slot, sw_addr sp, sw_addr fp, sw_addr *pc)
+{
+	return !walk->ops->unhook ||
+	       walk->ops->unhook(walk, &(struct sw_return){ slot, sp, fp }, pc);
+}
+
 #endif

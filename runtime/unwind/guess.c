@@ -31,7 +31,7 @@ static sw_bool sw_step_from_entry(struct sw_walk *walk, struct sw_registers *cal
 	if (sw_step(walk, &walk->rule, &walk->anchor, caller, slot))
 		return 0;
 	pc = caller->pc;
-	return (!walk->ops->unhook || walk->ops->unhook(walk, *slot, &pc)) &&
+	return sw_unhook(walk, *slot, *slot + walk->cpu->word_size, 0, &pc) &&
 	       walk->ops->find_code(walk, sw_frame_site(pc, 0), &code) &&
 	       sw_read_call_site(walk, pc, site) &&
 	       walk->cpu->ends_in_call(site->code + site->size, site->size);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "predict.h"
+#include "examine.h"
 #include "trace.h"
 
 #define SW_LOWEST_CODE 4096
@@ -14,7 +15,7 @@ SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct 
 	if (!sw_peek_stack(walk, slot, &pc))
 		return SW_WORD_DATA;
 	pc &= ~walk->cpu->signature_mask;
-	if (pc < SW_LOWEST_CODE || (walk->ops->unhook && !walk->ops->unhook(walk, slot, &pc)) ||
+	if (pc < SW_LOWEST_CODE || !sw_unhook(walk, slot, slot + walk->cpu->word_size, 0, &pc) ||
 	    !walk->ops->find_code(walk, sw_frame_site(pc, 0), &code) ||
 	    (code.flags & SW_CODE_OTHER_SIDE) || !sw_spend(walk, SW_READ_WORK))
 		return SW_WORD_DATA;

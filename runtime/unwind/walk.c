@@ -5,6 +5,11 @@
 #include "guess.h"
 #include "step.h"
 
+static sw_addr sw_frame_pointer(const struct sw_cpu *cpu, const struct sw_registers *registers)
+{
+	return sw_register_known(registers, cpu->fp) ? registers->values[cpu->fp] : 0;
+}
+
 /* Makes the frame in walk->anchor the current one. */
 static enum sw_stop sw_enter_anchor(struct sw_walk *walk, sw_addr return_slot, unsigned mark)
 {
@@ -13,7 +18,7 @@ static enum sw_stop sw_enter_anchor(struct sw_walk *walk, sw_addr return_slot, u
 
 	walk->pc = walk->anchor.pc;
 	walk->sp = walk->anchor.values[cpu->sp];
-	walk->fp = sw_register_known(&walk->anchor, cpu->fp) ? walk->anchor.values[cpu->fp] : 0;
+	walk->fp = sw_frame_pointer(cpu, &walk->anchor);
 	walk->return_slot = return_slot;
 	walk->mark = (sw_u8)mark;
 	walk->lag = 0;
@@ -35,7 +40,8 @@ static sw_bool sw_replay(struct sw_walk *walk, struct sw_registers *scratch)
 				     &walk->rule);
 		if (walk->rule.kind != SW_RULE_FRAME ||
 		    sw_step(walk, &walk->rule, &walk->anchor, scratch, &slot) ||
-		    (walk->ops->unhook && !walk->ops->unhook(walk, slot, &scratch->pc)))
+		    !sw_unhook(walk, slot, scratch->values[walk->cpu->sp],
+			       sw_frame_pointer(walk->cpu, scratch), &scratch->pc))
 			return 0;
 		walk->anchor = *scratch;
 		walk->anchor_mark = 0;

@@ -45,6 +45,12 @@ struct sw_code {
 	unsigned flags;
 };
 
+/* A return to a caller. Which of these a return hook records depends on the hook and the CPU. */
+struct sw_return {
+	sw_addr slot;	/* where the address was stored, or 0 */
+	sw_addr sp, fp; /* the caller's; an unknown fp is 0 */
+};
+
 struct sw_walk;
 
 /* Embed the walk in a struct of your own to give these their state. */
@@ -64,10 +70,10 @@ struct sw_walk_ops {
 	 */
 	enum sw_method (*find_rule)(struct sw_walk *walk, sw_addr site, struct sw_rule *rule);
 	/*
-	 * Optional. If *pc, read from `slot`, is a return hook's trampoline, replaces it with the
-	 * real return address. False if it is one and that address cannot be found.
+	 * Optional. If *pc is a return hook's trampoline, replaces it with the real return address.
+	 * False if it is one and that address cannot be found.
 	 */
-	sw_bool (*unhook)(struct sw_walk *walk, sw_addr slot, sw_addr *pc);
+	sw_bool (*unhook)(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc);
 	/* Optional, with a cache: sw_run_plain from walk_plain.h, with the reads inlined. */
 	sw_bool (*run_plain)(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
 };

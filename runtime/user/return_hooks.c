@@ -17,7 +17,7 @@ static bool sw_is_user_trampoline(struct sw_walker *walker, unsigned long pc)
  * Records are matched by the slot that they overwrote, newest first, because longjmp leaves stale
  * ones. While chained handlers run, the list still starts with records that have been freed.
  */
-static sw_bool sw_user_unhook(struct sw_walk *walk, sw_addr slot, sw_addr *pc)
+static sw_bool sw_user_unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
 {
 	const struct return_instance *record;
 
@@ -29,7 +29,7 @@ static sw_bool sw_user_unhook(struct sw_walk *walk, sw_addr slot, sw_addr *pc)
 
 		if (!SW_PEEK(&recorded_slot, record->stack))
 			break;
-		if (recorded_slot == slot)
+		if (recorded_slot == to->slot)
 			return SW_READ(pc, record->orig_ret_vaddr);
 		if (!SW_READ(&record, record->next))
 			break;

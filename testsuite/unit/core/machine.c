@@ -165,11 +165,11 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return SW_METHOD_TABLE;
 }
 
-static sw_bool unhook(struct sw_walk *walk, sw_addr slot, sw_addr *pc)
+static sw_bool unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
 {
 	(void)walk;
 	for (unsigned i = 0; i < MAX_HOOKS && *pc == TRAMPOLINE; i++)
-		if (machine.hooks[i].slot == slot)
+		if (machine.hooks[i].slot == to->slot)
 			*pc = machine.hooks[i].pc;
 	return *pc != TRAMPOLINE;
 }

@@ -321,6 +321,24 @@ static void test_hooks(void)
 		   CALLERS({ second, TABLE }));
 }
 
+static void test_pc_on_hook(void)
+{
+	static struct outcome outcome;
+	sw_addr caller;
+
+	begin();
+	caller = call_through_plain_frame();
+	hook(0);
+	REGISTER(SW_RSP) += 8;
+	machine.registers.pc = TRAMPOLINE;
+	start_walk(&outcome, true, false);
+	walk_to(&outcome, MAX_FRAMES);
+	check("execution has just returned to a hook",
+	      outcome.frames.count == 2 && outcome.pcs[0] == caller &&
+		      outcome.marks[0] == (SW_METHOD_REGISTERS | SW_MARK_HOOKED) &&
+		      outcome.pcs[1] == outermost);
+}
+
 static void test_hidden_frames(void)
 {
 	sw_addr hidden, shown, leaf;
@@ -351,6 +369,7 @@ int main(void)
 	test_signals("a handler's stack above the thread's", LOW_STACK, HIGH_STACK);
 	test_odd_signal_frames();
 	test_hooks();
+	test_pc_on_hook();
 	test_hidden_frames();
 	return 0;
 }
