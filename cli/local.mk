@@ -11,11 +11,15 @@ stapwind_SOURCES = \
 	cli/rc_file.c \
 	cli/rc_file.h \
 	cli/stap.c \
+	cli/stap_options.c \
+	cli/stap_options.h \
 	cli/helper/cache.c \
 	cli/helper/cache.h \
 	cli/helper/helper.c \
 	cli/helper/parser.c \
 	cli/helper/parser.h \
+	cli/pass/dropped.c \
+	cli/pass/dropped.h \
 	cli/pass/embed.c \
 	cli/pass/embed.h \
 	cli/pass/needs.c \

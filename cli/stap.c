@@ -2,35 +2,15 @@
 /* stapwind stap: one run of stap with Stapwind, whatever its rc file says. */
 #include "cli/command.h"
 #include "cli/installation.h"
+#include "cli/stap_options.h"
 #include "translator/memory.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-/* Those of stap's short options that take a value. */
-static const char value_letters[] = "pIeEoRramcxDsldLSBJGT";
-
-/* The next value of a short option from *index on, or null; *index becomes that of its word. */
-static char *next_value(char **argv, int *index, char wanted)
-{
-	for (; argv[*index] && strcmp(argv[*index], "--") != 0; ++*index) {
-		char *word = argv[*index], *letter = strpbrk(word, value_letters);
-
-		if (word[0] != '-' || word[1] == '-' || !letter)
-			continue;
-		if (!letter[1] && !argv[++*index])
-			break;
-		if (*letter == wanted)
-			return letter[1] ? letter + 1 : argv[*index];
-	}
-	return NULL;
-}
 
 static FILE *open_aliases(char **argv)
 {
@@ -39,7 +19,7 @@ static FILE *open_aliases(char **argv)
 	FILE *aliases;
 	char *value, *path;
 
-	for (int i = 1; (value = next_value(argv, &i, 'r')); i++)
+	for (int i = 1; (value = sw_next_stap_value(argv, &i, 'r')); i++)
 		release = value;
 	if (!release)
 		release = uname(&host) ? "" : host.release;
@@ -68,32 +48,13 @@ static char *aliased_module(FILE *aliases, const char *name)
 	return module;
 }
 
-/* stap passes over a file that it cannot read at all, without saying why. */
-static void explain_unreadable(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char magic[SELFMAG];
-	size_t size = file ? fread(magic, 1, sizeof(magic), file) : 0;
-
-	if (!file || ferror(file))
-		sw_warn("%s: %s", path, strerror(errno));
-	else if (!size)
-		sw_warn("%s: the file is empty", path);
-	else if ((size < SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0) && !strstr(path, ".ko."))
-		sw_warn("%s: not an ELF file", path);
-	if (file)
-		fclose(file);
-}
-
-static void review_objects(char **argv)
+static void follow_aliases(char **argv)
 {
 	FILE *aliases = open_aliases(argv);
 	char *name, *module;
 
-	for (int i = 1; (name = next_value(argv, &i, 'd')); i++) {
-		if (strchr(name, '/')) {
-			explain_unreadable(name);
-		} else if (aliases && (module = aliased_module(aliases, name))) {
+	for (int i = 1; (name = sw_next_stap_value(argv, &i, 'd')); i++) {
+		if (aliases && (module = aliased_module(aliases, name))) {
 			sw_warn("%s is an alias of the module %s, which -d takes instead", name,
 				module);
 			argv[i] = sw_asprintf("%.*s%s", (int)(name - argv[i]), argv[i], module);
@@ -112,7 +73,7 @@ static int run(int argc, char **argv)
 
 	if (fault)
 		return sw_fail("%s", fault);
-	review_objects(argv);
+	follow_aliases(argv);
 	command = sw_calloc((size_t)argc + SW_STAP_OPTION_COUNT + 1, sizeof(*command));
 	command[0] = argv[0];
 	memcpy(command + 1, sw_stap_options(), SW_STAP_OPTION_COUNT * sizeof(*command));

@@ -30,12 +30,14 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 {
 	const char *kind = "user", *section = "-", *path = "-";
 	const struct sw_object *object = NULL;
-	unsigned id_size = 0;
+	struct sw_build_id id = {};
 	u64 offset;
 
 	if (frame->kind == SW_STORED_KERNEL) {
 		kind = "kernel";
 		object = sw_kernel_object;
+		sw_search_notes(sw_read_memory, &sw_kernel.notes,
+				&(Elf64_Phdr){ .p_filesz = sw_kernel.notes.size }, &id);
 	} else if (frame->kind == SW_STORED_MODULE_SPAN) {
 		kind = "module";
 		object = &sw_objects[frame->index];
@@ -47,15 +49,19 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 		kind = "anonymous";
 	} else {
 		object = sw_stored_object(frame);
-		if (frame->kind == SW_STORED_FILE)
+		if (frame->kind == SW_STORED_FILE) {
 			path = sw_files[frame->index].path;
+			id = sw_files[frame->index].id;
+		}
 	}
 	_stp_printf("unit %u %s ", number, kind);
-	if (object && object->table.header->id_kind == SW_ID_BUILD_ID)
-		id_size = object->table.header->id_size;
-	for (unsigned i = 0; i < id_size; i++)
-		_stp_printf("%02x", object->table.header->id[i]);
-	_stp_printf("%s %s ", id_size ? "" : "-", section);
+	if (object && object->table.header->id_kind == SW_ID_BUILD_ID) {
+		id.size = object->table.header->id_size;
+		memcpy(id.bytes, object->table.header->id, sizeof(id.bytes));
+	}
+	for (unsigned i = 0; i < id.size; i++)
+		_stp_printf("%02x", id.bytes[i]);
+	_stp_printf("%s %s ", id.size ? "" : "-", section);
 	sw_print_escaped(object && *path == '-' ? object->path : path);
 	_stp_print("\n");
 }

@@ -26,6 +26,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
 	runtime/overrides/stp_utrace.c \
 	runtime/overrides/sym.c \
 	runtime/overrides/unwind.c \
+	runtime/overrides/vsprintf.c \
 	runtime/peek.h \
 	runtime/places.c \
 	runtime/script_api.c \

@@ -2,6 +2,7 @@
 /* stapwind pass: what runtime/hook.mk runs inside stap's build, before anything is compiled. */
 #include "cli/command.h"
 #include "cli/installation.h"
+#include "cli/pass/dropped.h"
 #include "cli/pass/embed.h"
 #include "translator/emit.h"
 #include "translator/output.h"
@@ -38,6 +39,7 @@ static int rewrite_symbols(const bool needs[SW_NEEDS], const struct sw_target_ke
 	sw_strip_stap_symbols(in, output.stream, &objects);
 	whole = !ferror(in);
 	fclose(in);
+	sw_explain_dropped_files(&objects);
 	*tables = sw_embed_tables(output.stream, &objects, needs, kernel);
 	sw_stap_objects_deinit(&objects);
 	if (!whole)

@@ -27,6 +27,7 @@ struct sw_file {
 	const struct vdso_image *vdso;
 	char path[SW_PATH_SIZE];
 	struct sw_build_id id;
+	struct timespec64 modified;
 
 	struct sw_object *object; /* set at most once */
 	int request;
@@ -104,12 +105,33 @@ static noinline struct sw_object *sw_peek_object(const struct file *mapped, stru
 	return sw_object_by_build_id(sw_read_page_cache, space, id ? id : &unwanted);
 }
 
+/* Deleting or renaming a file moves its change time, but leaves its contents. */
+static noinline struct sw_object *sw_object_before_rename(const struct sw_file *file, bool is_deleted)
+{
+	struct sw_file_identity identity = file->identity;
+
+	sw_for_each_file(older) {
+		if (smp_load_acquire(&older->state) != SW_FILE_READY || !READ_ONCE(older->object))
+			continue;
+		identity.seconds = older->identity.seconds;
+		identity.nanoseconds = older->identity.nanoseconds;
+		/* Anyone can set a modification time, so that alone is not believed. */
+		if (sw_same_identity(&identity, &older->identity) &&
+		    timespec64_equal(&file->modified, &older->modified) &&
+		    (file->id.size || is_deleted) && file->id.size == older->id.size &&
+		    !memcmp(file->id.bytes, older->id.bytes, file->id.size))
+			return smp_load_acquire(&older->object);
+	}
+	return NULL;
+}
+
 /* The entry for a file that `task` maps, or null. Safe in any context. */
 static struct sw_file *sw_file_for(const struct file *mapped, const struct task_struct *task)
 {
 	struct sw_file_identity identity;
 	struct sw_file *file;
 	struct inode *inode;
+	unsigned links;
 	bool is_new;
 
 	if (!SW_PEEK(&inode, mapped->f_inode) || !sw_inode_identity(inode, &identity))
@@ -118,18 +140,21 @@ static struct sw_file *sw_file_for(const struct file *mapped, const struct task_
 	if (is_new) {
 		sw_file_path(mapped, task, file->path, sizeof(file->path));
 		file->object = sw_peek_object(mapped, &file->id);
+		if (SW_READ(&file->modified, inode->i_mtime) && SW_READ(&links, inode->__i_nlink) &&
+		    !file->object)
+			file->object = sw_object_before_rename(file, !links);
 		smp_store_release(&file->state, SW_FILE_READY);
 	}
 	return file;
 }
 
-static bool sw_read_vdso(const void *source, u64 offset, void *bytes, size_t size)
+static bool sw_read_memory(const void *source, u64 offset, void *bytes, size_t size)
 {
-	const struct vdso_image *image = source;
+	const struct sw_range *range = source;
 
-	if (offset > image->size || size > image->size - offset)
+	if (offset > range->size || size > range->size - offset)
 		return false;
-	memcpy(bytes, image->data + offset, size);
+	memcpy(bytes, (const void *)(unsigned long)(range->start + offset), size);
 	return true;
 }
 
@@ -142,7 +167,9 @@ static struct sw_file *sw_file_for_vdso(const struct vdso_image *image)
 	if (is_new) {
 		strscpy(file->path, SW_VDSO_NAME, sizeof(file->path));
 		file->vdso = image;
-		file->object = sw_object_by_build_id(sw_read_vdso, image, &file->id);
+		file->object = sw_object_by_build_id(
+			sw_read_memory, &(struct sw_range){ (unsigned long)image->data, image->size },
+			&file->id);
 		smp_store_release(&file->state, SW_FILE_READY);
 	}
 	return file;
@@ -204,6 +231,7 @@ static void sw_recognise_named_file(const struct sw_object *named)
 		file = sw_claim_file(&identity, &is_new);
 	if (is_new) {
 		strscpy(file->path, named->path, sizeof(file->path));
+		file->modified = d_real_inode(opened->f_path.dentry)->i_mtime;
 		file->object = sw_object_by_build_id(sw_read_file, opened, &file->id);
 		if (!file->id.size)
 			file->object = sw_object_by_contents(opened);

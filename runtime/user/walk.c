@@ -43,22 +43,32 @@ static sw_bool sw_user_read_stack(struct sw_walk *walk, sw_addr address, sw_addr
 	return done;
 }
 
-static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size)
+static bool sw_read_mapped_file(const struct sw_mapping *mapping, sw_addr address, void *bytes,
+				unsigned size)
 {
-	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
 	struct address_space *space;
-	struct sw_range readable;
 
-	/* A junk pointer must not lead us into a device's registers. */
-	if (!(mapping && mapping->object) && !sw_user_find_stack(walk, address, &readable))
-		return false;
-	if (__access_ok((const void __user *)address, size) &&
-	    !raw_copy_from_user(bytes, (const void __user *)address, size))
-		return true;
-	/* Code that this process has not run, as after a fork, is not in its page tables yet. */
 	return mapping && mapping->mapped && sw_range_has(mapping->loaded, address, size) &&
 	       SW_PEEK(&space, mapping->mapped->f_mapping) &&
 	       sw_read_page_cache(space, sw_offset_in_file(mapping, address), bytes, size);
+}
+
+static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size)
+{
+	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
+	struct sw_range readable;
+
+	/* The file has the instructions that uprobes' breakpoints hide. */
+	if (test_bit(MMF_HAS_UPROBES, &current->mm->flags) &&
+	    sw_read_mapped_file(mapping, address, bytes, size))
+		return true;
+	/* A junk pointer must not lead us into a device's registers. */
+	if (!(mapping && mapping->object) && !sw_user_find_stack(walk, address, &readable))
+		return false;
+	/* Code that this process has not run, as after a fork, is not in its page tables yet. */
+	return (__access_ok((const void __user *)address, size) &&
+		!raw_copy_from_user(bytes, (const void __user *)address, size)) ||
+	       sw_read_mapped_file(mapping, address, bytes, size);
 }
 
 static sw_bool sw_user_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
