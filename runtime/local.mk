@@ -21,7 +21,10 @@ nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
 	runtime/late/queue.c \
 	runtime/late/tracepoints.h \
 	runtime/objects.c \
+	runtime/overrides/kretprobe_entry.h \
 	runtime/overrides/linux/kprobes.c \
+	runtime/overrides/linux/uprobes-inode.c \
+	runtime/overrides/runtime.h \
 	runtime/overrides/stack.c \
 	runtime/overrides/stp_utrace.c \
 	runtime/overrides/sym.c \
