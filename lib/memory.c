@@ -7,8 +7,12 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+
 /* The kernel reads the signal set before it notices that the operation is invalid. */
-static bool is_readable(sw_addr address)
+static bool is_word_readable(sw_addr address)
 {
 	return address >= SW_PAGE_SIZE &&
 	       sw_syscall(SYS_rt_sigprocmask, -1, (long)(address & -SW_WORD_SIZE), 0, 8) == -EINVAL;
@@ -24,11 +28,35 @@ bool sw_copy_safely(void *to, sw_addr from, size_t size)
 	if (copied >= 0 || copied == -EFAULT)
 		return copied == (long)size;
 	/* A sandbox or an emulator refuses the call. */
-	if (!is_readable(from) || !is_readable(from + size - 1))
+	if (!is_word_readable(from) || !is_word_readable(from + size - 1))
 		return false;
 	for (size_t i = 0; i < size; i++)
 		((char *)to)[i] = ((const volatile char *)from)[i];
 	return true;
+}
+
+static long call_on_pages(long number, sw_addr start, sw_addr end, long argument)
+{
+	start &= -sw_auxiliary_value(AT_PAGESZ);
+	return sw_syscall(number, (long)start, (long)(end - start), argument, 0);
+}
+
+bool sw_is_mapped(sw_addr start, sw_addr end)
+{
+	return !call_on_pages(SYS_msync, start, end, MS_ASYNC);
+}
+
+bool sw_is_readable(sw_addr start, sw_addr end)
+{
+	static long answer_for_null = 1;
+
+	/* Kernels before 5.14 lack the advice, and emulators may approve of any. */
+	if (__atomic_load_n(&answer_for_null, __ATOMIC_RELAXED) > 0)
+		__atomic_store_n(&answer_for_null,
+				 call_on_pages(SYS_madvise, 0, 1, MADV_POPULATE_READ),
+				 __ATOMIC_RELAXED);
+	return __atomic_load_n(&answer_for_null, __ATOMIC_RELAXED) == -ENOMEM &&
+	       !call_on_pages(SYS_madvise, start, end, MADV_POPULATE_READ);
 }
 
 void *sw_map_zeroes(size_t size)

@@ -6,7 +6,6 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <sys/mman.h>
 
 /* Less than glibc's thread descriptor, and enough to hold the fields that are looked for. */
 #define DESCRIPTOR_SIZE 2048
@@ -53,53 +52,51 @@ static void learn_own_stack(struct sw_thread_stack *own)
 	own->top = top;
 }
 
-static bool is_mapped_throughout(sw_addr start, sw_addr end)
-{
-	start &= -SW_PAGE_SIZE;
-	return !sw_syscall(SYS_msync, (long)start, (long)(end - start), MS_ASYNC, 0);
-}
-
-/* Lowers own->low as far towards an address as the stack is known to go. */
+/* Lowers own->low if the stack is known to reach down to an address. */
 static void extend_own_stack(struct sw_thread_stack *own, sw_addr address, bool is_in_use)
 {
-	bool is_next_to_it = is_in_use && own->low - address < KERNEL_GUARD_GAP;
-	sw_addr page = address & -SW_PAGE_SIZE, goal = page > own->floor ? page : own->floor;
-	char byte;
+	if (!own->is_initial)
+		own->low = own->floor;
+	else if ((is_in_use && own->low - address < KERNEL_GUARD_GAP) ||
+		 (address >= own->floor && sw_is_mapped(address, own->low)))
+		own->low = address & -SW_PAGE_SIZE;
+	else if (is_in_use && address >= own->floor) /* on a coroutine; do not ask again */
+		own->floor = address + (own->low - address) / 2;
+}
 
-	if (address < own->floor && !(own->is_initial && is_next_to_it))
-		return;
-	if (own->is_initial && !is_next_to_it && !is_mapped_throughout(address, own->low)) {
-		if (is_in_use) /* on a coroutine's stack; do not ask again */
-			own->floor = address + (own->low - address) / 2;
-		return;
-	}
-	if (is_in_use)
-		own->low = goal < address ? goal : address;
-	/* After a stack overflow, the interrupted sp is in a guard page. */
-	for (sw_addr low = own->low; low > address && sw_copy_safely(&byte, low - 1, 1);) {
-		page = (low - 1) & -SW_PAGE_SIZE;
-		own->low = low = page > goal ? page : goal;
-	}
+/*
+ * Only the live part of a stack is sure to be there: runtimes protect or unmap the rest. An sp that
+ * a signal frame or a context gave may be junk, so the kernel must vouch for all above it.
+ */
+static struct sw_range find_own_stack(sw_addr address, bool is_in_use)
+{
+	struct sw_thread_stack *own = &sw_thread_stack;
+	sw_addr start = is_in_use ? address : (sw_addr)__builtin_frame_address(0);
+
+	if (!own->top)
+		learn_own_stack(own);
+	if (address < own->low)
+		extend_own_stack(own, address, is_in_use);
+	if (address < own->low || address >= own->top)
+		return (struct sw_range){ 0 };
+	if (is_in_use || (start >= own->low && start <= address))
+		return (struct sw_range){ start, own->top - start };
+	start = (address & -SW_PAGE_SIZE) > own->low ? address & -SW_PAGE_SIZE : own->low;
+	if (sw_is_readable(start, own->top))
+		return (struct sw_range){ start, own->top - start };
+	return (struct sw_range){ 0 };
 }
 
 struct sw_range sw_find_stack(sw_addr address, bool is_in_use)
 {
 	const struct sw_registered *registered = sw_registry_hold(&registered_stacks, address);
-	struct sw_thread_stack *own = &sw_thread_stack;
 	struct sw_range stack;
 
-	if (registered) {
-		stack = registered->range;
-		sw_registry_release();
-		return stack;
-	}
-	if (!own->top)
-		learn_own_stack(own);
-	if (address < own->low)
-		extend_own_stack(own, address, is_in_use);
-	stack.start = own->low;
-	stack.size = own->top - stack.start;
-	return sw_range_has(stack, address, 1) ? stack : (struct sw_range){ 0 };
+	if (!registered)
+		return find_own_stack(address, is_in_use);
+	stack = registered->range;
+	sw_registry_release();
+	return stack;
 }
 
 int stapwind_register_stack(const void *start, size_t size)

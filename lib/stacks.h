@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Which memory a walk may read directly: the thread's own stack, and registered ones. */
+/* Which memory a walk may read directly: the live part of its own stack, and registered ones. */
 #ifndef SW_LIB_STACKS_H
 #define SW_LIB_STACKS_H
 
@@ -10,7 +10,7 @@
 /* All that the library keeps for a thread. */
 struct sw_thread_stack {
 	sw_addr top;   /* 0 before the thread's first walk */
-	sw_addr low;   /* from here to the top it is readable */
+	sw_addr low;   /* it has been seen to reach down to here */
 	sw_addr floor; /* it cannot grow below this */
 	bool is_initial;
 };
@@ -30,7 +30,7 @@ SW_INLINE struct sw_range sw_stack_in_use(sw_addr sp)
 	sw_addr top = sw_thread_stack.top, low = sw_thread_stack.low;
 
 	if (SW_LIKELY(sp >= low && sp < top))
-		return (struct sw_range){ low, top - low };
+		return (struct sw_range){ sp, top - sp };
 	return sw_find_stack(sp, true);
 }
 

@@ -144,7 +144,8 @@ SW_INLINE void sw_tracer_init(struct sw_tracer *tracer, struct sw_origin origin,
 		       (context ? SW_MARK_EXACT_PC : 0);
 	tracer->stop = tracer->descents = tracer->objects_met = 0;
 	tracer->keys = SW_LASTING_KEYS;
-	tracer->stack = options & SW_TRACER_CHECKED ? sw_stack_in_use(caller_sp) : everything;
+	tracer->stack =
+		options & SW_TRACER_CHECKED ? sw_stack_in_use((sw_addr)origin.caller) : everything;
 }
 
 SW_INLINE struct sw_outcome sw_run_tracer(struct sw_origin origin, void *output, int max,

@@ -190,6 +190,31 @@ static bool beside_thread_stack(void)
 	return run_thread_on(lose_the_middle, area + 2UL * STACK_SIZE, area);
 }
 
+static NOINLINE uintptr_t walk_from_below(void)
+{
+	volatile char bytes[8 * PAGE];
+
+	bytes[0] = 0;
+	walk_every_way(NULL, 0);
+	return (uintptr_t)__builtin_frame_address(0) - sizeof(bytes) + bytes[0];
+}
+
+/* As a runtime that sets guard pages, or gives back the stack that a thread no longer needs. */
+static void *lose_the_depths(void *other_stack)
+{
+	edges[0] = (walk_from_below() + PAGE) & -(uintptr_t)PAGE;
+	edges[1] = edges[0] + 2UL * PAGE;
+	sound &= !munmap((void *)edges[0], PAGE) && !mprotect((void *)edges[1], PAGE, PROT_NONE);
+	damage_this_stack();
+	call_on_bare_stack(damage_this_stack, (char *)other_stack + STACK_SIZE);
+	return NULL;
+}
+
+static bool with_holes_in_thread_stack(void)
+{
+	return run_thread_on(lose_the_depths, map_island(STACK_SIZE), map_island(STACK_SIZE));
+}
+
 static void *flicker(void *page)
 {
 	for (int protection = 0;; protection ^= PROT_READ)
@@ -239,6 +264,7 @@ int main(void)
 	check("a registered stack", passes_in_child(on_registered_stack));
 	check("without process_vm_readv", passes_in_child(in_sandbox));
 	check("a stack that adjoined the thread's", passes_in_child(beside_thread_stack));
+	check("holes in a thread's stack", passes_in_child(with_holes_in_thread_stack));
 	check("memory that comes and goes", passes_in_child(with_memory_coming_and_going));
 	check("a cycle ends with a reason", passes_in_child(cycle_ends));
 	return 0;
