@@ -13,13 +13,13 @@ SW_ENTRY_TARGET int sw_checked(void **pcs, int max, const struct sw_caller *call
 {
 	return sw_run_tracer((struct sw_origin){ caller, NULL }, pcs, max, SW_TRACER_CHECKED).count;
 }
-SW_ENTRY_POINT(stapwind_backtrace, sw_checked, SW_ARGUMENT_3);
+SW_ENTRY_POINT(stapwind_backtrace, sw_checked, 2);
 
 SW_ENTRY_TARGET int sw_unchecked(void **pcs, int max, const struct sw_caller *caller)
 {
 	return sw_run_tracer((struct sw_origin){ caller, NULL }, pcs, max, 0).count;
 }
-SW_ENTRY_POINT(stapwind_backtrace_unchecked, sw_unchecked, SW_ARGUMENT_3);
+SW_ENTRY_POINT(stapwind_backtrace_unchecked, sw_unchecked, 2);
 
 /* Its stack frame is gone by the time that guesses need the room. */
 static SW_NOINLINE struct sw_outcome walk_in_detail(struct sw_origin origin,
@@ -45,4 +45,4 @@ SW_ENTRY_TARGET int sw_detailed(const ucontext_t *context, struct stapwind_frame
 		*stop = sw_public_stop(outcome.stop);
 	return outcome.count;
 }
-SW_ENTRY_POINT(stapwind_walk, sw_detailed, SW_ARGUMENT_6);
+SW_ENTRY_POINT(stapwind_walk, sw_detailed, 5);

@@ -15,16 +15,16 @@ static __thread unsigned later_hits __attribute__((__tls_model__("initial-exec")
 
 bool sw_cache_new_keys(struct sw_range code, struct sw_keys *keys)
 {
-	static sw_u64 used;
+	static sw_aligned_u64 used;
 	sw_u64 size = (code.start % KEY_PERIOD + code.size + KEY_PERIOD) & -KEY_PERIOD, first;
 
-	if (__atomic_load_n(&used, __ATOMIC_RELAXED) >= SW_LASTING_BIAS || size >= SW_LASTING_BIAS)
+	if (__atomic_load_n(&used, __ATOMIC_RELAXED) >= SW_KEY_LIMIT || size >= SW_KEY_LIMIT)
 		return false;
 	/* The lowest keys would match an empty entry. */
 	first = KEY_PERIOD + __atomic_fetch_add(&used, size, __ATOMIC_RELAXED);
 	keys->range = (struct sw_range){ code.start + 1, code.size };
 	keys->bias = first - (code.start & -KEY_PERIOD);
-	return first + size <= SW_LASTING_BIAS;
+	return first + size <= SW_KEY_LIMIT;
 }
 
 /* The distance between a key's places. It depends on the tag alone, which every entry holds. */
@@ -105,18 +105,4 @@ void sw_cache_add(sw_u64 key, sw_entry rule)
 		index -= ((entry & PLACE_MASK) >> SW_ENTRY_PLACE_SHIFT) * stride(entry);
 	}
 	add_in_later_place(index, entry & ~PLACE_MASK);
-}
-
-sw_entry sw_entry_for(struct sw_plain_rule plain)
-{
-	sw_u64 above = sw_plain_cfa(plain, 0, 0) - SW_WORD_SIZE;
-	sw_u64 below = plain.fp_offset ? (sw_u64)(plain.return_offset - plain.fp_offset) : 0;
-
-	if (!plain.cfa || plain.return_offset != -(int)SW_WORD_SIZE ||
-	    (above | below) % SW_WORD_SIZE || above / SW_WORD_SIZE > 0xffff ||
-	    below / SW_WORD_SIZE > 0xff || (plain.fp_offset && !below))
-		return 0;
-	return SW_ENTRY_PLAIN | (above > 0xffff ? SW_ENTRY_SPECIAL | above / SW_WORD_SIZE : above) |
-	       below / SW_WORD_SIZE << SW_ENTRY_FP_SHIFT |
-	       (plain.cfa & SW_PLAIN_FROM_FP ? SW_ENTRY_FROM_FP : 0);
 }

@@ -4,6 +4,7 @@
 #include "lib/memory.h"
 #include "lib/stapwind.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -13,7 +14,7 @@
 #include <sys/mman.h>
 
 /* Ample for the largest register state that the kernel may save, and for a chained handler. */
-#define SIGNAL_STACK_SIZE (64ULL * 1024)
+#define SIGNAL_STACK_SIZE ((size_t)64 * 1024)
 
 static struct fatal_signal {
 	int number;
@@ -29,6 +30,7 @@ static struct fatal_signal {
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t signal_stack_key;
 static int key_error;
+static size_t guard_size;
 static char command[PATH_MAX] = SW_BINDIR "/stapwind";
 static int report_fd;
 
@@ -38,10 +40,10 @@ static long reporter;
 /* The first thread to crash ends the process, so the others normally wait here for good. */
 static void wait_for_turn(long process)
 {
-	const struct timespec pause = { .tv_nsec = 100000000 };
+	const long pause[] = { 0, 100000000 }; /* the kernel's timespec, whatever libc's is */
 
 	while (__atomic_exchange_n(&reporter, process, __ATOMIC_ACQUIRE) == process)
-		sw_syscall(SYS_nanosleep, (long)&pause, 0, 0, 0);
+		sw_syscall(SYS_nanosleep, (long)pause, 0, 0, 0);
 }
 
 static void handle(int number, siginfo_t *info, void *context)
@@ -67,10 +69,10 @@ static void release_signal_stack(void *block)
 	stack_t current;
 
 	if (sigaltstack(NULL, &current) ||
-	    (current.ss_sp == (char *)block + SW_PAGE_SIZE &&
+	    (current.ss_sp == (char *)block + guard_size &&
 	     sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL)))
 		return;
-	sw_unmap(block, SW_PAGE_SIZE + SIGNAL_STACK_SIZE);
+	sw_unmap(block, guard_size + SIGNAL_STACK_SIZE);
 }
 
 static void prepare(void)
@@ -79,6 +81,7 @@ static void prepare(void)
 
 	if (chosen && strlen(chosen) < sizeof(command))
 		memcpy(command, chosen, strlen(chosen) + 1);
+	guard_size = sw_auxiliary_value(AT_PAGESZ);
 	key_error = pthread_key_create(&signal_stack_key, release_signal_stack);
 }
 
@@ -96,16 +99,16 @@ int stapwind_catch_thread(void)
 		return 0;
 	block = pthread_getspecific(signal_stack_key);
 	if (!block) {
-		block = sw_map_zeroes(SW_PAGE_SIZE + SIGNAL_STACK_SIZE);
+		block = sw_map_zeroes(guard_size + SIGNAL_STACK_SIZE);
 		if (!block)
 			return -ENOMEM;
-		if (mprotect(block, SW_PAGE_SIZE, PROT_NONE) ||
+		if (mprotect(block, guard_size, PROT_NONE) ||
 		    pthread_setspecific(signal_stack_key, block)) {
 			release_signal_stack(block);
 			return -ENOMEM;
 		}
 	}
-	stack = (stack_t){ .ss_sp = block + SW_PAGE_SIZE, .ss_size = SIGNAL_STACK_SIZE };
+	stack = (stack_t){ .ss_sp = block + guard_size, .ss_size = SIGNAL_STACK_SIZE };
 	return sigaltstack(&stack, NULL) ? -errno : 0;
 }
 

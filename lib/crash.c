@@ -40,9 +40,9 @@ static void put_char(struct output *out, char byte)
 	out->bytes[out->size++] = byte;
 	if (byte != '\n' && out->size < sizeof(out->bytes))
 		return;
-	for (long done = 0, written = 1; done < out->size && written > 0; done += written)
+	for (long done = 0, written = 1; done < (long)out->size && written > 0; done += written)
 		written = sw_syscall(SYS_write, out->fd, (long)(out->bytes + done),
-				     out->size - done, 0);
+				     (long)out->size - done, 0);
 	out->size = 0;
 }
 
@@ -72,7 +72,7 @@ static void put_heading(struct output *out, const struct sw_crash *crash, long t
 	put(out, "stapwind: ");
 	put(out, crash->signal_name);
 	if (info->si_code > 0 && info->si_code != SI_KERNEL)
-		put_number(out, " at address 0x", (sw_addr)info->si_addr, 16, 1);
+		put_number(out, " at address 0x", sw_address(info->si_addr), 16, 1);
 	put_number(out, " in thread ", (sw_u64)thread, 10, 1);
 	put_number(out, " of process ", (sw_u64)process, 10, 1);
 	put(out, "\n");
@@ -82,7 +82,7 @@ static void put_heading(struct output *out, const struct sw_crash *crash, long t
 static sw_addr locate(struct report *report, const struct stapwind_frame *frame,
 		      struct sw_range *id)
 {
-	sw_addr pc = (sw_addr)frame->pc, site = pc - !(frame->flags & STAPWIND_FRAME_EXACT_PC);
+	sw_addr pc = sw_address(frame->pc), site = pc - !(frame->flags & STAPWIND_FRAME_EXACT_PC);
 	struct sw_image image;
 
 	*id = (struct sw_range){ 0 };
@@ -108,12 +108,12 @@ static void put_frames_to_name(struct output *out, struct report *report)
 		struct sw_range id;
 
 		put_number(out, "", (unsigned)i, 16, 1);
-		put_number(out, " ", (sw_addr)frame->pc, 16, 1);
+		put_number(out, " ", sw_address(frame->pc), 16, 1);
 		put_number(out, " ", frame->flags, 16, 1);
 		put_number(out, " ", locate(report, frame, &id), 16, 1);
 		put(out, id.size ? " " : " -");
 		for (sw_addr at = id.start; at < id.start + id.size; at++)
-			put_number(out, "", *(const sw_u8 *)at, 16, 2);
+			put_number(out, "", *(const sw_u8 *)sw_pointer(at), 16, 2);
 		put(out, " ");
 		put(out, report->path);
 		put(out, "\n");
@@ -133,7 +133,7 @@ static void put_bare_frames(struct output *out, struct report *report)
 		}
 		put_number(out, "#", (unsigned)i, 10, 1);
 		put(out, i < 10 ? "   " : i < 100 ? "  " : " ");
-		put_number(out, "0x", (sw_addr)frame->pc, 16, 16);
+		put_number(out, "0x", sw_address(frame->pc), 16, 2 * sizeof(void *));
 		put(out, *report->path ? " " : " ??");
 		put(out, report->path);
 		if (*report->path)
@@ -145,7 +145,10 @@ static void put_bare_frames(struct output *out, struct report *report)
 /* Unlike fork(), it runs no handlers and takes none of the allocator's locks. */
 static long copy_process(void)
 {
-	return sw_syscall(SYS_clone, 0, 0, 0, 0);
+	long child = sw_syscall(SYS_clone, 0, 0, 0, 0);
+
+	/* An emulator may insist on the signal that tells of a child's end. */
+	return child == -EINVAL ? sw_syscall(SYS_clone, SIGCHLD, 0, 0, 0) : child;
 }
 
 static bool ends_well(long child)
@@ -224,10 +227,10 @@ static void put_stack(struct output *out, const struct sw_crash *crash, bool wit
 /* A write to a pipe that nobody reads must not change the signal that the program dies of. */
 static void discard_broken_pipe(void)
 {
+	const long no_time[2] = { 0 };
 	const sw_u64 signals = 1ULL << (SIGPIPE - 1);
 
-	sw_syscall(SYS_rt_sigtimedwait, (long)&signals, 0, (long)&(struct timespec){ 0 },
-		   sizeof(signals));
+	sw_syscall(SYS_rt_sigtimedwait, (long)&signals, 0, (long)no_time, sizeof(signals));
 }
 
 void sw_report_crash(const struct sw_crash *crash)

@@ -62,11 +62,11 @@ SW_ENTRY_TARGET uint32_t sw_number_stack(const struct sw_caller *caller)
 	walked = sw_walk_addresses(caller, buffer->pcs, MAX_DEPTH);
 	id = sw_tree_child(&store->tree, 0, walked.stop);
 	while (id && walked.count--)
-		id = sw_tree_child(&store->tree, id, (sw_addr)buffer->pcs[walked.count]);
+		id = sw_tree_child(&store->tree, id, sw_address(buffer->pcs[walked.count]));
 	sw_scratch_return(&buffer->slot, sizeof(*buffer));
 	return id;
 }
-SW_ENTRY_POINT(stapwind_backtrace_id, sw_number_stack, SW_ARGUMENT_1);
+SW_ENTRY_POINT(stapwind_backtrace_id, sw_number_stack, 0);
 
 int stapwind_id_frames(uint32_t id, void **pcs, int max, enum stapwind_stop *stop)
 {
@@ -78,7 +78,7 @@ int stapwind_id_frames(uint32_t id, void **pcs, int max, enum stapwind_stop *sto
 		return -ENOENT;
 	for (; node->parent; node = &store->tree.nodes[node->parent], count++)
 		if (count < max)
-			pcs[count] = (void *)node->frame;
+			pcs[count] = sw_pointer(node->frame);
 	if (stop)
 		*stop = sw_public_stop((enum sw_stop)node->frame);
 	return count;

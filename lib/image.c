@@ -25,7 +25,7 @@ static size_t readable_size(const struct sw_image *image, sw_addr address)
 {
 	struct sw_range segment = sw_image_segment(image, address, PF_R);
 
-	return segment.size ? segment.start + segment.size - address : 0;
+	return segment.size ? (size_t)(segment.start + segment.size - address) : 0;
 }
 
 /* The readable part of a segment. */
@@ -34,7 +34,7 @@ static struct sw_cursor contents(const struct sw_image *image, const ElfW(Phdr) 
 	sw_addr start = image->bias + header->p_vaddr;
 	size_t size = readable_size(image, start);
 
-	return sw_cursor_over((const void *)start, header->p_memsz < size ? header->p_memsz : size);
+	return sw_cursor_over(sw_pointer(start), header->p_memsz < size ? header->p_memsz : size);
 }
 
 static struct sw_cursor find_contents(const struct sw_image *image, unsigned type)
@@ -45,7 +45,7 @@ static struct sw_cursor find_contents(const struct sw_image *image, unsigned typ
 	return sw_cursor_over(NULL, 0);
 }
 
-static struct sw_range find_build_id_note(struct sw_cursor notes, sw_addr alignment)
+static struct sw_range find_build_id_note(struct sw_cursor notes, size_t alignment)
 {
 	const sw_u32 gnu = 'G' | 'N' << 8 | 'U' << 16;
 
@@ -54,11 +54,11 @@ static struct sw_range find_build_id_note(struct sw_cursor notes, sw_addr alignm
 		sw_u32 type = sw_cursor_u32(&notes);
 		struct sw_cursor name = sw_cursor_take(&notes, name_size), id;
 
-		sw_cursor_skip(&notes, -(sw_addr)notes.next % alignment);
+		sw_cursor_skip(&notes, -(uintptr_t)notes.next % alignment);
 		id = sw_cursor_take(&notes, size);
 		if (!id.failed && type == NT_GNU_BUILD_ID && sw_cursor_u32(&name) == gnu)
-			return (struct sw_range){ (sw_addr)id.next, size };
-		sw_cursor_skip(&notes, -(sw_addr)notes.next % alignment);
+			return (struct sw_range){ sw_address(id.next), size };
+		sw_cursor_skip(&notes, -(uintptr_t)notes.next % alignment);
 	}
 	return (struct sw_range){ 0 };
 }
@@ -78,7 +78,7 @@ static void place_eh_frame(const struct sw_image *image, sw_addr start,
 			   struct sw_cfi_section *section)
 {
 	*section = (struct sw_cfi_section){ .cpu = sw_native_cpu(),
-					    .bytes = (const void *)start,
+					    .bytes = sw_pointer(start),
 					    .size = readable_size(image, start),
 					    .address = start };
 }
@@ -91,7 +91,7 @@ static bool is_eh_frame(const struct sw_image *image, sw_addr start, sw_addr ent
 	const sw_addr first_cie = (sw_addr)(1 | 'z' << 8 | 'R' << 16) << 32;
 	struct sw_cfi_fde fde;
 
-	if (sw_load(start + 4) != first_cie)
+	if (sw_load_u64(start + 4) != first_cie)
 		return false;
 	place_eh_frame(image, start, scratch);
 	return sw_cfi_find_fde(scratch, NULL, entry_point, &fde);
@@ -110,8 +110,8 @@ static sw_addr search_for_eh_frame(const struct sw_image *image, sw_addr entry_p
 
 		if (header->p_type != PT_LOAD || (header->p_flags & PF_W))
 			continue;
-		for (sw_addr at = ((sw_addr)bytes.next + 3) & -4ULL; at + 12 <= (sw_addr)bytes.end;
-		     at += 4)
+		for (sw_addr at = (sw_address(bytes.next) + 3) & -4ULL;
+		     at + 12 <= sw_address(bytes.end); at += 4)
 			if (is_eh_frame(image, at, entry_point, scratch))
 				return at;
 	}
@@ -120,7 +120,7 @@ static sw_addr search_for_eh_frame(const struct sw_image *image, sw_addr entry_p
 
 static sw_addr unindexed_eh_frame(const struct sw_image *image, struct sw_cfi_section *scratch)
 {
-	static sw_addr known;
+	static sw_aligned_u64 known;
 	sw_addr entry_point = sw_auxiliary_value(AT_ENTRY);
 
 	if (!sw_range_has(image->range, entry_point, 1))
@@ -136,10 +136,10 @@ void sw_image_find_data(const struct sw_image *image, struct sw_image_data *data
 	struct sw_cursor bytes = find_contents(image, PT_GNU_SFRAME);
 
 	sw_sframe_init(&data->sframe, sw_native_cpu(), bytes.next, sw_cursor_left(&bytes),
-		       (sw_addr)bytes.next);
+		       sw_address(bytes.next));
 	bytes = find_contents(image, PT_GNU_EH_FRAME);
 	if (sw_cfi_index_init(&data->index, sw_native_cpu(), bytes.next, sw_cursor_left(&bytes),
-			      (sw_addr)bytes.next))
+			      sw_address(bytes.next)))
 		data->index = (struct sw_cfi_index){ .eh_frame_address = unindexed_eh_frame(
 							     image, &data->eh_frame) };
 	place_eh_frame(image, data->index.eh_frame_address, &data->eh_frame);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_DATA_SIZE (1ULL << 32)
+#define MAX_DATA_SIZE (SIZE_MAX / 2 & UINT32_MAX)
 
 struct code {
 	struct sw_keys keys;
@@ -64,7 +64,7 @@ static int open_eh_frame(struct code *code, struct sw_range range, struct sw_ran
 
 	code->eh_frame = (struct sw_cfi_section){ .cpu = sw_native_cpu(),
 						  .bytes = code->data,
-						  .size = data.size,
+						  .size = (sw_size)data.size,
 						  .address = data.start };
 	for (sw_size offset = 0; sw_cfi_next_fde(&code->eh_frame, &offset, &fde);) {
 		if (fde.fault)
@@ -80,7 +80,7 @@ static int open_sframe(struct code *code, struct sw_range range, struct sw_range
 	struct sw_sframe_function function;
 	bool describes_it = false;
 
-	if (sw_sframe_init(sframe, sw_native_cpu(), code->data, data.size, data.start))
+	if (sw_sframe_init(sframe, sw_native_cpu(), code->data, (sw_size)data.size, data.start))
 		return sframe->version > SW_SFRAME_LAST_VERSION ? -ENOTSUP : -ENOEXEC;
 	for (sw_u32 i = 0; i < sframe->function_count; i++) {
 		sw_sframe_function(sframe, i, &function);
@@ -103,7 +103,8 @@ static bool is_loaded_code(sw_addr address)
 int stapwind_register_code(const void *start, size_t size, enum stapwind_format format,
 			   const void *data, size_t data_size)
 {
-	struct sw_range range = { (sw_addr)start, size }, original = { (sw_addr)data, data_size };
+	struct sw_range range = { sw_address(start), size },
+			original = { sw_address(data), data_size };
 	struct sw_registered *entry;
 	struct code *code;
 	int status;
@@ -132,5 +133,5 @@ int stapwind_register_code(const void *start, size_t size, enum stapwind_format 
 
 int stapwind_unregister_code(const void *start)
 {
-	return sw_registry_remove(&sw_registered_code, (sw_addr)start);
+	return sw_registry_remove(&sw_registered_code, sw_address(start));
 }

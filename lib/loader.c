@@ -24,7 +24,7 @@ static void measure(struct sw_image *image)
 
 bool sw_image_read_headers(struct sw_image *image)
 {
-	const ElfW(Ehdr) *file = (const void *)image->range.start;
+	const ElfW(Ehdr) *file = sw_pointer(image->range.start);
 	const struct sw_range first_page = { 0, SW_PAGE_SIZE };
 	sw_addr start = image->range.start;
 
@@ -33,7 +33,7 @@ bool sw_image_read_headers(struct sw_image *image)
 	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0 ||
 	    !sw_range_has(first_page, file->e_phoff, file->e_phnum * sizeof(ElfW(Phdr))))
 		return false;
-	image->headers = (const void *)(start + file->e_phoff);
+	image->headers = sw_pointer(start + file->e_phoff);
 	image->header_count = file->e_phnum;
 	image->bias = 0;
 	measure(image);
@@ -47,7 +47,7 @@ static bool find_program(struct sw_image *image)
 {
 	sw_addr headers = sw_auxiliary_value(AT_PHDR);
 
-	*image = (struct sw_image){ .headers = (const void *)headers,
+	*image = (struct sw_image){ .headers = sw_pointer(headers),
 				    .header_count = (unsigned)sw_auxiliary_value(AT_PHNUM) };
 	for (unsigned i = 0; i < image->header_count; i++)
 		if (image->headers[i].p_type == PT_PHDR) {
@@ -63,7 +63,9 @@ static bool find_program(struct sw_image *image)
 /* Every thread that gets here first stores the same values. */
 static struct sw_range program_range(struct sw_image *scratch)
 {
-	static struct sw_range known;
+	static struct {
+		sw_aligned_u64 start, size;
+	} known;
 	sw_addr size = __atomic_load_n(&known.size, __ATOMIC_ACQUIRE);
 
 	if (size || !find_program(scratch))
@@ -79,10 +81,10 @@ bool sw_ask_loader(sw_addr address, struct sw_image *image)
 {
 	struct dl_find_object found;
 
-	if (_dl_find_object((void *)address, &found))
+	if (address > UINTPTR_MAX || _dl_find_object(sw_pointer(address), &found))
 		return false;
-	image->range.start = (sw_addr)found.dlfo_map_start;
-	image->range.size = (sw_addr)found.dlfo_map_end - image->range.start;
+	image->range.start = sw_address(found.dlfo_map_start);
+	image->range.size = sw_address(found.dlfo_map_end) - image->range.start;
 	image->link_map = found.dlfo_link_map;
 	image->headers = NULL;
 	return true;
@@ -127,7 +129,7 @@ bool sw_ask_loader(sw_addr address, struct sw_image *image)
 /* libc at least, since this library needs it. */
 static bool came_with_program(const struct sw_image *image)
 {
-	return sw_range_has(image->range, (sw_addr)dl_iterate_phdr, 1);
+	return sw_range_has(image->range, (uintptr_t)dl_iterate_phdr, 1);
 }
 
 #endif

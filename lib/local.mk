@@ -17,6 +17,8 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/catch.c \
 	lib/crash.c \
 	lib/crash.h \
+	lib/entry.c \
+	lib/entry.h \
 	lib/id.c \
 	lib/image.c \
 	lib/image.h \
@@ -26,6 +28,10 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/memory.c \
 	lib/memory.h \
 	lib/native.h \
+	lib/native_aarch64.h \
+	lib/native_i386.h \
+	lib/native_x86.h \
+	lib/native_x86_64.h \
 	lib/objects.c \
 	lib/objects.h \
 	lib/registry.c \
@@ -37,6 +43,8 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/tracer.h \
 	lib/tracer_core.c \
 	lib/tracer_hot.h \
+	lib/trail.c \
+	lib/trail.h \
 	lib/values.c
 libstapwind_la_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"'
 libstapwind_la_CFLAGS = $(library_cflags)

@@ -7,6 +7,13 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
+#define MAX_ERROR 4095
+#define SIGNAL_SET_SIZE 8ULL
+#ifdef SYS_mmap2
+#define MAP_CALL SYS_mmap2
+#else
+#define MAP_CALL SYS_mmap
+#endif
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22
 #endif
@@ -15,29 +22,32 @@
 static bool is_word_readable(sw_addr address)
 {
 	return address >= SW_PAGE_SIZE &&
-	       sw_syscall(SYS_rt_sigprocmask, -1, (long)(address & -SW_WORD_SIZE), 0, 8) == -EINVAL;
+	       sw_syscall(SYS_rt_sigprocmask, -1, (long)(address & -SIGNAL_SET_SIZE), 0,
+			  SIGNAL_SET_SIZE) == -EINVAL;
 }
 
 bool sw_copy_safely(void *to, sw_addr from, size_t size)
 {
-	struct iovec local = { to, size }, remote = { (void *)from, size };
+	struct iovec local = { to, size }, remote = { sw_pointer(from), size };
 	/* Not the process id: the first thread may have exited. */
-	long self = sw_syscall(SYS_gettid, 0, 0, 0, 0);
-	long copied = sw_syscall6(SYS_process_vm_readv, self, (long)&local, 1, (long)&remote, 1, 0);
+	long self = sw_syscall(SYS_gettid, 0, 0, 0, 0), copied;
 
+	if (from > UINTPTR_MAX - size)
+		return false;
+	copied = sw_syscall6(SYS_process_vm_readv, self, (long)&local, 1, (long)&remote, 1, 0);
 	if (copied >= 0 || copied == -EFAULT)
 		return copied == (long)size;
 	/* A sandbox or an emulator refuses the call. */
 	if (!is_word_readable(from) || !is_word_readable(from + size - 1))
 		return false;
 	for (size_t i = 0; i < size; i++)
-		((char *)to)[i] = ((const volatile char *)from)[i];
+		((char *)to)[i] = ((const volatile char *)sw_pointer(from))[i];
 	return true;
 }
 
 static long call_on_pages(long number, sw_addr start, sw_addr end, long argument)
 {
-	start &= -sw_auxiliary_value(AT_PAGESZ);
+	start &= -(sw_addr)sw_auxiliary_value(AT_PAGESZ);
 	return sw_syscall(number, (long)start, (long)(end - start), argument, 0);
 }
 
@@ -61,10 +71,10 @@ bool sw_is_readable(sw_addr start, sw_addr end)
 
 void *sw_map_zeroes(size_t size)
 {
-	long start = sw_syscall6(SYS_mmap, 0, (long)size, PROT_READ | PROT_WRITE,
+	long start = sw_syscall6(MAP_CALL, 0, (long)size, PROT_READ | PROT_WRITE,
 				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	return start < 0 ? NULL : (void *)start;
+	return start < 0 && start >= -MAX_ERROR ? NULL : (void *)start;
 }
 
 void sw_unmap(void *start, size_t size)
@@ -72,10 +82,10 @@ void sw_unmap(void *start, size_t size)
 	sw_syscall(SYS_munmap, (long)start, (long)size, 0, 0);
 }
 
-sw_addr sw_auxiliary_value(unsigned long type)
+uintptr_t sw_auxiliary_value(unsigned long type)
 {
 	int saved = errno;
-	sw_addr value = getauxval(type);
+	uintptr_t value = getauxval(type);
 
 	errno = saved;
 	return value;

@@ -7,19 +7,28 @@
 
 #include <stdbool.h>
 
-typedef sw_addr sw_unaligned_word __attribute__((__aligned__(1), __may_alias__));
+typedef uintptr_t sw_unaligned_word __attribute__((__aligned__(1), __may_alias__));
 
 /* Reads memory that is known to be there. */
 SW_INLINE sw_addr sw_load(sw_addr address)
 {
-	return *(const sw_unaligned_word *)address;
+	return *(const sw_unaligned_word *)sw_pointer(address);
 }
 
-/* Is it not empty, and in the half of the address space that a process may use? */
+SW_INLINE sw_u64 sw_load_u64(sw_addr address)
+{
+	sw_u64 value;
+
+	__builtin_memcpy(&value, sw_pointer(address), sizeof(value));
+	return value;
+}
+
+/* Is it not empty, and in the part of the address space that a process may use? */
 SW_INLINE bool sw_is_user_range(struct sw_range range)
 {
 	return range.start && range.size &&
-	       sw_range_has((struct sw_range){ 0, 1ULL << 63 }, range.start, range.size);
+	       sw_range_has((struct sw_range){ 0, UINTPTR_MAX & INT64_MAX }, range.start,
+			    range.size);
 }
 
 /* Has the kernel copy up to a page from any address, so that a fault is only a failure. */
@@ -34,7 +43,7 @@ void *sw_map_zeroes(size_t size);
 void sw_unmap(void *start, size_t size);
 
 /* An entry of the auxiliary vector, or 0. */
-sw_addr sw_auxiliary_value(unsigned long type);
+uintptr_t sw_auxiliary_value(unsigned long type);
 
 struct sw_mapping {
 	struct sw_range range;

@@ -11,19 +11,19 @@
  * meets another gives up.
  */
 static struct record {
-	sw_u64 sequence; /* odd while it is being written */
-	sw_addr start;
-	struct sw_range id; /* where the build-id is */
-	sw_u64 fingerprint;
-	sw_u64 bias;
+	sw_aligned_u64 sequence; /* odd while it is being written */
+	sw_aligned_u64 start;
+	sw_aligned_u64 id_start, id_size; /* where the build-id is */
+	sw_aligned_u64 fingerprint;
+	sw_aligned_u64 bias;
 } records[1 << RECORD_BITS];
 
-static sw_u64 get(const sw_u64 *field)
+static sw_u64 get(const sw_aligned_u64 *field)
 {
 	return __atomic_load_n(field, __ATOMIC_ACQUIRE);
 }
 
-static void set(sw_u64 *field, sw_u64 value)
+static void set(sw_aligned_u64 *field, sw_u64 value)
 {
 	__atomic_store_n(field, value, __ATOMIC_RELEASE);
 }
@@ -39,38 +39,40 @@ static sw_u64 mix(sw_u64 hash, sw_u64 word)
 	return (hash << 32 | hash >> 32) * SW_GOLDEN_RATIO + word;
 }
 
-/* The id has at least a word. The last word read may overlap the one before. */
-SW_INLINE sw_u64 fingerprint(const struct sw_image *image, struct sw_range id)
+/* The id has at least 8 bytes. Its last 8 may overlap others. */
+SW_INLINE sw_u64 fingerprint(sw_u64 image_size, struct sw_range id)
 {
-	sw_addr last = id.start + id.size - SW_WORD_SIZE;
-	sw_u64 hash = mix(image->range.size, id.size);
+	const sw_addr last = id.start + id.size - sizeof(sw_u64);
+	sw_u64 hash = mix(mix(image_size, sw_load_u64(id.start)), sw_load_u64(last));
 
-	for (sw_addr at = id.start; at < last; at += SW_WORD_SIZE)
-		hash = mix(hash, sw_load(at));
-	return mix(hash, sw_load(last));
+	for (sw_addr at = id.start + sizeof(sw_u64); at < last; at += sizeof(sw_u64))
+		hash = mix(hash, sw_load_u64(at));
+	return hash;
 }
 
 /* The first page is there whichever object this is; further on, its own headers must say so. */
-static bool can_read_id(struct sw_image *image, struct sw_range id)
+SW_INLINE bool can_read_id(struct sw_image *image, struct sw_range id, bool may_read_headers)
 {
-	if (sw_range_has((struct sw_range){ image->range.start, SW_PAGE_SIZE }, id.start, id.size))
+	if (id.start + id.size - image->range.start <= SW_PAGE_SIZE)
 		return true;
-	return sw_image_read_headers(image) &&
+	return may_read_headers && sw_image_read_headers(image) &&
 	       sw_range_has(sw_image_segment(image, id.start, PF_R), id.start, id.size);
 }
 
-static bool recall(const struct record *record, struct sw_image *image, sw_u64 *bias)
+SW_INLINE bool recall(const struct record *record, struct sw_image *image, sw_u64 *bias,
+		      bool may_read_headers)
 {
 	sw_u64 sequence = get(&record->sequence), expected;
 	struct sw_range id;
 
 	if (get(&record->start) != image->range.start)
 		return false;
-	id = (struct sw_range){ get(&record->id.start), get(&record->id.size) };
+	id = (struct sw_range){ get(&record->id_start), get(&record->id_size) };
 	expected = get(&record->fingerprint);
 	*bias = get(&record->bias);
-	return !(sequence & 1) && get(&record->sequence) == sequence && can_read_id(image, id) &&
-	       fingerprint(image, id) == expected;
+	return get(&record->sequence) == (sequence & ~1ULL) &&
+	       can_read_id(image, id, may_read_headers) &&
+	       fingerprint(image->range.size, id) == expected;
 }
 
 /* An unused record if there is one; else each takes its turn. */
@@ -93,9 +95,9 @@ static void remember(const struct sw_image *image, struct sw_range id, sw_u64 bi
 					 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
 		return;
 	set(&record->start, image->range.start);
-	set(&record->id.start, id.start);
-	set(&record->id.size, id.size);
-	set(&record->fingerprint, fingerprint(image, id));
+	set(&record->id_start, id.start);
+	set(&record->id_size, id.size);
+	set(&record->fingerprint, fingerprint(image->range.size, id));
 	set(&record->bias, bias);
 	set(&record->sequence, sequence + 2);
 }
@@ -108,24 +110,31 @@ static SW_NOINLINE bool meet(sw_addr address, struct sw_image *image, struct sw_
 		return false;
 	if (sw_image_is_lasting(image)) {
 		*keys = SW_LASTING_KEYS;
-		return image->range.start + image->range.size < SW_LASTING_BIAS;
+		return image->range.start + image->range.size < keys->range.size;
 	}
 	id = sw_image_build_id(image);
-	if (id.size < SW_WORD_SIZE || !sw_cache_new_keys(image->range, keys))
+	if (id.size < sizeof(sw_u64) || !sw_cache_new_keys(image->range, keys))
 		return false;
 	remember(image, id, keys->bias);
 	return true;
+}
+
+static SW_NOINLINE bool search(sw_addr address, struct sw_image *image, struct sw_keys *keys)
+{
+	for (unsigned place = 0; place < PLACES; place++)
+		if (recall(record_at(image->range.start, place), image, &keys->bias, true))
+			return true;
+	return meet(address, image, keys);
 }
 
 bool sw_object_keys(sw_addr address, struct sw_keys *keys)
 {
 	struct sw_image image;
 
-	if (sw_ask_loader(address, &image)) {
-		keys->range = (struct sw_range){ image.range.start + 1, image.range.size };
-		for (unsigned place = 0; place < PLACES; place++)
-			if (recall(record_at(image.range.start, place), &image, &keys->bias))
-				return true;
-	}
-	return meet(address, &image, keys);
+	if (!sw_ask_loader(address, &image))
+		return meet(address, &image, keys);
+	keys->range = (struct sw_range){ image.range.start + 1, image.range.size };
+	/* Every walk through such an object comes here, so the usual case has no loop or call. */
+	return recall(record_at(image.range.start, 0), &image, &keys->bias, false) ||
+	       search(address, &image, keys);
 }

@@ -5,7 +5,7 @@
 
 #include "lib/cache.h"
 
-#define SW_LASTING_KEYS ((struct sw_keys){ { 0, SW_LASTING_BIAS }, SW_LASTING_BIAS })
+#define SW_LASTING_KEYS ((struct sw_keys){ { 0, 1ULL << SW_ADDRESS_BITS }, SW_LASTING_BIAS })
 
 /*
  * The cache keys of the object that is now at an address. False if there is none, or nothing to

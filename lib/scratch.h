@@ -19,7 +19,7 @@ struct sw_scratch {
  */
 SW_INLINE void *sw_scratch_take(void *slots, size_t size)
 {
-	size_t first = sw_thread_pointer() * SW_GOLDEN_RATIO >> (64 - SW_SCRATCH_BITS);
+	size_t first = (size_t)(sw_thread_pointer() * SW_GOLDEN_RATIO >> (64 - SW_SCRATCH_BITS));
 
 	for (size_t i = 0; i < SW_SCRATCH_SLOTS; i++) {
 		struct sw_scratch *slot =

@@ -3,17 +3,17 @@
 #include "lib/memory.h"
 #include "lib/registry.h"
 #include "lib/stapwind.h"
+#include "lib/trail.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <pthread.h>
 
-/* Less than glibc's thread descriptor, and enough to hold the fields that are looked for. */
-#define DESCRIPTOR_SIZE 2048
-/* The descriptor ends a thread's stack block, but for its alignment. */
-#define MAX_ABOVE_DESCRIPTOR (2 * SW_PAGE_SIZE)
+/* The descriptor ends a thread's stack block, but for its alignment and on some CPUs the TLS. */
+#define MAX_ABOVE_DESCRIPTOR (SW_TLS_IS_ABOVE_DESCRIPTOR ? 1ULL << 22 : 2 * SW_PAGE_SIZE)
 /* The kernel places no mapping this close below the initial stack. */
 #define KERNEL_GUARD_GAP (1ULL << 20)
-#define MAX_INITIAL_STACK (1ULL << 32)
+#define MAX_INITIAL_STACK (1ULL << (SW_ADDRESS_BITS > 32 ? 32 : 30))
 
 __thread struct sw_thread_stack sw_thread_stack __attribute__((__tls_model__("initial-exec")));
 
@@ -22,32 +22,36 @@ static struct sw_registry registered_stacks;
 /*
  * pthread_getattr_np locks and allocates. What it reports is in the descriptor, as a start and a
  * size side by side; their place varies by release, but only they enclose the descriptor so
- * tightly. The initial thread has no such block.
+ * tightly (with 32 bits, two pointers might by chance). The initial thread has no such block.
  */
-static sw_addr find_stack_block(sw_addr descriptor)
+static uintptr_t find_stack_block(sw_addr descriptor)
 {
-	for (sw_addr field = descriptor; field + SW_WORD_SIZE < descriptor + DESCRIPTOR_SIZE;
-	     field += SW_WORD_SIZE) {
+	/* That is less than the descriptor, and enough to hold these fields. */
+	const sw_addr end = descriptor + SW_DESCRIPTOR_SIZE;
+
+	for (sw_addr field = descriptor; field + SW_WORD_SIZE < end; field += SW_WORD_SIZE) {
 		sw_addr start = sw_load(field), size = sw_load(field + SW_WORD_SIZE);
 
 		if (start >= SW_PAGE_SIZE && start < descriptor && size < descriptor &&
-		    start + size - (descriptor + DESCRIPTOR_SIZE) < MAX_ABOVE_DESCRIPTOR)
-			return start;
+		    start + size - end < MAX_ABOVE_DESCRIPTOR &&
+		    (SW_ADDRESS_BITS > 32 || sw_is_mapped(start, start + size)))
+			return (uintptr_t)start;
 	}
 	return 0;
 }
 
 static void learn_own_stack(struct sw_thread_stack *own)
 {
-	sw_addr top = sw_thread_pointer();
+	uintptr_t top = pthread_self();
 
 	own->floor = find_stack_block(top);
 	own->is_initial = !own->floor;
 	if (own->is_initial) {
 		top = sw_auxiliary_value(AT_RANDOM); /* the kernel puts it above the arguments */
-		own->floor = top > MAX_INITIAL_STACK ? top - MAX_INITIAL_STACK : 0;
+		own->floor = top > MAX_INITIAL_STACK ? (uintptr_t)(top - MAX_INITIAL_STACK) : 0;
 	}
 	own->low = top;
+	own->trail = sw_trail_assign();
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	own->top = top;
 }
@@ -59,9 +63,9 @@ static void extend_own_stack(struct sw_thread_stack *own, sw_addr address, bool 
 		own->low = own->floor;
 	else if ((is_in_use && own->low - address < KERNEL_GUARD_GAP) ||
 		 (address >= own->floor && sw_is_mapped(address, own->low)))
-		own->low = address & -SW_PAGE_SIZE;
+		own->low = (uintptr_t)(address & -SW_PAGE_SIZE);
 	else if (is_in_use && address >= own->floor) /* on a coroutine; do not ask again */
-		own->floor = address + (own->low - address) / 2;
+		own->floor = (uintptr_t)(address + (own->low - address) / 2);
 }
 
 /*
@@ -71,7 +75,7 @@ static void extend_own_stack(struct sw_thread_stack *own, sw_addr address, bool 
 static struct sw_range find_own_stack(sw_addr address, bool is_in_use)
 {
 	struct sw_thread_stack *own = &sw_thread_stack;
-	sw_addr start = is_in_use ? address : (sw_addr)__builtin_frame_address(0);
+	sw_addr start = is_in_use ? address : sw_address(__builtin_frame_address(0));
 
 	if (!own->top)
 		learn_own_stack(own);
@@ -101,7 +105,7 @@ struct sw_range sw_find_stack(sw_addr address, bool is_in_use)
 
 int stapwind_register_stack(const void *start, size_t size)
 {
-	struct sw_range range = { (sw_addr)start, size };
+	struct sw_range range = { sw_address(start), size };
 	struct sw_registered *entry;
 
 	if (!sw_is_user_range(range) || size < SW_WORD_SIZE)
@@ -112,5 +116,5 @@ int stapwind_register_stack(const void *start, size_t size)
 
 int stapwind_unregister_stack(const void *start)
 {
-	return sw_registry_remove(&registered_stacks, (sw_addr)start);
+	return sw_registry_remove(&registered_stacks, sw_address(start));
 }

@@ -9,9 +9,10 @@
 
 /* All that the library keeps for a thread. */
 struct sw_thread_stack {
-	sw_addr top;   /* 0 before the thread's first walk */
-	sw_addr low;   /* it has been seen to reach down to here */
-	sw_addr floor; /* it cannot grow below this */
+	uintptr_t top;	 /* 0 before the thread's first walk */
+	uintptr_t low;	 /* it has been seen to reach down to here */
+	uintptr_t floor; /* it cannot grow below this */
+	struct sw_trail *trail;
 	bool is_initial;
 };
 
@@ -25,13 +26,12 @@ extern __thread struct sw_thread_stack sw_thread_stack
  */
 struct sw_range sw_find_stack(sw_addr address, bool is_in_use);
 
-SW_INLINE struct sw_range sw_stack_in_use(sw_addr sp)
+/* From the real sp up, if the thread is known to be on its own stack; else empty. */
+SW_INLINE struct sw_range sw_own_stack(sw_addr sp)
 {
 	sw_addr top = sw_thread_stack.top, low = sw_thread_stack.low;
 
-	if (SW_LIKELY(sp >= low && sp < top))
-		return (struct sw_range){ sp, top - sp };
-	return sw_find_stack(sp, true);
+	return (struct sw_range){ sp, SW_LIKELY(sp >= low && sp < top) ? top - sp : 0 };
 }
 
 #endif

@@ -55,10 +55,13 @@ sw_entry sw_tracer_find_rule(struct sw_tracer *tracer, sw_addr pc, unsigned mark
 	sw_addr site = sw_frame_site(pc, mark);
 	sw_entry rule;
 
+	if (!sw_is_aligned_code(pc))
+		return 0;
 	if (!choose_keys_met_before(tracer, site)) {
 		/* An entry for lasting code is proof enough that the address is such code. */
 		tracer->keys = SW_LASTING_KEYS;
-		rule = pc < SW_LASTING_BIAS ? sw_cache_find(sw_key(&tracer->keys, pc, mark)) : 0;
+		rule = pc < tracer->keys.range.size ? sw_cache_find(sw_key(&tracer->keys, pc, mark))
+						    : 0;
 		if (rule || !choose_new_keys(tracer, site))
 			return rule;
 	}
@@ -74,7 +77,8 @@ static bool fill_window(struct window *window, sw_addr address)
 		window->copy = sw_scratch_take(page_copies, sizeof(*window->copy));
 	window->range.start = address;
 	window->range.size =
-		window->copy && sw_copy_safely(window->copy->bytes, address, size) ? size : 0;
+		window->copy && sw_copy_safely(window->copy->bytes, address, (size_t)size) ? size
+											   : 0;
 	return window->range.size;
 }
 
@@ -90,7 +94,7 @@ static SW_NOINLINE bool read_elsewhere(struct sw_tracer *tracer, struct window *
 		if (!fill_window(window, address))
 			return false;
 	}
-	*value = sw_load((sw_addr)window->copy->bytes + (address - window->range.start));
+	*value = sw_load(sw_address(window->copy->bytes) + (address - window->range.start));
 	return true;
 }
 
@@ -103,24 +107,38 @@ SW_INLINE bool read_word(struct sw_tracer *tracer, struct window *window, sw_add
 	return true;
 }
 
-static enum sw_stop leave_signal_frame(struct sw_tracer *tracer, struct window *window)
+static enum sw_stop leave_signal_frame(struct sw_tracer *tracer, struct window *window,
+				       sw_entry rule)
 {
-	sw_addr context = tracer->sp;
+	const sw_addr sp = tracer->sp, context = sp + sw_entry_operand(rule);
 
 	if (!read_word(tracer, window, context + SW_CONTEXT_FP, &tracer->fp) ||
 	    !read_word(tracer, window, context + SW_CONTEXT_SP, &tracer->sp) ||
 	    !read_word(tracer, window, context + SW_CONTEXT_PC, &tracer->pc))
 		return SW_STOP_UNREADABLE;
+#ifdef SW_NATIVE_LINK
+	if (!read_word(tracer, window, context + SW_CONTEXT_LINK, &tracer->link))
+		return SW_STOP_UNREADABLE;
+#endif
 	tracer->mark = SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
-	if (tracer->sp <= context && ++tracer->descents > SW_MAX_DESCENTS)
+	if (tracer->sp <= sp && ++tracer->descents > SW_MAX_DESCENTS)
 		return SW_STOP_NO_PROGRESS;
+	return SW_STOP_NONE;
+}
+
+static enum sw_stop arrive(struct sw_tracer *tracer, sw_addr return_address, sw_addr sp)
+{
+	tracer->pc = sw_without_signature(return_address);
+	tracer->sp = sp;
+	tracer->mark = SW_METHOD_TABLE;
 	return SW_STOP_NONE;
 }
 
 static enum sw_stop leave_plain_frame(struct sw_tracer *tracer, struct window *window,
 				      sw_entry rule)
 {
-	sw_addr slot = sw_entry_return_slot(rule, sw_entry_base(rule, tracer->sp, tracer->fp));
+	const sw_addr base = sw_entry_base(rule, tracer->sp, tracer->fp);
+	const sw_addr slot = base + sw_entry_return_offset(rule, sw_entry_height(rule));
 
 	/* A frame of fixed size cannot reach beyond its stack. */
 	if (!(rule & SW_ENTRY_FROM_FP) && sw_range_has(tracer->stack, tracer->sp - 1, 1) &&
@@ -134,9 +152,23 @@ static enum sw_stop leave_plain_frame(struct sw_tracer *tracer, struct window *w
 		return SW_STOP_UNREADABLE;
 	if (slot < tracer->sp)
 		return SW_STOP_NO_PROGRESS;
-	tracer->sp = slot + SW_WORD_SIZE;
-	tracer->mark = SW_METHOD_TABLE;
-	return SW_STOP_NONE;
+	return arrive(tracer, tracer->pc, base + sw_entry_height(rule) + SW_WORD_SIZE);
+}
+
+static enum sw_stop leave_realigned_frame(struct sw_tracer *tracer, struct window *window,
+					  sw_entry rule)
+{
+	sw_addr cfa;
+
+	if (!read_word(tracer, window, tracer->fp - sw_entry_operand(rule), &cfa) ||
+	    !read_word(tracer, window, cfa - SW_WORD_SIZE, &tracer->pc))
+		return SW_STOP_UNREADABLE;
+	if (!read_word(tracer, window, tracer->fp, &tracer->fp))
+		tracer->fp = 0;
+	/* A CFA that is loaded may be on another stack. */
+	if (cfa - SW_WORD_SIZE < tracer->sp && ++tracer->descents > SW_MAX_DESCENTS)
+		return SW_STOP_NO_PROGRESS;
+	return arrive(tracer, tracer->pc, cfa);
 }
 
 static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window, sw_entry rule)
@@ -144,7 +176,13 @@ static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window,
 	if (rule & SW_ENTRY_PLAIN)
 		return leave_plain_frame(tracer, window, rule);
 	if (sw_entry_is(rule, SW_SPECIAL_SIGRETURN))
-		return leave_signal_frame(tracer, window);
+		return leave_signal_frame(tracer, window, rule);
+	if (sw_entry_is(rule, SW_SPECIAL_REALIGNED))
+		return leave_realigned_frame(tracer, window, rule);
+#ifdef SW_NATIVE_LINK
+	if (sw_entry_is(rule, SW_SPECIAL_LEAF))
+		return arrive(tracer, tracer->link, tracer->sp + sw_entry_operand(rule));
+#endif
 	return sw_entry_is(rule, SW_SPECIAL_NO_DATA) ? SW_STOP_NO_DATA : SW_STOP_COMPLETE;
 }
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * A walk of this process, in three tiers. The hot loop (tracer_hot.h) takes cached plain steps on a
- * known stack. tracer.c takes any other cached step. The core (tracer_core.c) vets new addresses,
- * decodes their rules and does all that is unusual.
+ * known stack, until it meets the last stack's trail (trail.h). tracer.c takes any other cached
+ * step. The core (tracer_core.c) vets new addresses, decodes their rules and does all that is
+ * unusual.
  */
 #ifndef SW_LIB_TRACER_H
 #define SW_LIB_TRACER_H
@@ -16,6 +17,9 @@
 struct sw_tracer {
 	/* The next frame to report. */
 	sw_addr pc, sp, fp;
+#ifdef SW_NATIVE_LINK
+	sw_addr link; /* if the pc is exact */
+#endif
 	sw_u8 mark;
 
 	sw_u8 stop;
@@ -24,6 +28,9 @@ struct sw_tracer {
 	bool is_detailed; /* the output is struct stapwind_frame, not addresses */
 	void *output;
 	size_t count, max;
+
+	struct sw_trail *trail; /* or null */
+	size_t joint;		/* its frame that the walk is expected to come to */
 
 	struct sw_range stack; /* may be read directly */
 	struct sw_keys keys;   /* of the last frame looked up */
@@ -75,7 +82,7 @@ SW_INLINE void sw_tracer_report(struct sw_tracer *tracer, sw_addr pc, unsigned m
 		((struct stapwind_frame *)tracer->output)[tracer->count++] =
 			sw_public_frame(pc, mark);
 	else
-		((void **)tracer->output)[tracer->count++] = (void *)pc;
+		((void **)tracer->output)[tracer->count++] = sw_pointer(pc);
 }
 
 SW_INLINE bool sw_tracer_is_full(const struct sw_tracer *tracer)

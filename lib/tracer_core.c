@@ -6,6 +6,7 @@
 #include "lib/scratch.h"
 #include "lib/stacks.h"
 #include "lib/tracer.h"
+#include "runtime/unwind/examine.h"
 
 static struct process_walk {
 	struct sw_scratch slot;
@@ -38,10 +39,16 @@ static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range
 	return true;
 }
 
+static bool copy_word(sw_addr address, sw_addr *value)
+{
+	*value = 0; /* every CPU here is little-endian */
+	return sw_copy_safely(value, address, SW_WORD_SIZE);
+}
+
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
 	if (!sw_range_has(process_of(walk)->tracer->stack, address, SW_WORD_SIZE))
-		return sw_copy_safely(value, address, SW_WORD_SIZE);
+		return copy_word(address, value);
 	*value = sw_load(address);
 	return true;
 }
@@ -53,7 +60,7 @@ static sw_bool read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, un
 	if (!sw_range_has(sw_image_segment(image, address, PF_R), address, size))
 		return sw_copy_safely(bytes, address, size);
 	for (unsigned i = 0; i < size; i++)
-		((char *)bytes)[i] = ((const volatile char *)address)[i];
+		((char *)bytes)[i] = ((const volatile char *)sw_pointer(address))[i];
 	return true;
 }
 
@@ -148,31 +155,29 @@ SW_INLINE bool report_next(struct process_walk *process)
 	return true;
 }
 
-/* It replaces the rule by an equal one. */
-static bool is_at_sigreturn(struct sw_walk *walk)
-{
-	sw_u8 code[SW_CODE_WINDOW];
-
-	return read_bytes(walk, walk->pc, code, sizeof(code)) &&
-	       walk->cpu->sigreturn_rule(code, sizeof(code), &walk->rule);
-}
-
 /* `arrival` is the mark that the frame had before the core examined it. */
 static SW_NOINLINE sw_entry entry_for_frame(struct sw_walk *walk, unsigned arrival)
 {
-	bool is_planted = (walk->mark & ~arrival) & SW_MARK_EXACT_PC;
+	const bool is_exact = walk->mark & SW_MARK_EXACT_PC;
+	const bool is_planted = is_exact && !(arrival & SW_MARK_EXACT_PC);
+	sw_entry entry;
 
-	if (walk->plain.cfa)
-		return is_planted ? 0 : sw_entry_for(walk->plain);
 	if (!walk->has_rule)
 		return 0;
 	if (walk->rule.kind == SW_RULE_END)
 		return SW_ENTRY_SPECIAL | (is_planted ? SW_SPECIAL_COROUTINE_END : SW_SPECIAL_END);
-	if (walk->rule.kind == SW_RULE_NONE && !(walk->mark & SW_MARK_EXACT_PC))
-		return SW_ENTRY_SPECIAL | SW_SPECIAL_NO_DATA;
-	if (is_planted && (walk->rule.flags & SW_RULE_INTERRUPT) && is_at_sigreturn(walk))
-		return SW_ENTRY_SPECIAL | SW_SPECIAL_SIGRETURN;
-	return 0;
+	if (walk->rule.kind != SW_RULE_FRAME)
+		return walk->rule.kind == SW_RULE_NONE && !is_exact
+			       ? SW_ENTRY_SPECIAL | SW_SPECIAL_NO_DATA
+			       : 0;
+	/* The test replaces the rule by an equal one. */
+	if (is_planted)
+		return (walk->rule.flags & SW_RULE_INTERRUPT) && sw_is_sigreturn(walk, walk->pc)
+			       ? sw_entry_for_sigreturn(&walk->rule)
+			       : 0;
+	entry = sw_entry_for_frame(&walk->rule);
+	/* Only an interrupted frame has its link register. */
+	return is_exact || !sw_entry_is(entry, SW_SPECIAL_LEAF) ? entry : 0;
 }
 
 /* Not by the tracer's keys: an object's cover its data too, where generated code may come and go.
@@ -184,7 +189,7 @@ static SW_NOINLINE void remember(struct process_walk *process, unsigned arrival,
 
 	if ((is_loaded_code(&process->image, site) ? sw_object_keys(site, &keys)
 						   : sw_jit_keys(site, &keys)) &&
-	    sw_keys_cover(&keys, site))
+	    sw_keys_cover(&keys, site) && sw_is_aligned_code(pc))
 		sw_cache_add(sw_key(&keys, pc, arrival), rule);
 }
 
@@ -198,7 +203,11 @@ SW_INLINE sw_entry consult(struct process_walk *process, struct sw_tracer *trace
 	walk->anchor.pc = tracer->pc;
 	walk->anchor.known = 0;
 	sw_register_set(&walk->anchor, cpu->sp, tracer->sp);
-	sw_register_set(&walk->anchor, cpu->fp, tracer->fp);
+	sw_register_set(&walk->anchor, SW_NATIVE_FP, tracer->fp);
+#ifdef SW_NATIVE_LINK
+	if (arrival & SW_MARK_EXACT_PC)
+		sw_register_set(&walk->anchor, SW_NATIVE_LINK, tracer->link);
+#endif
 	start(process, tracer, arrival, false);
 	for (walk->descents = tracer->descents;; arrival = 0) {
 		if (!report_next(process)) {
@@ -211,12 +220,15 @@ SW_INLINE sw_entry consult(struct process_walk *process, struct sw_tracer *trace
 		if ((walk->mark & SW_MARK_METHOD) == SW_METHOD_INTERRUPT)
 			arrival = SW_MARK_EXACT_PC;
 		rule = entry_for_frame(walk, arrival);
-		if (rule && sw_register_known(&walk->anchor, cpu->fp))
+		if (rule && sw_register_known(&walk->anchor, SW_NATIVE_FP))
 			break;
 	}
 	remember(process, arrival, rule);
 	tracer->sp = walk->sp;
-	tracer->fp = walk->fp;
+	tracer->fp = walk->anchor.values[SW_NATIVE_FP];
+#ifdef SW_NATIVE_LINK
+	tracer->link = walk->anchor.values[SW_NATIVE_LINK];
+#endif
 	tracer->descents = (sw_u8)walk->descents;
 	return rule;
 }

@@ -4,15 +4,15 @@
 
 #include <errno.h>
 #include <stdbool.h>
-#include <unistd.h>
 
 void *__libc_malloc(size_t size);
 
-static bool is_open;
+/* Only for the first thread. */
+static __thread bool is_open __attribute__((tls_model("initial-exec")));
 
 void *malloc(size_t size)
 {
-	if (is_open && gettid() == getpid()) {
+	if (is_open) {
 		is_open = false;
 		take_turn();
 		is_open = true;

@@ -43,8 +43,7 @@ static NOINLINE void walk_every_way(const ucontext_t *context, unsigned flags)
 	struct stack stack;
 
 	errno = EDOM;
-	sound &=
-		TAKE(stack, stapwind_backtrace) >= 1 && stack.pcs[1] == __builtin_return_address(0);
+	sound &= TAKE(stack, stapwind_backtrace) >= 1 && stack.pcs[1] == RETURN_ADDRESS();
 	stapwind_walk(context, frames, MAX_FRAMES, flags, &stop);
 	sound &= stop && errno == EDOM;
 }
@@ -60,8 +59,8 @@ static NOINLINE void walk_through_junk(uintptr_t *start)
 
 		for (int i = 0; i < 6; i++)
 			start[next_random(&seed) % count] = junk(start);
-		for (int i = 0; i < NGREG; i++)
-			context.uc_mcontext.gregs[i] = (greg_t)junk(start);
+		for (int i = 0; i < CONTEXT_WORD_COUNT; i++)
+			CONTEXT_WORDS(&context)[i] = junk(start);
 		walk_every_way(trial % 2 ? &context : NULL, trial % 16 < 2);
 		if (trial % 5 == 0)
 			memcpy(start, saved, count * sizeof(*saved));
@@ -82,7 +81,7 @@ static NOINLINE void nest(int depth, void (*function)(uintptr_t *start))
 
 static void damage_this_stack(void)
 {
-	stack_end = __builtin_frame_address(0);
+	stack_end = (uintptr_t *)stack_pointer();
 	nest(DEPTH, walk_through_junk);
 	nest(0, walk_through_junk);
 	KEEP_FRAME();
@@ -196,7 +195,7 @@ static NOINLINE uintptr_t walk_from_below(void)
 
 	bytes[0] = 0;
 	walk_every_way(NULL, 0);
-	return (uintptr_t)__builtin_frame_address(0) - sizeof(bytes) + bytes[0];
+	return stack_pointer() + bytes[0];
 }
 
 /* As a runtime that sets guard pages, or gives back the stack that a thread no longer needs. */
@@ -256,16 +255,18 @@ int main(void)
 	signal(SIGUSR1, on_signal);
 	nest(2, gather_addresses);
 	edges[2] = (uintptr_t)sbrk(0);
-	edges[3] = 1UL << 47;
+	edges[3] = (uintptr_t)(1ULL << 47);
 	check("the first thread's stack", passes_in_child(on_own_stack));
 	check("a thread's stack", passes_in_child(on_thread_stack));
 	check("a stack between unmapped pages", passes_in_child(on_unknown_stack));
 	check("a stack from malloc", passes_in_child(on_heap_stack));
 	check("a registered stack", passes_in_child(on_registered_stack));
+#ifndef EMULATED /* where the call is always missing, and a page may go between probe and read */
 	check("without process_vm_readv", passes_in_child(in_sandbox));
+	check("memory that comes and goes", passes_in_child(with_memory_coming_and_going));
+#endif
 	check("a stack that adjoined the thread's", passes_in_child(beside_thread_stack));
 	check("holes in a thread's stack", passes_in_child(with_holes_in_thread_stack));
-	check("memory that comes and goes", passes_in_child(with_memory_coming_and_going));
 	check("a cycle ends with a reason", passes_in_child(cycle_ends));
 	return 0;
 }

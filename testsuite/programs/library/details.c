@@ -37,7 +37,7 @@ static bool frame_is(const struct walk *walk, int index, enum stapwind_method me
 
 static NOINLINE void call_through(void (*through)(void (*)(void)), void (*function)(void))
 {
-	expected_return = __builtin_return_address(0);
+	expected_return = RETURN_ADDRESS();
 	through(function); /* NOLINT(clang-analyzer-core.CallAndMessage): null on purpose */
 	KEEP_FRAME();
 }
@@ -54,14 +54,9 @@ static bool marks_guesses(void)
 
 static void test_guesses(void)
 {
-	const size_t size = 16;
-	void *copy = map_island(PAGE);
-
 	call_through(call_without_data, take_both);
 	check("guesses are optional, and marked", marks_guesses());
-	memcpy(copy, (const void *)call_without_data, size);
-	mprotect(copy, PAGE, PROT_READ | PROT_EXEC);
-	call_through((void (*)(void (*)(void)))copy, take_both);
+	call_through(copy_code(call_without_data), take_both);
 	check("unregistered code ends an exact walk",
 	      exact.count == 1 && exact.stop == STAPWIND_STOP_BAD_RETURN);
 	check("a guess passes it", guessed.count > 3 && guessed.frames[3].pc == expected_return &&
@@ -117,8 +112,8 @@ static NOINLINE void test_limits(void)
 	check("every limit", right);
 	getcontext(&context);
 	take(&from_context, &context, 0);
-	check("from getcontext", from_context.count == whole.count &&
-					 from_context.frames[1].pc == __builtin_return_address(0));
+	check("from getcontext",
+	      from_context.count == whole.count && from_context.frames[1].pc == RETURN_ADDRESS());
 }
 
 static NOINLINE uint32_t number_stack(unsigned path, int depth);

@@ -82,9 +82,8 @@ static long *most_used;
 
 static NOINLINE void measure(void)
 {
-	volatile unsigned char *sp, *byte;
+	volatile unsigned char *sp = (void *)stack_pointer(), *byte;
 
-	__asm__ volatile("mov %%rsp, %0" : "=r"(sp) : : "memory");
 	for (byte = sp - PAINTED; byte < sp; byte++)
 		*byte = PAINT;
 	if (measured_call == CHECKED)
@@ -115,7 +114,7 @@ static void in_handler(void)
 
 static void below_odd_frames(void)
 {
-	call_with_rbx_frame(in_handler);
+	call_with_odd_base(in_handler);
 	KEEP_FRAME();
 }
 
@@ -127,13 +126,10 @@ static void below_plugin(void)
 
 static bool measure_every_path(void)
 {
-	void *copy = memcpy(map_island(PAGE), (const void *)call_without_data, 16);
-
 	call_without_data(below_plugin);
 	below_plugin();
 	run_on_stack(below_plugin, map_island(STACK_SIZE), STACK_SIZE);
-	mprotect(copy, PAGE, PROT_READ | PROT_EXEC);
-	((void (*)(void (*)(void)))copy)(measure);
+	copy_code(call_without_data)(measure);
 	return true;
 }
 
@@ -154,9 +150,11 @@ int main(int argc, char **argv)
 #ifndef STATIC
 	call_plugin = (void (*)(void (*)(void)))dlsym(dlopen(argv[argc - 1], RTLD_NOW), "call");
 #endif
+#ifndef EMULATED /* qemu-user has no seccomp */
 	check("no system call on the first thread", passes_in_child(on_first_thread));
 	check("no system call on another thread", passes_in_child(on_other_thread));
 	check("no system call on a registered stack", passes_in_child(on_registered_stack));
+#endif
 	check("no signal handler", passes_in_child(leaves_signals_alone));
 	most_used = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	for (measured_call = 0; measured_call < CALLS; measured_call++) {

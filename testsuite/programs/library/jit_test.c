@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-enum { UNITS = 40, ROUNDS = 4000, THREADS = 3, TRAP_FLAG = 0x100 };
+enum { UNITS = 40, ROUNDS = 4000, THREADS = 3 };
 
 static const char *const expressions[] = { "12f++", "1234f++++", "f23*+", "123456f++++++" };
 static const long constants[] = { 3, 10, 6, 21 };

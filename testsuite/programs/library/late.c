@@ -51,7 +51,7 @@ static NOINLINE bool in_malloc(void)
 	walk_in_malloc = true;
 	memory = malloc(1);
 	free(memory);
-	return sound && holds(&stack, __builtin_return_address(0));
+	return sound && holds(&stack, RETURN_ADDRESS());
 }
 
 static void on_signal(int signal_number)
@@ -64,7 +64,7 @@ static NOINLINE void *wait_then_signal(void *unused)
 {
 	pthread_barrier_wait(&loaded);
 	raise(SIGUSR1);
-	sound &= holds(&stack, __builtin_return_address(0));
+	sound &= holds(&stack, RETURN_ADDRESS());
 	pthread_barrier_wait(&locked);
 	return unused;
 }

@@ -3,6 +3,7 @@
 #ifndef TEST_ORACLE_H
 #define TEST_ORACLE_H
 
+#include "cpu.h"
 #include "testsuite/unit/report.h"
 
 #include <execinfo.h>
@@ -95,6 +96,17 @@ static inline char *map_island(size_t size)
 	munmap(start, PAGE);
 	munmap(start + PAGE + size, PAGE);
 	return start + PAGE;
+}
+
+/* A position-independent function, as code that nobody has described. */
+static inline void (*copy_code(void (*original)(void (*)(void))))(void (*)(void))
+{
+	const size_t size = 32, thumb_bit = CODE_MODE_BITS & (uintptr_t)original;
+	char *copy = memcpy(map_island(PAGE), (const char *)original - thumb_bit, size);
+
+	mprotect(copy, PAGE, PROT_READ | PROT_EXEC);
+	__builtin___clear_cache(copy, copy + size);
+	return (void (*)(void (*)(void)))(copy + thumb_bit);
 }
 
 static inline void run_on_stack(void (*function)(void), void *stack, size_t size)

@@ -60,7 +60,7 @@ static void on_sample(int number)
 
 static NOINLINE void churn(const sigset_t *signals)
 {
-	thread_entry = __builtin_return_address(0);
+	thread_entry = RETURN_ADDRESS();
 	pthread_sigmask(SIG_UNBLOCK, signals, NULL);
 	for (int turn = 0; samples < SAMPLES; turn++)
 		call_plugin(turn);

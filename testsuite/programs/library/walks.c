@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <time.h>
 
-enum { STACK_SIZE = 1 << 16, TRAP_FLAG = 0x100 };
+enum { STACK_SIZE = 1 << 16 };
 
 static volatile int agreed, disagreed;
 static sigjmp_buf escape;
@@ -117,11 +117,12 @@ static void on_step(int number, siginfo_t *info, void *context)
 		disagreed += frames[i].pc != theirs.pcs[i + 2];
 }
 
+#ifdef TRAP_FLAG
 static NOINLINE void set_flags(unsigned long flags)
 {
-	__asm__ volatile("push %0; .cfi_adjust_cfa_offset 8; popf; .cfi_adjust_cfa_offset -8"
+	__asm__ volatile("push %0; .cfi_adjust_cfa_offset %c1; popf; .cfi_adjust_cfa_offset -%c1"
 			 :
-			 : "r"(flags)
+			 : "r"(flags), "i"(sizeof(flags))
 			 : "cc", "memory");
 }
 
@@ -138,6 +139,35 @@ static void test_every_instruction(void)
 	set_flags(0);
 	verdict("at every instruction, the vDSO's too", 30);
 }
+#else
+static NOINLINE void leaf(volatile int *counter)
+{
+	volatile char bytes[40];
+
+	bytes[0] = 1;
+	*counter += bytes[0];
+}
+
+static NOINLINE void middle(int size)
+{
+	leaf(__builtin_alloca((size_t)size));
+	KEEP_FRAME();
+}
+
+/* Without a trap flag, a timer must do. The emulator is told to stop between any instructions. */
+static void test_every_instruction(void)
+{
+	struct sigaction action = { .sa_sigaction = on_step, .sa_flags = SA_SIGINFO };
+	static volatile int size = 16;
+
+	sigaction(SIGALRM, &action, NULL);
+	ualarm(2000, 2000);
+	while (agreed + disagreed < 200)
+		middle(size);
+	ualarm(0, 0);
+	verdict("in leaves, prologues and epilogues", 200);
+}
+#endif
 
 int main(int argc, char **argv)
 {
@@ -154,9 +184,9 @@ int main(int argc, char **argv)
 	verdict("large frames", 3);
 	realigned((size_t)argc * 100);
 	verdict("a realigned frame", 2);
-	with_frame_pointer(call_with_rbx_frame, (size_t)argc * 100);
-	with_frame_pointer(call_with_fp_in_rbx, (size_t)argc * 100);
-	verdict("frames that need rbx", 4);
+	with_frame_pointer(call_with_odd_base, (size_t)argc * 100);
+	with_frame_pointer(call_with_fp_moved, (size_t)argc * 100);
+	verdict("frames that need another register", 4);
 	if (!sigsetjmp(escape, 0))
 		ends_in_call();
 	verdict("a call as the last instruction", 1);
