@@ -144,6 +144,13 @@ static void check_span(struct checker *checker, size_t index)
 	free(rows[1].items);
 }
 
+static const char *other_source(const struct sw_object *object)
+{
+	if (object->file.header.e_machine == EM_ARM)
+		return "EHABI";
+	return object->kind == SW_OBJECT_USER ? "SFrame" : "ORC";
+}
+
 static void print_summary(const struct checker *checker)
 {
 	const sw_u64 *findings = checker->findings;
@@ -162,8 +169,8 @@ static void print_summary(const struct checker *checker)
 		printf("  rows that libdw cannot read, so not compared: %llu\n", findings[UNREAD]);
 	if (checker->filled_bytes || checker->overridden_bytes)
 		printf("  not compared: %s fills in %llu bytes and overrides DWARF in %llu\n",
-		       checker->object.kind == SW_OBJECT_USER ? "SFrame" : "ORC",
-		       checker->filled_bytes, checker->overridden_bytes);
+		       other_source(&checker->object), checker->filled_bytes,
+		       checker->overridden_bytes);
 }
 
 static int compare_tables(struct checker *checker)

@@ -25,7 +25,7 @@ static sw_addr word_at(const struct sw_cpu *cpu, sw_addr address)
 
 static sw_addr register_value(struct machine *machine, sw_u64 number)
 {
-	if (number != machine->cpu->return_column)
+	if (number < machine->cpu->value_count)
 		return word_at(machine->cpu, number);
 	machine->used_pc = true;
 	return machine->pc;
@@ -141,7 +141,7 @@ static bool step(const struct sw_cpu *cpu, const struct sw_rule *rule, sw_addr p
 	struct sw_registers frame = { .pc = pc };
 	sw_addr slot;
 
-	for (unsigned number = 0; number < cpu->register_count; number++)
+	for (unsigned number = 0; number < cpu->value_count; number++)
 		sw_register_set(&frame, number, word_at(cpu, number));
 	return sw_step(&walk, rule, &frame, caller, &slot) == SW_STOP_NONE;
 }
@@ -161,7 +161,7 @@ static void compare_registers(struct machine *machine, const struct sw_rule *rul
 {
 	const struct sw_cpu *cpu = machine->cpu;
 
-	for (unsigned number = 0; number < cpu->register_count && !result->difference; number++) {
+	for (unsigned number = 0; number < cpu->value_count && !result->difference; number++) {
 		sw_addr value = 0;
 		enum outcome outcome = recover(machine, frame, (int)number, &value);
 		bool is_known = outcome == KNOWN || outcome == UNCHANGED, agrees;
@@ -177,6 +177,11 @@ static void compare_registers(struct machine *machine, const struct sw_rule *rul
 		if (!agrees)
 			result->difference = cpu->register_names[number];
 	}
+}
+
+static sw_addr unsigned_pc(const struct sw_cpu *cpu, const struct sw_rule *rule, sw_addr pc)
+{
+	return rule->flags & SW_RULE_INTERRUPT ? pc : sw_strip_signature(pc, cpu->signature_mask);
 }
 
 struct sw_comparison sw_compare_frame(const struct sw_cpu *cpu, const struct sw_rule *rule,
@@ -200,7 +205,8 @@ struct sw_comparison sw_compare_frame(const struct sw_cpu *cpu, const struct sw_
 			result.difference = "whether the stack ends";
 	} else if (!has_cfa || !step(cpu, rule, pc, &caller)) {
 		result.difference = "the CFA";
-	} else if (outcome == NOT_EVALUATED || caller.pc != return_address) {
+	} else if (outcome == NOT_EVALUATED ||
+		   caller.pc != unsigned_pc(cpu, rule, return_address)) {
 		result.difference = "the return address";
 	} else if (is_signal_frame != !!(rule->flags & SW_RULE_INTERRUPT)) {
 		result.difference = "whether it is a signal frame";

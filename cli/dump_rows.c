@@ -67,7 +67,8 @@ void sw_print_rule(const struct sw_cpu *cpu, const struct sw_rule *rule)
 	print_location(cpu, "ra", &rule->return_address);
 	for (unsigned i = 0; i < rule->save_count; i++)
 		print_location(cpu, cpu->register_names[rule->saves[i].target], &rule->saves[i]);
-	printf("%s%s%s", rule->flags & SW_RULE_INTERRUPT ? " interrupt" : "",
+	printf("%s%s%s%s", rule->flags & SW_RULE_INTERRUPT ? " interrupt" : "",
 	       rule->flags & SW_RULE_FP_ONLY ? " fp-only" : "",
-	       rule->flags & SW_RULE_SIGNED_RETURN ? " signed" : "");
+	       rule->flags & SW_RULE_SIGNED_RETURN ? " signed" : "",
+	       rule->flags & SW_RULE_AT_CALLS ? " at-calls" : "");
 }

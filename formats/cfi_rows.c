@@ -4,7 +4,6 @@
  * register, so a look-up needs no storage but the rule that it returns.
  */
 #include "cfi_private.h"
-#include "../runtime/unwind/cpu_x86.h"
 
 #define SW_ANY_COLUMN 0xffffffffU
 /* Each DW_CFA_restore reads the CIE again, so its size bounds the time that an FDE can take. */
@@ -19,13 +18,10 @@ struct sw_cfi_machine {
 	struct sw_rule *draft;
 };
 
-/* On x86 the return column is the pc, which cannot also hold the return address. */
+/* The pc has a column too, on x86 the return column, but cannot hold the return address. */
 static sw_bool sw_holds_value(const struct sw_cpu *cpu, sw_u64 number)
 {
-	sw_bool is_x86 =
-		cpu->elf_machine == SW_MACHINE_X86_64 || cpu->elf_machine == SW_MACHINE_I386;
-
-	return number < cpu->register_count && !(is_x86 && number == cpu->return_column);
+	return number < cpu->value_count;
 }
 
 static struct sw_location sw_in_register(const struct sw_cpu *cpu, sw_u64 number)

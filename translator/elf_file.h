@@ -70,6 +70,8 @@ bool sw_elf_segment(const struct sw_elf_file *file, unsigned type, GElf_Phdr *se
 /* Empty for a null or unreadable section. */
 struct sw_elf_symbols sw_elf_symbols(const struct sw_elf_file *file,
 				     const struct sw_elf_section *section);
+/* Without the Thumb bit of a function. */
+sw_addr sw_elf_symbol_value(const struct sw_elf_file *file, const GElf_Sym *entry);
 bool sw_elf_symbol(const struct sw_elf_symbols *symbols, size_t index,
 		   struct sw_elf_symbol *symbol);
 bool sw_elf_find_symbol(const struct sw_elf_symbols *symbols, const char *name,

@@ -33,6 +33,14 @@ struct sw_elf_symbols sw_elf_symbols(const struct sw_elf_file *file,
 	return symbols;
 }
 
+sw_addr sw_elf_symbol_value(const struct sw_elf_file *file, const GElf_Sym *entry)
+{
+	unsigned type = GELF_ST_TYPE(entry->st_info);
+
+	return type == STT_FUNC || type == STT_GNU_IFUNC ? sw_pc_address(file->cpu, entry->st_value)
+							 : entry->st_value;
+}
+
 bool sw_elf_symbol(const struct sw_elf_symbols *symbols, size_t index, struct sw_elf_symbol *symbol)
 {
 	const struct sw_elf_file *file = symbols->file;
@@ -49,7 +57,7 @@ bool sw_elf_symbol(const struct sw_elf_symbols *symbols, size_t index, struct sw
 	symbol->name = entry->st_name < symbols->names->d_size
 			       ? (const char *)symbols->names->d_buf + entry->st_name
 			       : "";
-	symbol->address = entry->st_value;
+	symbol->address = sw_elf_symbol_value(file, entry);
 	if (file->header.e_type == ET_REL && symbol->section)
 		symbol->address += symbol->section->address;
 	return true;
@@ -86,10 +94,22 @@ static const struct relocation_form {
 	unsigned machine, type, size;
 	bool is_relative;
 } forms[] = {
-	{ EM_X86_64, R_X86_64_64, 8, false },  { EM_X86_64, R_X86_64_PC32, 4, true },
-	{ EM_X86_64, R_X86_64_32, 4, false },  { EM_X86_64, R_X86_64_32S, 4, false },
-	{ EM_X86_64, R_X86_64_PC64, 8, true }, { EM_X86_64, R_X86_64_PLT32, 4, true },
-	{ EM_386, R_386_32, 4, false },	       { EM_386, R_386_PC32, 4, true },
+	{ EM_X86_64, R_X86_64_64, 8, false },
+	{ EM_X86_64, R_X86_64_PC32, 4, true },
+	{ EM_X86_64, R_X86_64_32, 4, false },
+	{ EM_X86_64, R_X86_64_32S, 4, false },
+	{ EM_X86_64, R_X86_64_PC64, 8, true },
+	{ EM_X86_64, R_X86_64_PLT32, 4, true },
+	{ EM_386, R_386_32, 4, false },
+	{ EM_386, R_386_PC32, 4, true },
+	{ EM_AARCH64, R_AARCH64_ABS64, 8, false },
+	{ EM_AARCH64, R_AARCH64_ABS32, 4, false },
+	{ EM_AARCH64, R_AARCH64_PREL64, 8, true },
+	{ EM_AARCH64, R_AARCH64_PREL32, 4, true },
+	{ EM_ARM, R_ARM_ABS32, 4, false },
+	{ EM_ARM, R_ARM_REL32, 4, true },
+	{ EM_ARM, R_ARM_PREL31, 4, true },
+	{ EM_ARM, R_ARM_TARGET2, 4, true },
 };
 
 static const char *apply(const struct sw_elf_symbols *symbols, const GElf_Rela *relocation,
@@ -113,6 +133,8 @@ static const char *apply(const struct sw_elf_symbols *symbols, const GElf_Rela *
 	value = symbol.address + (has_addend ? (sw_u64)relocation->r_addend : value);
 	if (form->is_relative)
 		value -= contents->address + relocation->r_offset;
+	if (form->machine == EM_ARM && form->type == R_ARM_PREL31)
+		value &= INT32_MAX;
 	memcpy(contents->bytes + relocation->r_offset, &value, form->size);
 	return NULL;
 }

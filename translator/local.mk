@@ -9,6 +9,6 @@ translator_sources += \
 	translator/pack.c translator/pack.h translator/pack_names.c \
 	translator/pack_rules.c translator/plt.c translator/pool.c \
 	translator/pool.h translator/rows.c translator/rows.h \
-	translator/source_dwarf.c translator/source_orc.c translator/source_sframe.c translator/sources.c \
+	translator/source_dwarf.c translator/source_ehabi.c translator/source_orc.c translator/source_sframe.c translator/sources.c \
 	translator/sources.h translator/symbols.c translator/symbols.h \
 	translator/translate.c translator/translate.h

@@ -58,6 +58,7 @@ static const struct source {
 	{ sw_read_eh_frame, prefer_earlier, true },
 	{ sw_read_debug_frame, prefer_earlier, true },
 	{ sw_read_sframe, prefer_earlier, false },
+	{ sw_read_exidx, prefer_earlier, false },
 	{ sw_read_orc, prefer_orc_if_different, false },
 };
 

@@ -13,6 +13,7 @@ sw_rows sw_read_rules(struct sw_object *object, struct sw_pool *rules);
 sw_rows sw_read_eh_frame(struct sw_object *object, struct sw_pool *rules);
 sw_rows sw_read_debug_frame(struct sw_object *object, struct sw_pool *rules);
 sw_rows sw_read_sframe(struct sw_object *object, struct sw_pool *rules);
+sw_rows sw_read_exidx(struct sw_object *object, struct sw_pool *rules);
 sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules);
 
 /* Is a function's range part of the code? If not, *fault is null when the linker discarded it. */

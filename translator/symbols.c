@@ -106,7 +106,7 @@ static void add_dynamic_segment(struct gathering *gathering)
 
 		symbol.name = dwfl_module_getsym_info(module, i, &symbol.entry, &loaded, NULL, NULL,
 						      NULL);
-		symbol.address = symbol.entry.st_value;
+		symbol.address = sw_elf_symbol_value(&gathering->object->file, &symbol.entry);
 		if (symbol.name && symbol.entry.st_shndx && symbol.entry.st_shndx < SHN_LORESERVE)
 			consider(gathering, &symbol, false);
 	}

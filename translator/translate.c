@@ -83,7 +83,21 @@ bool sw_translate_image(const char *name, const void *image, size_t size,
 	return translated;
 }
 
-/* The kernel's struct vdso_image starts with the address and the size of an ELF file. */
+/* On ARM the ELF file lies between NAME_start and NAME_end. */
+static struct sw_contents read_between(const struct sw_elf_symbols *symbols,
+				       const struct sw_object *kernel,
+				       const struct sw_elf_symbol *start, size_t stem)
+{
+	char *name = sw_asprintf("%.*s_end", (int)stem, start->name);
+	struct sw_elf_symbol end;
+	bool has_end = sw_elf_find_symbol(symbols, name, &end) && end.address > start->address;
+
+	free(name);
+	return sw_elf_read_address(&kernel->file, start->address,
+				   has_end ? end.address - start->address : 0);
+}
+
+/* On x86 a struct vdso_image starts with the address and the size of an ELF file. */
 static struct sw_contents read_vdso(const struct sw_object *kernel, const char *name)
 {
 	struct sw_elf_symbols symbols = sw_object_symbols(kernel);
@@ -91,10 +105,13 @@ static struct sw_contents read_vdso(const struct sw_object *kernel, const char *
 	struct sw_elf_symbol symbol;
 	struct sw_contents fields;
 	struct sw_cursor cursor;
+	const char *suffix = strrchr(name, '_');
 	sw_u64 address, size;
 
 	if (!sw_elf_find_symbol(&symbols, name, &symbol))
 		return (struct sw_contents){ 0 };
+	if (suffix && !strcmp(suffix, "_start"))
+		return read_between(&symbols, kernel, &symbol, (size_t)(suffix - name));
 	fields = sw_elf_read_address(&kernel->file, symbol.address, 2ULL * word);
 	cursor = sw_cursor_over(fields.bytes, fields.size);
 	address = sw_cursor_unsigned(&cursor, word);

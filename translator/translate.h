@@ -16,7 +16,7 @@ struct sw_translate_options {
 	bool symbols;
 	bool lines;
 	bool find_debug_file;
-	bool dwarf_only;	/* leaves out ORC and SFrame, for comparing with a DWARF reader */
+	bool dwarf_only; /* leaves out the other sources, for comparing with a DWARF reader */
 	const char *debug_path; /* as elfutils takes it; null for ":.debug:/usr/lib/debug" */
 	/* Gets each fault that costs only part of the table. The message starts with the name. */
 	void (*warn)(void *context, const char *message);
@@ -40,7 +40,10 @@ bool sw_translate(const char *name, int fd, const struct sw_translate_options *o
 bool sw_translate_image(const char *name, const void *image, size_t size,
 			const struct sw_translate_options *options, struct sw_translation *result);
 
-/* The same for the vDSO that vmlinux holds as `symbol`: "vdso_image_64" or "vdso_image_32". */
+/*
+ * The same for the vDSO that vmlinux holds as `symbol`: on x86 "vdso_image_64" or
+ * "vdso_image_32", on ARM "vdso_start" or "vdso32_start".
+ */
 bool sw_translate_vdso(const char *vmlinux, const char *symbol,
 		       const struct sw_translate_options *options, struct sw_translation *result);
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "call_site.h"
 
-#define SW_SMALLEST_PAGE 4096
 #define SW_MAX_STUB_INSTRUCTIONS 2 /* a landing pad and a jump */
 
 SW_API sw_bool sw_read_call_site(struct sw_walk *walk, sw_addr end, struct sw_call_site *site)
 {
+	site->mode = (sw_u8)(end & walk->cpu->mode_mask);
+	end -= site->mode;
 	site->end = end;
 	site->size = SW_CODE_WINDOW;
 	if (walk->ops->read_bytes(walk, end - site->size, site->code, site->size))

@@ -5,14 +5,22 @@
 
 #include "walk.h"
 
+#define SW_SMALLEST_PAGE 4096
+
 /* The code that ends at `end`: fewer than SW_CODE_WINDOW bytes if the page before is unreadable. */
 struct sw_call_site {
 	sw_addr end;
 	unsigned size;
+	sw_u8 mode;
 	sw_u8 code[SW_CODE_WINDOW];
 };
 
 SW_API sw_bool sw_read_call_site(struct sw_walk *walk, sw_addr end, struct sw_call_site *site);
+
+SW_INLINE sw_bool sw_is_call(const struct sw_cpu *cpu, const struct sw_call_site *site)
+{
+	return cpu->ends_in_call(site->code + site->size, site->size, site->mode);
+}
 
 /* Reads as many as it can of `size` bytes, at most a page, and returns how many. */
 SW_API unsigned sw_read_code(struct sw_walk *walk, sw_addr address, sw_u8 *code, unsigned size);

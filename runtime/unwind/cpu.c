@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cpu.h"
 #include "cpu_aarch64.h"
+#include "cpu_arm.h"
 #include "cpu_x86.h"
 
 SW_API const struct sw_cpu *sw_cpu_for_machine(unsigned elf_machine)
@@ -12,6 +13,8 @@ SW_API const struct sw_cpu *sw_cpu_for_machine(unsigned elf_machine)
 		return sw_cpu_i386();
 	case SW_MACHINE_AARCH64:
 		return sw_cpu_aarch64();
+	case SW_MACHINE_ARM:
+		return sw_cpu_arm();
 	default:
 		return SW_NULL;
 	}

@@ -54,13 +54,15 @@ static sw_bool sw_x86_ends_in(const sw_u8 *end, unsigned size, sw_u8 direct, sw_
 	return 0;
 }
 
-static sw_bool sw_x86_ends_in_call(const sw_u8 *end, unsigned size)
+static sw_bool sw_x86_ends_in_call(const sw_u8 *end, unsigned size, unsigned mode)
 {
+	(void)mode;
 	return sw_x86_ends_in(end, size, SW_X86_CALL_DIRECT, SW_X86_GROUP_5);
 }
 
-static sw_bool sw_x86_ends_in_probed_call(const sw_u8 *end, unsigned size)
+static sw_bool sw_x86_ends_in_probed_call(const sw_u8 *end, unsigned size, unsigned mode)
 {
+	(void)mode;
 	return sw_x86_ends_in(end, size, SW_X86_BREAKPOINT, SW_X86_BREAKPOINT);
 }
 
@@ -138,6 +140,7 @@ SW_API const struct sw_cpu *sw_cpu_x86_64(void)
 		.elf_machine = SW_MACHINE_X86_64,
 		.word_size = 8,
 		.register_count = SW_COUNT(names),
+		.value_count = SW_RIP,
 		.sp = SW_RSP,
 		.fp = SW_RBP,
 		.return_column = SW_RIP,
@@ -165,6 +168,7 @@ SW_API const struct sw_cpu *sw_cpu_i386(void)
 		.elf_machine = SW_MACHINE_I386,
 		.word_size = 4,
 		.register_count = SW_COUNT(names),
+		.value_count = SW_EIP,
 		.sp = SW_ESP,
 		.fp = SW_EBP,
 		.return_column = SW_EIP,

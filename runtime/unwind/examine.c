@@ -2,8 +2,12 @@
 #include "examine.h"
 #include "call_site.h"
 
+/* The code around a return address that may show it to be the outermost. */
+#define SW_BEFORE_OUTERMOST 72
+#define SW_AFTER_OUTERMOST 8
+
 enum sw_evidence { SW_FOLLOWS_CALL, SW_FOLLOWS_NO_CALL, SW_CODE_UNREADABLE };
-enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_PLANTED };
+enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_END };
 
 static enum sw_evidence sw_check_call(struct sw_walk *walk)
 {
@@ -14,8 +18,9 @@ static enum sw_evidence sw_check_call(struct sw_walk *walk)
 		return SW_CODE_UNREADABLE;
 	end = site.code + site.size;
 	/* Padding between functions may consist of breakpoints, but it has no rule. */
-	if (walk->cpu->ends_in_call(end, site.size) ||
-	    (walk->rule.kind != SW_RULE_NONE && walk->cpu->ends_in_probed_call(end, site.size)))
+	if (sw_is_call(walk->cpu, &site) ||
+	    (walk->rule.kind != SW_RULE_NONE &&
+	     walk->cpu->ends_in_probed_call(end, site.size, site.mode)))
 		return SW_FOLLOWS_CALL;
 	return site.size == SW_CODE_WINDOW ? SW_FOLLOWS_NO_CALL : SW_CODE_UNREADABLE;
 }
@@ -31,8 +36,9 @@ SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc)
 {
 	sw_u8 code[SW_CODE_WINDOW];
 
-	return walk->cpu->sigreturn_rule(code, sw_read_code(walk, pc, code, sizeof(code)),
-					 &walk->rule);
+	return walk->cpu->sigreturn_rule(
+		code, sw_read_code(walk, sw_pc_address(walk->cpu, pc), code, sizeof(code)),
+		&walk->rule);
 }
 
 /* Some libcs and Go describe their signal trampoline wrongly or not at all. */
@@ -42,6 +48,23 @@ static sw_bool sw_take_sigreturn_rule(struct sw_walk *walk)
 		return 0;
 	walk->rule_origin = SW_ORIGIN_SIGRETURN;
 	return 1;
+}
+
+static void sw_take_end_rule(struct sw_walk *walk)
+{
+	sw_rule_init(&walk->rule, SW_RULE_END);
+	walk->rule_origin = SW_ORIGIN_END;
+}
+
+/* EHABI has no way to say that a stack ends. */
+static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
+{
+	sw_addr address = sw_pc_address(walk->cpu, walk->pc);
+	sw_u8 code[SW_BEFORE_OUTERMOST + SW_AFTER_OUTERMOST];
+
+	return walk->ops->read_bytes(walk, address - SW_BEFORE_OUTERMOST, code, sizeof(code)) &&
+	       walk->cpu->is_outermost(code + SW_BEFORE_OUTERMOST, SW_BEFORE_OUTERMOST,
+				       SW_AFTER_OUTERMOST);
 }
 
 /*
@@ -54,10 +77,11 @@ static enum sw_stop sw_examine_planted(struct sw_walk *walk)
 	if (sw_take_sigreturn_rule(walk))
 		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
-	if (walk->rule.kind != SW_RULE_END && !sw_has_no_frame(walk->cpu, &walk->rule))
+	/* With a link register, all of a leaf has the rule of a function's start. */
+	if (walk->rule.kind != SW_RULE_END &&
+	    (walk->cpu->decode_effect || !sw_has_no_frame(walk->cpu, &walk->rule)))
 		return SW_STOP_BAD_RETURN;
-	sw_rule_init(&walk->rule, SW_RULE_END);
-	walk->rule_origin = SW_ORIGIN_PLANTED;
+	sw_take_end_rule(walk);
 	return SW_STOP_NONE;
 }
 
@@ -98,6 +122,8 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 	/* This may be the `ret` in front of a planted address; only the code could tell. */
 	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
 		return SW_STOP_UNREADABLE_CODE;
+	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
+		sw_take_end_rule(walk);
 	sw_take_plain_rule(walk);
 	if (cached && walk->plain.cfa && evidence == SW_FOLLOWS_CALL)
 		*cached = (struct sw_cached_rule){ key, walk->plain };
@@ -114,8 +140,11 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 		return SW_STOP_NONE;
 	}
 	sw_fetch_rule(walk);
-	if (walk->rule.kind != SW_RULE_NONE || (walk->code.flags & SW_CODE_TRUSTED) ||
-	    !sw_take_sigreturn_rule(walk))
+	if (walk->rule.kind == SW_RULE_NONE && !(walk->code.flags & SW_CODE_TRUSTED) &&
+	    sw_take_sigreturn_rule(walk))
+		return SW_STOP_NONE;
+	/* Where the code can overrule the rule, the step must ask it. */
+	if (!walk->cpu->decode_effect)
 		sw_take_plain_rule(walk);
 	return SW_STOP_NONE;
 }
@@ -123,9 +152,8 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 SW_API void sw_fetch_rule(struct sw_walk *walk)
 {
 	if (walk->rule_origin == SW_ORIGIN_LOOKUP)
-		walk->rule_method = walk->ops->find_rule(walk, sw_frame_site(walk->pc, walk->mark),
-							 &walk->rule);
-	else if (walk->rule_origin == SW_ORIGIN_PLANTED)
+		walk->rule_method = walk->ops->find_rule(walk, sw_walk_site(walk), &walk->rule);
+	else if (walk->rule_origin == SW_ORIGIN_END)
 		sw_rule_init(&walk->rule, SW_RULE_END);
 	else if (!sw_is_sigreturn(walk, walk->pc))
 		sw_rule_init(&walk->rule, SW_RULE_NONE);
@@ -149,6 +177,16 @@ static sw_bool sw_pass_return_hook(struct sw_walk *walk)
 	return 1;
 }
 
+/* A signal trampoline may be the first thing in its mapping. */
+static enum sw_stop sw_examine_stray(struct sw_walk *walk)
+{
+	if (!walk->ops->find_code(walk, sw_pc_address(walk->cpu, walk->pc), &walk->code) ||
+	    (walk->code.flags & SW_CODE_OTHER_SIDE) || !sw_take_sigreturn_rule(walk))
+		return SW_STOP_BAD_RETURN;
+	walk->mark |= SW_MARK_EXACT_PC;
+	return SW_STOP_NONE;
+}
+
 SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
 {
 	sw_bool exact_pc, executable;
@@ -159,10 +197,10 @@ SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
 	if (!sw_pass_return_hook(walk))
 		return SW_STOP_LOST_HOOK;
 	exact_pc = walk->mark & SW_MARK_EXACT_PC;
-	executable = walk->ops->find_code(walk, sw_frame_site(walk->pc, walk->mark), &walk->code);
+	executable = walk->ops->find_code(walk, sw_walk_site(walk), &walk->code);
 	if (executable && (walk->code.flags & SW_CODE_OTHER_SIDE))
 		return exact_pc ? SW_STOP_COMPLETE : SW_STOP_BAD_RETURN;
 	if (exact_pc)
 		return sw_examine_exact_pc(walk, executable);
-	return executable ? sw_examine_return_address(walk) : SW_STOP_BAD_RETURN;
+	return executable ? sw_examine_return_address(walk) : sw_examine_stray(walk);
 }

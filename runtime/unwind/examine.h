@@ -21,8 +21,13 @@ SW_API void sw_fetch_rule(struct sw_walk *walk);
 /* The walk's `unhook`, if it has one. */
 SW_INLINE sw_bool sw_unhook(struct sw_walk *walk, sw_addr slot, sw_addr sp, sw_addr fp, sw_addr *pc)
 {
-	return !walk->ops->unhook ||
-	       walk->ops->unhook(walk, &(struct sw_return){ slot, sp, fp }, pc);
+	sw_addr hooked = *pc;
+
+	if (walk->ops->unhook && !walk->ops->unhook(walk, &(struct sw_return){ slot, sp, fp }, pc))
+		return 0;
+	if (*pc != hooked)
+		*pc = sw_unsigned_pc(walk, *pc);
+	return 1;
 }
 
 #endif

@@ -6,7 +6,6 @@
 #include "step.h"
 #include "trace.h"
 
-#define SW_MAX_SNIFFED_WORDS 4096
 #define SW_HARD_WORK 1024
 #define SW_MAX_SAVED_REGISTERS 6
 #define SW_MAX_REALIGNMENT 256
@@ -33,8 +32,7 @@ static sw_bool sw_step_from_entry(struct sw_walk *walk, struct sw_registers *cal
 	pc = caller->pc;
 	return sw_unhook(walk, *slot, *slot + walk->cpu->word_size, 0, &pc) &&
 	       walk->ops->find_code(walk, sw_frame_site(pc, 0), &code) &&
-	       sw_read_call_site(walk, pc, site) &&
-	       walk->cpu->ends_in_call(site->code + site->size, site->size);
+	       sw_read_call_site(walk, pc, site) && sw_is_call(walk->cpu, site);
 }
 
 /* A return to a smashed address leaves it just below sp, and sp as it was before some call. */
@@ -90,8 +88,7 @@ static void sw_weigh_call(struct sw_walk *walk, const struct sw_call_site *site,
 	if (sw_spend(walk, SW_READ_WORK) && sw_call_target(walk, site, &entry))
 		sw_weigh_entry(walk, entry, candidate, scratch);
 	/* Code that cannot be followed is often a probe's breakpoint, on a function's entry. */
-	else if (aligned && candidate->slot == walk->sp && (walk->mark & SW_MARK_EXACT_PC) &&
-		 walk->cpu->decode)
+	else if (aligned && candidate->slot == walk->sp && (walk->mark & SW_MARK_EXACT_PC))
 		candidate->fit = SW_FIT_LIKELY;
 	else
 		candidate->fit = aligned ? SW_FIT_POSSIBLE : SW_FIT_POOR;
@@ -204,7 +201,7 @@ static sw_addr sw_original_slot(struct sw_walk *walk, sw_addr slot)
 {
 	sw_addr word = walk->cpu->word_size, copy, caller_sp, original;
 
-	if (!walk->cpu->decode || !sw_peek_stack(walk, slot, &copy))
+	if (!sw_peek_stack(walk, slot, &copy))
 		return slot;
 	for (unsigned i = 1; i <= SW_MAX_SAVED_REGISTERS; i++)
 		if (sw_peek_stack(walk, walk->fp - i * word, &caller_sp) &&
@@ -222,7 +219,7 @@ static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 	struct sw_prediction prediction = { 0 };
 
 	if (!chosen.slot) {
-		if (walk->cpu->decode && sw_predict_return(walk, caller, &prediction)) {
+		if (sw_predict_return(walk, caller, &prediction)) {
 			caller->known &= walk->cpu->callee_saved;
 			return prediction.slot;
 		}
@@ -259,7 +256,6 @@ SW_API SW_NOINLINE sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_regis
 		walk->hard_frames[walk->hard_frame_count++ % SW_HARD_FRAMES] =
 			(struct sw_hard_frame){ (sw_u32)walk->pc,
 						(sw_u32)(*return_slot - walk->sp) };
-	caller->pc &= ~walk->cpu->signature_mask;
 	sw_register_set(caller, walk->cpu->sp, *return_slot + walk->cpu->word_size);
 	return 1;
 }

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Finds a caller where no rule does. Internal to the core. Both functions need walk->anchor to be
- * at the current frame, and overwrite walk->rule. On success they set the caller's pc and what is
- * known of its registers (sp always), and the address that the pc was read from.
+ * Finds a caller where no rule does, on a CPU whose calls push. Internal to the core.
+ * Both functions need walk->anchor to be at the current frame, and overwrite walk->rule. On success
+ * they set the caller's pc and what is known of its registers (sp always), and the address that the
+ * pc was read from.
  */
 #ifndef SW_GUESS_H
 #define SW_GUESS_H
 
 #include "walk.h"
+
+#define SW_MAX_SNIFFED_WORDS 4096
 
 /* For a pc outside all code: succeeds only if the registers prove which call went there. */
 SW_API sw_bool sw_prove_caller(struct sw_walk *walk, struct sw_registers *caller,

@@ -5,18 +5,34 @@ core_sources += \
 	runtime/unwind/call_site.h \
 	runtime/unwind/cpu.c \
 	runtime/unwind/cpu.h \
+	runtime/unwind/cpu_aarch64.c \
+	runtime/unwind/cpu_aarch64.h \
+	runtime/unwind/cpu_arm.c \
+	runtime/unwind/cpu_arm.h \
 	runtime/unwind/cpu_x86.c \
 	runtime/unwind/cpu_x86.h \
+	runtime/unwind/decode_aarch64.c \
+	runtime/unwind/decode_arm.c \
+	runtime/unwind/decode_arm.h \
+	runtime/unwind/decode_thumb.c \
 	runtime/unwind/decode_x86.c \
+	runtime/unwind/effect.h \
 	runtime/unwind/examine.c \
 	runtime/unwind/examine.h \
 	runtime/unwind/frame.h \
 	runtime/unwind/guess.c \
 	runtime/unwind/guess.h \
 	runtime/unwind/instruction.h \
+	runtime/unwind/linked.h \
+	runtime/unwind/linked_guess.c \
+	runtime/unwind/linked_prologue.c \
+	runtime/unwind/linked_settle.c \
 	runtime/unwind/plain.h \
 	runtime/unwind/predict.c \
 	runtime/unwind/predict.h \
+	runtime/unwind/rehearsal.c \
+	runtime/unwind/rehearsal.h \
+	runtime/unwind/rehearsal_state.h \
 	runtime/unwind/rule.h \
 	runtime/unwind/step.c \
 	runtime/unwind/step.h \

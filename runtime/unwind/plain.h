@@ -27,7 +27,8 @@ SW_INLINE struct sw_plain_rule sw_plain_rule(const struct sw_cpu *cpu, const str
 	struct sw_plain_rule plain = { 0 };
 	const struct sw_location *fp = sw_rule_save(rule, cpu->fp);
 
-	if (rule->kind != SW_RULE_FRAME || (rule->flags & ~SW_RULE_FP_ONLY) ||
+	if (rule->kind != SW_RULE_FRAME ||
+	    (rule->flags & (SW_RULE_INTERRUPT | SW_RULE_CFA_BOUND)) ||
 	    rule->cfa.kind != SW_CFA_REGISTER || rule->cfa.offset <= 0 ||
 	    (rule->cfa.offset & SW_PLAIN_FLAGS) ||
 	    (rule->cfa.base != cpu->sp && rule->cfa.base != cpu->fp) ||

@@ -7,22 +7,27 @@
 #define SW_SMALL_FUNCTION 0x400
 #define SW_LARGEST_FUNCTION 0x20000
 
-SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site)
+SW_API enum sw_word sw_classify_address(struct sw_walk *walk, const struct sw_return *to,
+					sw_addr pc, struct sw_call_site *site)
 {
 	struct sw_code code;
-	sw_addr pc;
 
-	if (!sw_peek_stack(walk, slot, &pc))
-		return SW_WORD_DATA;
-	pc &= ~walk->cpu->signature_mask;
-	if (pc < SW_LOWEST_CODE || !sw_unhook(walk, slot, slot + walk->cpu->word_size, 0, &pc) ||
-	    !walk->ops->find_code(walk, sw_frame_site(pc, 0), &code) ||
+	if (pc < SW_LOWEST_CODE || !sw_unhook(walk, to->slot, to->sp, to->fp, &pc) ||
+	    !walk->ops->find_code(walk, sw_frame_site(sw_pc_address(walk->cpu, pc), 0), &code) ||
 	    (code.flags & SW_CODE_OTHER_SIDE) || !sw_spend(walk, SW_READ_WORK))
 		return SW_WORD_DATA;
 	if (!sw_read_call_site(walk, pc, site))
 		return SW_WORD_UNREADABLE_CODE;
-	return walk->cpu->ends_in_call(site->code + site->size, site->size) ? SW_WORD_RETURN_ADDRESS
-									    : SW_WORD_CODE;
+	return sw_is_call(walk->cpu, site) ? SW_WORD_RETURN_ADDRESS : SW_WORD_CODE;
+}
+
+SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site)
+{
+	const struct sw_return to = { .slot = slot, .sp = slot + walk->cpu->word_size };
+	sw_addr pc;
+
+	return sw_peek_stack(walk, slot, &pc) ? sw_classify_address(walk, &to, pc, site)
+					      : SW_WORD_DATA;
 }
 
 /* A tail call through a pointer, or a switch. */

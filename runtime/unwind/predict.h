@@ -34,6 +34,8 @@ struct sw_candidate {
 
 /* Looks at the word in a slot of the stack. For a return address, `site` is its call. */
 SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site);
+SW_API enum sw_word sw_classify_address(struct sw_walk *walk, const struct sw_return *to,
+					sw_addr pc, struct sw_call_site *site);
 
 struct sw_prediction {
 	sw_addr slot;	  /* that a return would use, or 0 */

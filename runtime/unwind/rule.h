@@ -26,7 +26,11 @@ enum sw_rule_flag {
 	/* The source tracks few registers (ORC, SFrame): besides fp, those not listed are lost. */
 	SW_RULE_FP_ONLY = 2,
 	SW_RULE_SIGNED_RETURN = 4,
-	SW_RULE_FLAGS = 7
+	/* The source does not describe prologues and epilogues (EHABI, frame records). */
+	SW_RULE_AT_CALLS = 8,
+	/* The caller's sp is the CFA or higher. */
+	SW_RULE_CFA_BOUND = 16,
+	SW_RULE_FLAGS = 31
 };
 
 enum sw_cfa_kind {

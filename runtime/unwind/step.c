@@ -43,8 +43,30 @@ SW_API sw_bool sw_rule_is_self_contained(const struct sw_cpu *cpu, const struct 
 	return !inherited;
 }
 
+SW_API sw_bool sw_rebase_on_record(const struct sw_cpu *cpu, struct sw_rule *rule)
+{
+	const struct sw_location *fp = sw_rule_save(rule, cpu->fp);
+
+	if (rule->cfa.base != cpu->sp)
+		return 1;
+	if (rule->cfa.kind != SW_CFA_REGISTER || !fp || fp->kind != SW_LOCATION_AT_CFA ||
+	    fp->offset >= 0 || rule->return_address.kind != SW_LOCATION_AT_CFA ||
+	    rule->return_address.offset != fp->offset + cpu->word_size)
+		return 0;
+	rule->cfa.base = cpu->fp;
+	rule->cfa.offset = (sw_s32) - (sw_u32)fp->offset;
+	return 1;
+}
+
+SW_INLINE sw_bool sw_read_with(struct sw_walk *walk, sw_read_stack_fn *read, sw_addr address,
+			       sw_addr *value)
+{
+	return SW_UNLIKELY(read) ? read(walk, address, value) : sw_read_stack(walk, address, value);
+}
+
 static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
-				const struct sw_registers *frame, sw_addr *cfa)
+				const struct sw_registers *frame, sw_addr *cfa,
+				sw_read_stack_fn *read)
 {
 	sw_addr mask = walk->cpu->address_mask, value;
 
@@ -61,7 +83,7 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 		value += frame->values[rule->index] * rule->argument;
 	}
 	if ((rule->kind == SW_CFA_LOAD || rule->kind == SW_CFA_INDEXED_LOAD) &&
-	    !sw_read_stack(walk, value & mask, &value))
+	    !sw_read_with(walk, read, value & mask, &value))
 		return SW_STOP_UNREADABLE;
 	if (rule->kind != SW_CFA_PLT || (frame->pc & 15) >= rule->argument)
 		value += (sw_addr)rule->addend;
@@ -72,7 +94,7 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 /* *slot becomes the address that the value was read from, or 0. */
 static enum sw_stop sw_find_value(struct sw_walk *walk, const struct sw_location *location,
 				  const struct sw_registers *frame, sw_addr cfa, sw_addr *value,
-				  sw_addr *slot)
+				  sw_addr *slot, sw_read_stack_fn *read)
 {
 	sw_addr base = cfa;
 
@@ -89,25 +111,23 @@ static enum sw_stop sw_find_value(struct sw_walk *walk, const struct sw_location
 	if (location->kind == SW_LOCATION_CFA_PLUS || location->kind == SW_LOCATION_REGISTER_PLUS)
 		return SW_STOP_NONE;
 	*slot = *value;
-	return sw_read_stack(walk, *slot, value) ? SW_STOP_NONE : SW_STOP_UNREADABLE;
+	return sw_read_with(walk, read, *slot, value) ? SW_STOP_NONE : SW_STOP_UNREADABLE;
 }
 
-SW_API enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
-			    const struct sw_registers *frame, struct sw_registers *caller,
-			    sw_addr *return_slot)
+SW_API enum sw_stop sw_step_reading(struct sw_walk *walk, const struct sw_rule *rule,
+				    const struct sw_registers *frame, struct sw_registers *caller,
+				    sw_addr *return_slot, sw_read_stack_fn *read)
 {
 	const struct sw_cpu *cpu = walk->cpu;
 	sw_u32 kept = rule->flags & SW_RULE_FP_ONLY ? 1U << cpu->fp : cpu->callee_saved;
 	sw_addr cfa, value, slot;
-	enum sw_stop stop = sw_find_cfa(walk, &rule->cfa, frame, &cfa);
+	enum sw_stop stop = sw_find_cfa(walk, &rule->cfa, frame, &cfa, read);
 
 	if (!stop)
 		stop = sw_find_value(walk, &rule->return_address, frame, cfa, &caller->pc,
-				     return_slot);
+				     return_slot, read);
 	if (stop)
 		return stop;
-	if (rule->flags & SW_RULE_SIGNED_RETURN)
-		caller->pc &= ~cpu->signature_mask;
 
 	caller->known = frame->known & kept;
 	walk->presumed = rule->flags || rule->save_count ? 0 : frame->known & ~kept;
@@ -118,7 +138,7 @@ SW_API enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
 		const struct sw_location *save = &rule->saves[i];
 
 		/* Losing a register matters only if a later rule asks for it, as all do for sp. */
-		stop = sw_find_value(walk, save, frame, cfa, &value, &slot);
+		stop = sw_find_value(walk, save, frame, cfa, &value, &slot, read);
 		if (!stop)
 			sw_register_set(caller, save->target, value);
 		else if (save->target == cpu->sp)
@@ -126,5 +146,9 @@ SW_API enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
 		else
 			caller->known &= ~(1U << save->target);
 	}
+	if (rule->flags & SW_RULE_INTERRUPT)
+		sw_take_mode(cpu, caller);
+	else
+		caller->pc = sw_unsigned_pc(walk, caller->pc);
 	return SW_STOP_NONE;
 }

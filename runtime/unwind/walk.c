@@ -3,6 +3,7 @@
 #include "walk.h"
 #include "examine.h"
 #include "guess.h"
+#include "linked.h"
 #include "step.h"
 
 static sw_addr sw_frame_pointer(const struct sw_cpu *cpu, const struct sw_registers *registers)
@@ -24,6 +25,8 @@ static enum sw_stop sw_enter_anchor(struct sw_walk *walk, sw_addr return_slot, u
 	walk->lag = 0;
 	walk->reported = 0;
 	stop = sw_examine_frame(walk);
+	if (walk->sp_is_bound)
+		walk->plain.cfa = 0;
 	walk->anchor.pc = walk->pc;
 	walk->anchor_mark = walk->mark;
 	return stop;
@@ -36,8 +39,10 @@ static sw_bool sw_replay(struct sw_walk *walk, struct sw_registers *scratch)
 		sw_addr slot;
 
 		walk->has_rule = 0;
-		walk->ops->find_rule(walk, sw_frame_site(walk->anchor.pc, walk->anchor_mark),
-				     &walk->rule);
+		walk->ops->find_rule(
+			walk,
+			sw_frame_site(sw_pc_address(walk->cpu, walk->anchor.pc), walk->anchor_mark),
+			&walk->rule);
 		if (walk->rule.kind != SW_RULE_FRAME ||
 		    sw_step(walk, &walk->rule, &walk->anchor, scratch, &slot) ||
 		    !sw_unhook(walk, slot, scratch->values[walk->cpu->sp],
@@ -63,6 +68,13 @@ static void sw_drop_anchor(struct sw_walk *walk)
 	walk->lag = 0;
 }
 
+/* The ARM kernels keep their frame pointer across the switch to an interrupt stack. */
+static sw_bool sw_changes_stack_by_fp(const struct sw_walk *walk)
+{
+	return (walk->cpu->frame_pointers >> walk->rule.cfa.base & 1) &&
+	       !sw_range_has(walk->stack, walk->sp, 1);
+}
+
 static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers *caller,
 				 sw_addr slot)
 {
@@ -74,10 +86,13 @@ static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers
 		return (slot >= walk->sp && slot < sp) || ++walk->descents <= SW_MAX_DESCENTS;
 	if (sp == walk->sp && caller->pc == walk->pc)
 		return 0;
+	/* A function that has no frame yet keeps its return address in the link register. */
+	if (sp == walk->sp && !slot && walk->cpu->decode_effect)
+		return ++walk->descents <= SW_MAX_DESCENTS;
 	/* Only these may leave sp where it is, or on another stack. */
 	if (!(rule->flags & SW_RULE_INTERRUPT) && rule->cfa.kind != SW_CFA_LOAD &&
 	    rule->return_address.kind != SW_LOCATION_REGISTER_PLUS &&
-	    !sw_rule_save(rule, walk->cpu->sp))
+	    !sw_rule_save(rule, walk->cpu->sp) && !sw_changes_stack_by_fp(walk))
 		return 0;
 	return ++walk->descents <= SW_MAX_DESCENTS;
 }
@@ -87,20 +102,85 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 {
 	sw_addr slot;
 
-	if (walk->lag || !sw_prove_caller(walk, caller, &slot))
+	if (walk->lag || !walk->cpu->decode || !sw_prove_caller(walk, caller, &slot))
 		return SW_STOP_NO_DATA;
 	walk->anchor = *caller;
 	return sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
 }
 
-static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *caller)
+/* Enters the caller that walk->rule has led to. */
+SW_INLINE enum sw_stop sw_enter_caller(struct sw_walk *walk, struct sw_registers *caller,
+				       sw_addr slot, enum sw_method method)
 {
 	unsigned mark = walk->mark & SW_MARK_INEXACT;
+
+	/* glibc's aarch64 lazy-binding resolver leaves out of its CFA what the PLT has pushed. */
+	if (walk->cpu->records_float && !(walk->rule.flags & SW_RULE_INTERRUPT) &&
+	    slot == caller->values[walk->cpu->sp] + walk->cpu->word_size)
+		caller->values[walk->cpu->sp] = slot + walk->cpu->word_size;
+	if (!sw_makes_progress(walk, caller, slot))
+		return SW_STOP_NO_PROGRESS;
+	if (walk->rule.flags & SW_RULE_INTERRUPT)
+		mark |= SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
+	else
+		mark |= method;
+	walk->sp_is_bound = walk->rule.flags & SW_RULE_CFA_BOUND;
+	walk->anchor = *caller;
+	return sw_enter_anchor(walk, slot, mark);
+}
+
+/* May the frame stand in a prologue or epilogue that its rule does not describe? */
+static sw_bool sw_needs_settling(const struct sw_walk *walk)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_rule *rule = &walk->rule;
+
+	if (!cpu->decode_effect || !(walk->mark & SW_MARK_EXACT_PC) || walk->lag ||
+	    rule->kind == SW_RULE_END || (rule->flags & SW_RULE_INTERRUPT))
+		return 0;
+	/* A CFA in a scratch register comes from someone who has thought about this instruction. */
+	return rule->kind != SW_RULE_FRAME || (rule->flags & SW_RULE_AT_CALLS) ||
+	       ((cpu->frame_pointers | 1U << cpu->sp) >> rule->cfa.base & 1);
+}
+
+static enum sw_stop sw_step_by_code(struct sw_walk *walk, struct sw_registers *caller)
+{
+	sw_bool has_rule = walk->rule.kind != SW_RULE_NONE;
+	enum sw_method method = has_rule ? walk->rule_method : SW_METHOD_CALL;
+	enum sw_stop stop;
+	sw_addr slot;
+
+	if (sw_settle_caller(walk, caller, &slot))
+		return sw_enter_caller(walk, caller, slot, method);
+	if (!sw_register_known(&walk->anchor, walk->cpu->return_column))
+		return SW_STOP_LOST_REGISTER;
+	if (!has_rule || walk->rehearsal.has_lost_link)
+		return SW_STOP_NO_DATA;
+	sw_fetch_rule(walk);
+	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_AT_CALLS))
+		return walk->rule.kind == SW_RULE_UNSUPPORTED ? SW_STOP_UNSUPPORTED
+							      : SW_STOP_NO_DATA;
+	stop = sw_step(walk, &walk->rule, &walk->anchor, caller, &slot);
+	return stop ? stop : sw_enter_caller(walk, caller, slot, method);
+}
+
+/* Only the kernel promises that a function which saves a frame record also points fp at it. */
+static sw_bool sw_do_without_sp(struct sw_walk *walk)
+{
+	return walk->rule.cfa.base != walk->cpu->sp ||
+	       (((walk->code.flags & SW_CODE_TRUSTED) || (walk->mark & SW_MARK_INEXACT)) &&
+		sw_rebase_on_record(walk->cpu, &walk->rule));
+}
+
+static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *caller)
+{
 	enum sw_stop stop;
 	sw_addr slot;
 
 	if (!walk->has_rule)
 		sw_fetch_rule(walk);
+	if (sw_needs_settling(walk))
+		return sw_step_by_code(walk, caller);
 	if (walk->rule.kind == SW_RULE_NONE)
 		return sw_step_by_call(walk, caller);
 	if (walk->rule.kind != SW_RULE_FRAME)
@@ -114,17 +194,10 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 		if (walk->rule.kind != SW_RULE_FRAME)
 			return SW_STOP_NO_DATA;
 	}
+	if (walk->sp_is_bound && !sw_do_without_sp(walk))
+		return SW_STOP_LOST_REGISTER;
 	stop = sw_step(walk, &walk->rule, &walk->anchor, caller, &slot);
-	if (stop)
-		return stop;
-	if (!sw_makes_progress(walk, caller, slot))
-		return SW_STOP_NO_PROGRESS;
-	if (walk->rule.flags & SW_RULE_INTERRUPT)
-		mark |= SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
-	else
-		mark |= walk->rule_method;
-	walk->anchor = *caller;
-	return sw_enter_anchor(walk, slot, mark);
+	return stop ? stop : sw_enter_caller(walk, caller, slot, walk->rule_method);
 }
 
 static sw_bool sw_guess_may_help(enum sw_stop stop)
@@ -140,7 +213,8 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 
 	if (!sw_replay(walk, caller))
 		sw_drop_anchor(walk);
-	if (!sw_guess_caller(walk, caller, &slot, &method))
+	if (walk->cpu->decode_effect ? !sw_guess_linked_caller(walk, caller, &slot, &method)
+				     : !sw_guess_caller(walk, caller, &slot, &method))
 		return 0;
 	if (!walk->guess_cause)
 		walk->guess_cause = walk->stop;
@@ -159,7 +233,7 @@ static void sw_report(struct sw_walk *walk, struct sw_frames *frames)
 		return;
 	}
 	walk->hidden_run = 0;
-	frames->pcs[frames->count] = walk->pc;
+	frames->pcs[frames->count] = sw_pc_address(walk->cpu, walk->pc);
 	frames->marks[frames->count++] = walk->mark;
 }
 
@@ -190,6 +264,11 @@ SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot)
 	walk->guess_work = 0;
 	walk->hard_frame_count = 0;
 	walk->presumed = 0;
+	walk->sp_is_bound = 0;
+	if (return_slot)
+		walk->anchor.pc = sw_unsigned_pc(walk, walk->anchor.pc);
+	else
+		sw_take_mode(walk->cpu, &walk->anchor);
 	walk->stop = sw_enter_anchor(walk, return_slot,
 				     SW_METHOD_REGISTERS | (return_slot ? 0 : SW_MARK_EXACT_PC));
 }
@@ -208,7 +287,7 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 		} else if (!sw_try_plain_steps(walk, frames, limit)) {
 			walk->stop = sw_step_by_rule(walk, &caller);
 			if (!walk->gap_site && sw_guess_may_help(walk->stop))
-				walk->gap_site = sw_frame_site(walk->pc, walk->mark);
+				walk->gap_site = sw_walk_site(walk);
 		}
 	}
 	/* A stack that just fits is whole. */

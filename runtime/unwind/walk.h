@@ -8,6 +8,7 @@
 
 #include "frame.h"
 #include "plain.h"
+#include "rehearsal_state.h"
 
 /* Steps that may lower sp (signals, interrupts, stack switches), so that no cycle goes on. */
 #define SW_MAX_DESCENTS 16
@@ -82,14 +83,18 @@ struct sw_walk {
 	const struct sw_walk_ops *ops;
 	const struct sw_cpu *cpu;
 	struct sw_rule_cache *cache; /* or null */
-	sw_bool may_guess; /* may be turned on later, to go on from where the walk stopped */
+	sw_bool may_guess;	/* may be turned on later, to go on from where the walk stopped */
+	sw_addr signature_mask; /* the bits above the target's addresses; 0 for the CPU's usual ones
+				 */
 
 	enum sw_stop stop;
 	enum sw_stop guess_cause; /* why the first guess was needed */
 	sw_addr gap_site;	  /* the first frame's site that no rule served, or 0 */
 
-	/* The current frame. An unknown fp is 0. */
+	/* The current frame. An unknown fp is 0. Unlike a reported pc, this one carries its mode.
+	 */
 	sw_addr pc, sp, fp;
+	sw_bool sp_is_bound; /* the real sp may be higher */
 	sw_addr return_slot; /* where pc was read from */
 	sw_u8 mark;
 	sw_bool reported;
@@ -121,11 +126,13 @@ struct sw_walk {
 		sw_u32 pc, slot_offset;
 	} hard_frames[SW_HARD_FRAMES];
 	unsigned hard_frame_count;
+	struct sw_rehearsal rehearsal;
 };
 
 /*
  * Starts from walk->anchor, which the caller has filled in, sp included; ops, cpu, cache and
- * may_guess must be set too. If its pc is a return address, pass where that was stored, else 0.
+ * may_guess must be set too. If its pc is a return address, pass where that was stored (or
+ * anything but 0), else 0. An exact pc takes its mode from the status register, if that is known.
  */
 SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot);
 
@@ -141,6 +148,23 @@ SW_INLINE enum sw_stop sw_walk_status(const struct sw_walk *walk)
 	if (walk->guess_cause)
 		return walk->guess_cause;
 	return walk->stop ? walk->stop : SW_STOP_DEPTH;
+}
+
+SW_INLINE sw_addr sw_walk_site(const struct sw_walk *walk)
+{
+	return sw_frame_site(sw_pc_address(walk->cpu, walk->pc), walk->mark);
+}
+
+SW_INLINE sw_addr sw_signature_mask(const struct sw_walk *walk)
+{
+	return walk->cpu->signature_mask && walk->signature_mask ? walk->signature_mask
+								 : walk->cpu->signature_mask;
+}
+
+/* It leaves an address without a signature as it is, so every return address goes through it. */
+SW_INLINE sw_addr sw_unsigned_pc(const struct sw_walk *walk, sw_addr pc)
+{
+	return walk->cpu->signature_mask ? sw_strip_signature(pc, sw_signature_mask(walk)) : pc;
 }
 
 SW_INLINE sw_bool sw_range_has(struct sw_range range, sw_addr address, sw_addr size)

@@ -7,13 +7,9 @@
 
 typedef sw_bool sw_read_word_fn(struct sw_walk *walk, sw_addr address, sw_addr *value);
 
-/*
- * Takes plain steps for as long as the callers are cached, and calls nothing but `read`.
- * Returns true if it ended on a caller that is not: the walk stands there, yet to examine it.
- * The current frame must be reported and plain, and frames->count below the limit.
- */
-SW_INLINE sw_bool sw_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit,
-			       sw_read_word_fn *read, unsigned word_size)
+SW_INLINE sw_bool sw_run_plain_masked(struct sw_walk *walk, struct sw_frames *frames,
+				      unsigned limit, sw_read_word_fn *read, unsigned word_size,
+				      sw_addr signature_mask, sw_addr mode_mask)
 {
 	const sw_addr stack_start = walk->stack.start, last_word = walk->stack.size - word_size;
 	const unsigned inexact = walk->mark & SW_MARK_INEXACT;
@@ -36,7 +32,7 @@ SW_INLINE sw_bool sw_run_plain(struct sw_walk *walk, struct sw_frames *frames, u
 		if (plain.fp_offset && SW_UNLIKELY(fp_slot - stack_start > last_word ||
 						   !read(walk, fp_slot, &caller_fp)))
 			break;
-		pc = caller_pc;
+		pc = sw_strip_signature(caller_pc, signature_mask);
 		sp = cfa;
 		fp = caller_fp;
 		slot = pc_slot;
@@ -48,7 +44,7 @@ SW_INLINE sw_bool sw_run_plain(struct sw_walk *walk, struct sw_frames *frames, u
 		if (SW_UNLIKELY(uncached))
 			break;
 		plain = cached->plain;
-		frames->pcs[count] = pc;
+		frames->pcs[count] = pc & ~mode_mask;
 		frames->marks[count] = (sw_u8)mark;
 	} while (++count < limit);
 
@@ -63,6 +59,25 @@ SW_INLINE sw_bool sw_run_plain(struct sw_walk *walk, struct sw_frames *frames, u
 	walk->mark = (sw_u8)mark;
 	walk->plain = plain;
 	return uncached;
+}
+
+/*
+ * Takes plain steps for as long as the callers are cached, and calls nothing but `read`.
+ * Returns true if it ended on a caller that is not: the walk stands there, yet to examine it.
+ * The current frame must be reported and plain, and frames->count below the limit.
+ */
+SW_INLINE sw_bool sw_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit,
+			       sw_read_word_fn *read, unsigned word_size)
+{
+	return sw_run_plain_masked(walk, frames, limit, read, word_size, 0, 0);
+}
+
+/* The same for any CPU, including those whose return addresses carry a signature or a mode. */
+SW_INLINE sw_bool sw_run_plain_tagged(struct sw_walk *walk, struct sw_frames *frames,
+				      unsigned limit, sw_read_word_fn *read, unsigned word_size)
+{
+	return sw_run_plain_masked(walk, frames, limit, read, word_size, sw_signature_mask(walk),
+				   walk->cpu->mode_mask);
 }
 
 #endif

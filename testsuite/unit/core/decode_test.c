@@ -60,7 +60,7 @@ static bool agrees(sw_addr pc, const sw_u8 *code, unsigned size, const char *tex
 		return starts_with(text, "hlt") || starts_with(text, "ud") ||
 		       starts_with(text, "int3") || (!code[0] && !code[1]);
 	return instruction.length == size && has_same_flow(&instruction, text, pc + size) &&
-	       (instruction.operation != SW_OP_CALL || cpu->ends_in_call(code + size, size));
+	       (instruction.operation != SW_OP_CALL || cpu->ends_in_call(code + size, size, 0));
 }
 
 int main(int argc, char **argv)

@@ -83,9 +83,6 @@ static void test_frame_pointer(void)
 	*word_at(REGISTER(SW_RBP) - 8) = 0;
 	check_guess("a frame pointer in unreadable code", function + 12, BY_FP);
 	function_at(function)->unreadable = false;
-	machine.cpu.decode = NULL;
-	check_guess("a frame pointer on a CPU without a decoder", function + 12, BY_FP);
-	machine.cpu = *sw_cpu_x86_64();
 
 	REGISTER(SW_RBP) = caller_fp;
 	REGISTER(SW_RSP) = entry_sp;

@@ -176,7 +176,7 @@ static sw_bool unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr 
 
 static sw_bool run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	return sw_run_plain(walk, frames, limit, read_stack, walk->cpu->word_size);
+	return sw_run_plain_tagged(walk, frames, limit, read_stack, walk->cpu->word_size);
 }
 
 void start_walk(struct outcome *outcome, bool cached, bool may_guess)
@@ -193,6 +193,7 @@ void start_walk(struct outcome *outcome, bool cached, bool may_guess)
 	memset(&outcome->walk, 1, sizeof(outcome->walk));
 	outcome->walk.ops = &ops;
 	outcome->walk.cpu = &machine.cpu;
+	outcome->walk.signature_mask = 0;
 	outcome->walk.cache = cached ? &machine.cache : NULL;
 	outcome->walk.may_guess = may_guess;
 	outcome->walk.anchor = machine.registers;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_FINDINGS 512
+#define MAX_FINDINGS 2048
 
 static struct finding {
 	const char *kind, *reason;
@@ -19,7 +19,7 @@ static unsigned long method_counts[SW_METHOD_COUNT];
 /* Frames count from the first guess on: those before it say nothing of the fallback. */
 static struct score {
 	unsigned long stacks, right, true_frames, reported, found, work, most_work;
-} scores[MAX_OBJECTS], score_without_any;
+} scores[MAX_OBJECTS], score_without_any, score_with_all;
 
 static const char *place_of(const struct stack *stack, unsigned frame)
 {
@@ -139,7 +139,7 @@ static void score_without(sw_u64 hidden, struct score *score, const struct stack
 		score->most_work = walked.guess_work;
 	if (walked.count == truth->count && exact + found == truth->count) {
 		score->right++;
-	} else if (show_mistakes && hidden == ALL_OBJECTS) {
+	} else if (show_mistakes) {
 		unsigned last = common_prefix(truth, &walked, 0) - 1;
 
 		printf("# guessed wrongly at %s\n", place_of(truth, last));
@@ -160,8 +160,13 @@ void judge_fallback(const struct stack *truth, bool show_mistakes)
 	}
 	for (unsigned i = 0; i < tracee.object_count; i++)
 		if (present >> i & 1)
-			score_without(1ULL << i, &scores[i], truth, show_mistakes);
+			score_without(1ULL << i, &scores[i], truth, false);
 	score_without(ALL_OBJECTS, &score_without_any, truth, show_mistakes);
+}
+
+void judge_guesses(const struct stack *truth, bool show_mistakes)
+{
+	score_without(0, &score_with_all, truth, show_mistakes);
 }
 
 static void print_score(const char *name, const struct score *score)
@@ -182,5 +187,6 @@ void print_verdicts(void)
 		printf("method %s %lu\n", sw_method_text(method), method_counts[method]);
 	for (unsigned i = 0; i < tracee.object_count; i++)
 		print_score(tracee.objects[i].name, &scores[i]);
+	print_score("none", &score_with_all);
 	print_score("all", &score_without_any);
 }

@@ -11,6 +11,9 @@ void judge_tables(const struct stack *truth);
 /* Walks without the table of each object on the stack in turn, and without any. */
 void judge_fallback(const struct stack *truth, bool show_mistakes);
 
+/* Walks with every table, and guesses where there is none. */
+void judge_guesses(const struct stack *truth, bool show_mistakes);
+
 /*
  * Prints a Tcl list a line:
  *   KIND PLACE COUNT REASON CALLEE

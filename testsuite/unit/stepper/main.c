@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Runs a program under ptrace and checks the core's walks of it. judge.h describes the output. */
 #include <err.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,16 +67,6 @@ static unsigned long sample(void)
 	return stops;
 }
 
-/* The two processes take turns, which is quickest on one CPU. */
-static void stay_on_this_cpu(void)
-{
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET((unsigned)sched_getcpu(), &cpus);
-	sched_setaffinity(0, sizeof(cpus), &cpus);
-}
-
 int main(int argc, char **argv)
 {
 	for (int option; (option = getopt(argc, argv, "+esvn:f:")) != -1;) {
@@ -94,7 +83,7 @@ int main(int argc, char **argv)
 	if (optind == argc || !options.fallback_interval)
 		errx(2, "%s", usage);
 	if (!options.samples)
-		stay_on_this_cpu();
+		tracee_stay_on_this_cpu();
 	tracee_start(argv + optind);
 	if (options.from_entry)
 		tracee_run_to_entry();

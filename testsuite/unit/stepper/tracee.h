@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* A stopped x86 process under ptrace: its registers, memory and objects, and walks of its stack. */
+/* A stopped process: its registers, memory and objects, and walks of its stack. */
 #ifndef TEST_TRACEE_H
 #define TEST_TRACEE_H
 
@@ -42,21 +42,29 @@ struct walk_options {
 
 extern struct tracee {
 	pid_t pid;
+	bool is_emulated; /* then `pid` is qemu-user, which has the program's address 0 at `base` */
+	sw_addr base;
 	const struct sw_cpu *cpu;
 	struct sw_registers registers;
 	struct object objects[MAX_OBJECTS];
 	unsigned object_count;
 } tracee;
 
-/* Leaves the program stopped on its first instruction, with its output thrown away. */
+/* For x86, under ptrace. Leaves the program stopped on its first instruction, with its output
+ * thrown away. */
 void tracee_start(char **command);
 /* Takes PTRACE_CONT or PTRACE_SINGLESTEP. */
 void tracee_resume(int request, int signal);
 /* The signal that stopped it, or 0 if it has exited with success. */
 int tracee_wait(void);
 void tracee_run_to_entry(void);
-void tracee_read_maps(void);
 
+void tracee_stay_on_this_cpu(void);
+/* From the auxiliary vector, while sp is as the kernel set it. */
+sw_addr tracee_entry_point(void);
+void tracee_read_maps(void);
+/* The program has run. */
+void tracee_forget_memory(void);
 bool tracee_read(sw_addr address, void *bytes, unsigned size);
 sw_addr tracee_word(sw_addr address);
 const struct mapping *tracee_mapping(sw_addr address);

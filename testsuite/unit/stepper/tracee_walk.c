@@ -59,7 +59,7 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 
 static sw_bool run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	return sw_run_plain(walk, frames, limit, read_stack, walk->cpu->word_size);
+	return sw_run_plain_tagged(walk, frames, limit, read_stack, walk->cpu->word_size);
 }
 
 void tracee_forget_rules(void)
