@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/check_frame.h"
+#include "runtime/unwind/cpu_arm.h"
 #include "runtime/unwind/cpu_x86.h"
 #include "runtime/unwind/step.h"
 
@@ -146,11 +147,18 @@ static bool step(const struct sw_cpu *cpu, const struct sw_rule *rule, sw_addr p
 	return sw_step(&walk, rule, &frame, caller, &slot) == SW_STOP_NONE;
 }
 
-/* libdw's defaults for x86_64 preserve register 0 (rax) where the ABI preserves 3 (rbx). */
+/*
+ * libdw's defaults for x86_64 preserve register 0 (rax) where the ABI preserves 3 (rbx). For arm32
+ * they leave out r9, which Linux preserves.
+ */
 static bool is_libdw_default(const struct sw_cpu *cpu, const struct sw_rule *rule, unsigned number,
 			     enum outcome outcome)
 {
-	return cpu->elf_machine == SW_MACHINE_X86_64 && !sw_rule_save(rule, number) &&
+	if (sw_rule_save(rule, number))
+		return false;
+	if (cpu->elf_machine == SW_MACHINE_ARM)
+		return number == SW_ARM_R9 && outcome == UNDEFINED;
+	return cpu->elf_machine == SW_MACHINE_X86_64 &&
 	       ((number == SW_RAX && outcome == UNCHANGED) ||
 		(number == SW_RBX && outcome == UNDEFINED));
 }

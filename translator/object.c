@@ -58,6 +58,17 @@ static void lay_out_sections(struct sw_object *object)
 	}
 }
 
+/* The arm32 kernel has several sets of exception vectors for one address. The first stands for all.
+ */
+static bool is_overlay(const struct sw_object *object, const GElf_Phdr *segment)
+{
+	const struct sw_object_span *last =
+		object->spans.count ? &object->spans.items[object->spans.count - 1] : NULL;
+
+	return object->kind == SW_OBJECT_KERNEL && last && last->address == segment->p_vaddr &&
+	       last->size == segment->p_memsz;
+}
+
 static void list_segments(struct sw_object *object)
 {
 	GElf_Phdr segment;
@@ -67,7 +78,7 @@ static void list_segments(struct sw_object *object)
 					       .file_offset = segment.p_offset,
 					       .is_executable = segment.p_flags & PF_X };
 
-		if (segment.p_type == PT_LOAD)
+		if (segment.p_type == PT_LOAD && !is_overlay(object, &segment))
 			add_span(object, span, segment.p_memsz);
 	}
 }

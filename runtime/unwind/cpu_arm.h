@@ -11,6 +11,7 @@
 enum sw_arm_register {
 	SW_R4 = 4,
 	SW_R7 = 7,
+	SW_ARM_R9 = 9,
 	SW_ARM_R11 = 11,
 	SW_ARM_IP,
 	SW_ARM_SP,

@@ -58,7 +58,8 @@ static void sw_a64_decode_register(sw_u32 word, struct sw_effect *effect)
 		effect->subtracts = sw_bit(word, 30);
 	} else if ((word & 0x3fe00000) == 0x0b200000) { /* the same, with an extension */
 		effect->clobbers = 1U << target;
-	} else if ((word & 0x1fe00000) != 0x1a400000) { /* ccmp has no target */
+	} else if ((word & 0x1fe00000) != 0x1a400000 && word >> 16 != 0xdac1) {
+		/* ccmp has no target, and pacia and its like change only a signature. */
 		sw_a64_clobber(effect, target);
 	}
 }

@@ -113,15 +113,17 @@ static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *regist
 
 	/* A call with a misaligned sp is no ordinary one, and the rule does not allow for it. */
 	if (sw_register_known(registers, cpu->sp) &&
-	    (registers->values[cpu->sp] & cpu->call_alignment_mask))
+	    (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
+		walk->rehearsal.doubts_rule = 1;
 		return 0;
+	}
 	walk->ops->find_rule(walk, sw_pc_address(cpu, registers->pc), &walk->rule);
 	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_INTERRUPT))
 		return 0;
 	/* clang does not save the link register in a function that never returns. */
 	if (walk->rule.return_address.kind == SW_LOCATION_REGISTER_PLUS &&
 	    walk->rule.return_address.base == cpu->return_column) {
-		walk->rehearsal.has_lost_link = 1;
+		walk->rehearsal.doubts_rule = 1;
 		return 0;
 	}
 	return sw_rehearsal_step(walk, &walk->rule, registers);

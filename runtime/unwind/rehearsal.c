@@ -17,7 +17,7 @@ SW_API void sw_rehearsal_init(struct sw_walk *walk)
 	rehearsal->window_start = 0;
 	rehearsal->window_size = 0;
 	rehearsal->link_save = 0;
-	rehearsal->has_lost_link = 0;
+	rehearsal->doubts_rule = 0;
 }
 
 SW_API void sw_rehearsal_begin(struct sw_walk *walk, struct sw_registers *registers)

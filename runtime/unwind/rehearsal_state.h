@@ -27,10 +27,9 @@ struct sw_rehearsal {
 	sw_u8 it_state;
 	sw_u8 store_count;
 	sw_bool is_first_step;
-	sw_bool has_chosen;    /* so another path may differ */
-	sw_bool has_lost_link; /* a path came to a call whose rule wants what that call overwrites
-				*/
-	sw_bool link_is_first; /* it has not been written to */
+	sw_bool has_chosen;	  /* so another path may differ */
+	sw_bool doubts_rule;	  /* a path came to a call that the rule cannot be right for */
+	sw_bool link_is_first;	  /* it has not been written to */
 	sw_bool link_is_restored; /* by an epilogue */
 	struct sw_paper_word stores[SW_REHEARSAL_STORES];
 	sw_u32 rotors[(1 << SW_ROTOR_BITS) / 32];

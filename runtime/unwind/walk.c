@@ -154,7 +154,7 @@ static enum sw_stop sw_step_by_code(struct sw_walk *walk, struct sw_registers *c
 		return sw_enter_caller(walk, caller, slot, method);
 	if (!sw_register_known(&walk->anchor, walk->cpu->return_column))
 		return SW_STOP_LOST_REGISTER;
-	if (!has_rule || walk->rehearsal.has_lost_link)
+	if (!has_rule || walk->rehearsal.doubts_rule)
 		return SW_STOP_NO_DATA;
 	sw_fetch_rule(walk);
 	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_AT_CALLS))
