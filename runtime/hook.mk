@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 # `stap -B MAKEFILES=.../hook.mk` makes every make of a module's build read this file first,
-# some of them twice. It acts only in the one that compiles a script.
+# some of them twice. It acts only in those that compile a script or a tracepoint query.
 
 ifndef stapwind_runtime
 stapwind_runtime := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
@@ -33,6 +33,11 @@ $(obj)/stapwind_config.h:
 	@'$(stapwind_command)' pass '$(stapwind_source)' '$(abspath $(objtree))' '$(KERNELRELEASE)' \
 		'$(stapwind_obstacle)' $(stapwind_features)
 .DEFAULT_GOAL := $(stapwind_goal)
+endif
+
+# SystemTap's queries redefine macros of linux/args.h. With that an error, it finds no tracepoint.
+ifneq ($(and $(obj),$(wildcard $(obj)/tracequery_kmod_*.c)),)
+override CFLAGS_MODULE += $(if $(wildcard $(srctree)/include/linux/args.h),-Wno-error)
 endif
 endif
 
