@@ -29,4 +29,6 @@ include cli/local.mk
 include cli/tables.mk
 include cli/report/local.mk
 include lib/local.mk
+include lib/calls/local.mk
+include cli/calls/local.mk
 include testsuite/local.mk

@@ -23,6 +23,20 @@ PKG_CHECK_MODULES([ZLIB], [zlib])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
 	[AC_MSG_ERROR([libiberty is needed to demangle names (Debian: libiberty-dev)])])
 
+dnl SW_OPTIONAL(VARIABLE, option, module, purpose): used if found, required by --with-option.
+AC_DEFUN([SW_OPTIONAL], [
+	AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do without $4])], [], [withval=check])
+	have_$1=no
+	AS_IF([test "$withval" != no], [PKG_CHECK_MODULES([$1], [$3], [have_$1=yes], [
+		AS_IF([test "$withval" = yes], [AC_MSG_ERROR([$3 is not installed])])
+		AC_MSG_NOTICE([without $3 there is no $4])])])
+	AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$1], [1], [Whether $3 is used.])])
+	AM_CONDITIONAL([HAVE_$1], [test "$have_$1" = yes])])
+dnl The preloads know x86_64's frames only.
+AS_IF([test "$host_cpu" != x86_64], [with_lttng_ust=no])
+SW_OPTIONAL([LTTNG_UST], [lttng-ust], [lttng-ust >= 2.13], ['stapwind calls record'])
+SW_OPTIONAL([BABELTRACE], [babeltrace2], [babeltrace2], ['stapwind calls report'])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla"
 WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"

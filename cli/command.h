@@ -3,6 +3,8 @@
 #ifndef SW_CLI_COMMAND_H
 #define SW_CLI_COMMAND_H
 
+#include <stdbool.h>
+
 enum sw_exit { SW_EXIT_OK, SW_EXIT_FAILURE, SW_EXIT_USAGE };
 
 struct sw_command {
@@ -24,5 +26,10 @@ int sw_fail_usage(const char *command, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 void sw_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+bool sw_asks_for_help(const char *argument);
+
+/* The path, to free, of one of our libraries for LD_PRELOAD. Null after reporting why not. */
+char *sw_find_preload(const char *name);
 
 #endif

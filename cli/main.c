@@ -2,7 +2,6 @@
 #include "cli/command.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,11 +10,6 @@ extern const struct sw_command *const commands[] __asm__("__start_sw_commands")
 	__attribute__((weak));
 extern const struct sw_command *const commands_end[] __asm__("__stop_sw_commands")
 	__attribute__((weak));
-
-static bool asks_for_help(const char *argument)
-{
-	return !strcmp(argument, "--help") || !strcmp(argument, "-h");
-}
 
 static void list_commands(FILE *out)
 {
@@ -33,7 +27,7 @@ static int run(int argc, char **argv)
 		list_commands(stderr);
 		return SW_EXIT_USAGE;
 	}
-	if (asks_for_help(argv[0])) {
+	if (sw_asks_for_help(argv[0])) {
 		list_commands(stdout);
 		return SW_EXIT_OK;
 	}
@@ -45,7 +39,7 @@ static int run(int argc, char **argv)
 	     command++) {
 		if (strcmp((*command)->name, argv[0]) != 0)
 			continue;
-		if (argc < 2 || !asks_for_help(argv[1]))
+		if (argc < 2 || !sw_asks_for_help(argv[1]))
 			return (*command)->run(argc, argv);
 		printf("usage: stapwind %s %s\n", (*command)->name, (*command)->usage);
 		return SW_EXIT_OK;

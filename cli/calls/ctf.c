@@ -1,0 +1,432 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "cli/calls/ctf.h"
+
+#include "cli/calls/ctf_files.h"
+#include "cli/command.h"
+#include "cli/report/intern.h"
+#include "cli/report/text.h"
+#include "lib/calls/format.h"
+#include "runtime/unwind/base.h"
+#include "translator/memory.h"
+
+#include <babeltrace2/babeltrace.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NANOSECONDS 1000000000U
+#define MAX_FIELDS 7
+#define ABSENT UINT64_MAX
+
+enum field_type { NUMBER, TEXT, LIST };
+
+struct field {
+	const char *name;
+	enum field_type type;
+	size_t offset; /* in struct sw_event */
+};
+
+/* clang-format off */
+#define FIELD(name, type, member) { name, type, offsetof(struct sw_event, member) }
+#define ADDR FIELD("addr", NUMBER, addr)
+#define CALL_SITE FIELD("call_site", NUMBER, call_site)
+#define STACK_ID FIELD("stack_id", NUMBER, id)
+#define BUILD_ID FIELD("build_id", LIST, build_id)
+#define BASE FIELD("baddr", NUMBER, start)
+#define LOADED BASE, FIELD("memsz", NUMBER, size), FIELD("path", TEXT, path)
+#define NODES FIELD("first_id", NUMBER, id), FIELD("parents", LIST, parents), \
+	FIELD("frames", LIST, frames)
+#define OBJECT FIELD("object_id", NUMBER, id), FIELD("start", NUMBER, start), \
+	FIELD("size", NUMBER, size), FIELD("bias", NUMBER, bias), \
+	FIELD("lasting", NUMBER, is_lasting), BUILD_ID, FIELD("path", TEXT, path)
+#define ROBUST_1 SW_CALLS_ROBUST "1:"
+#define FAST_1 SW_CALLS_FAST "1:"
+
+/* A release adds to this table, and never takes from it. */
+static const struct schema {
+	const char *name;
+	enum sw_event_kind kind;
+	enum sw_detail detail;
+	struct field fields[MAX_FIELDS];
+} schemas[] = {
+	{ ROBUST_1 "entry", SW_EVENT_ENTRY, SW_DETAIL_STACK, { ADDR, CALL_SITE, STACK_ID } },
+	{ ROBUST_1 "exit", SW_EVENT_EXIT, SW_DETAIL_STACK, { ADDR, CALL_SITE, STACK_ID } },
+	{ ROBUST_1 "define_nodes", SW_EVENT_NODES, 0, { NODES } },
+	{ ROBUST_1 "repeat_nodes", SW_EVENT_NODES, 0, { NODES } },
+	{ ROBUST_1 "define_object", SW_EVENT_OBJECT, 0, { OBJECT } },
+	{ ROBUST_1 "repeat_object", SW_EVENT_OBJECT, 0, { OBJECT } },
+	{ FAST_1 "entry", SW_EVENT_ENTRY, SW_DETAIL_FAST, { ADDR } },
+	{ FAST_1 "exit", SW_EVENT_EXIT, SW_DETAIL_FAST, { { 0 } } },
+	{ "lttng_ust_cyg_profile:func_entry", SW_EVENT_ENTRY, SW_DETAIL_CALL_SITE,
+	  { ADDR, CALL_SITE } },
+	{ "lttng_ust_cyg_profile:func_exit", SW_EVENT_EXIT, SW_DETAIL_CALL_SITE,
+	  { ADDR, CALL_SITE } },
+	{ "lttng_ust_cyg_profile_fast:func_entry", SW_EVENT_ENTRY, SW_DETAIL_FAST, { ADDR } },
+	{ "lttng_ust_cyg_profile_fast:func_exit", SW_EVENT_EXIT, SW_DETAIL_FAST, { { 0 } } },
+	{ "lttng_ust_statedump:bin_info", SW_EVENT_LOAD, 0,
+	  { LOADED, FIELD("is_pic", NUMBER, is_relocated) } },
+	{ "lttng_ust_statedump:build_id", SW_EVENT_BUILD_ID, 0, { BASE, BUILD_ID } },
+	{ "lttng_ust_statedump:procname", SW_EVENT_PROCESS_NAME, 0,
+	  { FIELD("procname", TEXT, process_name) } },
+	{ "lttng_ust_lib:load", SW_EVENT_LOAD, 0, { LOADED } },
+	{ "lttng_ust_lib:build_id", SW_EVENT_BUILD_ID, 0, { BASE, BUILD_ID } },
+};
+
+static const struct field contexts[] = {
+	FIELD("vpid", NUMBER, pid), FIELD("vtid", NUMBER, tid), FIELD("procname", TEXT, process_name)
+};
+/* clang-format on */
+
+/* Where one class of event has its fields, so that no event needs a look-up by name. */
+struct layout {
+	const struct schema *schema; /* null if it is of no concern */
+	uint64_t fields[MAX_FIELDS], contexts[SW_COUNT(contexts)];
+	uint64_t pid; /* with a buffer for each process, the trace has it */
+};
+
+struct reader {
+	const char *folder;
+	sw_event_handler *handle;
+	void *context;
+	bool is_stopped, has_failed;
+	struct sw_interner classes;
+	SW_VECTOR(struct layout) layouts;
+	struct sw_event event;
+};
+
+static bool has_type(const bt_field_class *class, enum field_type type)
+{
+	bt_field_class_type actual = bt_field_class_get_type(class);
+
+	if (type == LIST)
+		return bt_field_class_type_is(actual, BT_FIELD_CLASS_TYPE_ARRAY) &&
+		       has_type(bt_field_class_array_borrow_element_field_class_const(class),
+				NUMBER);
+	return bt_field_class_type_is(actual, type == TEXT ? BT_FIELD_CLASS_TYPE_STRING
+							   : BT_FIELD_CLASS_TYPE_INTEGER);
+}
+
+static uint64_t index_of(const bt_field_class *structure, const struct field *field)
+{
+	uint64_t count = structure ? bt_field_class_structure_get_member_count(structure) : 0;
+
+	for (uint64_t i = 0; i < count; i++) {
+		const bt_field_class_structure_member *member =
+			bt_field_class_structure_borrow_member_by_index_const(structure, i);
+
+		if (!strcmp(bt_field_class_structure_member_get_name(member), field->name) &&
+		    has_type(bt_field_class_structure_member_borrow_field_class_const(member),
+			     field->type))
+			return i;
+	}
+	return ABSENT;
+}
+
+static void refuse(struct reader *reader, const char *event, const char *why, const char *detail)
+{
+	char *name = sw_printable(event);
+
+	sw_fail("%s: event %s %s%s", reader->folder, name, why, detail);
+	free(name);
+	reader->has_failed = reader->is_stopped = true;
+}
+
+static bool is_later_version(const char *name, const char *provider)
+{
+	return !strncmp(name, provider, strlen(provider)) &&
+	       strtoul(name + strlen(provider), NULL, 10) > strtoul(SW_CALLS_VERSION, NULL, 10);
+}
+
+static struct layout lay_out(struct reader *reader, const bt_event *event)
+{
+	const bt_event_class *class = bt_event_borrow_class_const(event);
+	const char *name = bt_event_class_get_name(class) ? bt_event_class_get_name(class) : "";
+	const bt_field_class *context =
+		bt_stream_class_borrow_event_common_context_field_class_const(
+			bt_event_class_borrow_stream_class_const(class));
+	const bt_value *pid = bt_trace_borrow_environment_entry_value_by_name_const(
+		bt_stream_borrow_trace_const(bt_event_borrow_stream_const(event)), "vpid");
+	struct layout layout = { 0 };
+
+	if (is_later_version(name, SW_CALLS_ROBUST) || is_later_version(name, SW_CALLS_FAST))
+		refuse(reader, name, "is in the format of a later release", "");
+	for (size_t i = 0; i < SW_COUNT(schemas); i++)
+		if (!strcmp(schemas[i].name, name))
+			layout.schema = &schemas[i];
+	for (size_t i = 0; layout.schema && i < MAX_FIELDS && layout.schema->fields[i].name; i++) {
+		layout.fields[i] = index_of(bt_event_class_borrow_payload_field_class_const(class),
+					    &layout.schema->fields[i]);
+		if (layout.fields[i] == ABSENT && !reader->has_failed)
+			refuse(reader, name, "lacks its field ", layout.schema->fields[i].name);
+	}
+	for (size_t i = 0; i < SW_COUNT(contexts); i++)
+		layout.contexts[i] = index_of(context, &contexts[i]);
+	if (pid && bt_value_is_signed_integer(pid))
+		layout.pid = (uint64_t)bt_value_integer_signed_get(pid);
+	return layout;
+}
+
+static uint64_t number_in(const bt_field *field)
+{
+	return bt_field_class_type_is(bt_field_get_class_type(field),
+				      BT_FIELD_CLASS_TYPE_SIGNED_INTEGER)
+		       ? (uint64_t)bt_field_integer_signed_get_value(field)
+		       : bt_field_integer_unsigned_get_value(field);
+}
+
+static void take_field(const bt_field *structure, uint64_t index, const struct field *field,
+		       struct sw_event *event)
+{
+	const bt_field *value =
+		bt_field_structure_borrow_member_field_by_index_const(structure, index);
+	void *member = (char *)event + field->offset;
+	struct sw_event_list *list = member;
+
+	if (field->type == NUMBER) {
+		*(uint64_t *)member = number_in(value);
+	} else if (field->type == TEXT) {
+		*(const char **)member = bt_field_string_get_value(value);
+	} else {
+		list->count = bt_field_array_get_length(value);
+		list->count = list->count < SW_EVENT_MAX_ITEMS ? list->count : SW_EVENT_MAX_ITEMS;
+		for (size_t i = 0; i < list->count; i++)
+			list->items[i] = number_in(
+				bt_field_array_borrow_element_field_by_index_const(value, i));
+	}
+}
+
+static uint64_t time_of(const bt_clock_snapshot *snapshot)
+{
+	uint64_t cycles = bt_clock_snapshot_get_value(snapshot);
+	uint64_t rate =
+		bt_clock_class_get_frequency(bt_clock_snapshot_borrow_clock_class_const(snapshot));
+
+	return rate == NANOSECONDS ? cycles : (uint64_t)((long double)cycles * NANOSECONDS / rate);
+}
+
+static bool take_event(struct reader *reader, const bt_message *message)
+{
+	const bt_event *source = bt_message_event_borrow_event_const(message);
+	uintptr_t class = (uintptr_t)bt_event_borrow_class_const(source);
+	uint32_t number = sw_intern(&reader->classes, &class, sizeof(class));
+	struct sw_event *event = &reader->event;
+	const struct layout *layout;
+
+	if (number == reader->layouts.count)
+		*SW_PUSH(reader->layouts) = lay_out(reader, source);
+	layout = &reader->layouts.items[number];
+	if (!layout->schema || reader->has_failed)
+		return false;
+	event->kind = layout->schema->kind;
+	event->detail = layout->schema->detail;
+	event->pid = layout->pid;
+	event->tid = event->addr = event->call_site = 0;
+	event->process_name = NULL;
+	event->is_relocated = true;
+	if (bt_message_event_borrow_stream_class_default_clock_class_const(message))
+		event->time =
+			time_of(bt_message_event_borrow_default_clock_snapshot_const(message));
+	for (size_t i = 0; i < SW_COUNT(contexts); i++)
+		if (layout->contexts[i] != ABSENT)
+			take_field(bt_event_borrow_common_context_field_const(source),
+				   layout->contexts[i], &contexts[i], event);
+	for (size_t i = 0; i < MAX_FIELDS && layout->schema->fields[i].name; i++)
+		take_field(bt_event_borrow_payload_field_const(source), layout->fields[i],
+			   &layout->schema->fields[i], event);
+	return true;
+}
+
+/* The two kinds of loss have the same accessors under different names. */
+#define TAKE_GAP(what, event, message)                                                             \
+	do {                                                                                       \
+		(event)->kind = SW_EVENT_GAP;                                                      \
+		(event)->end = UINT64_MAX;                                                         \
+		if (bt_message_##what##_get_count(message, &(event)->lost) !=                      \
+		    BT_PROPERTY_AVAILABILITY_AVAILABLE)                                            \
+			(event)->lost = 0;                                                         \
+		if (!bt_stream_class_##what##_have_default_clock_snapshots(                        \
+			    bt_stream_borrow_class_const(                                          \
+				    bt_message_##what##_borrow_stream_const(message))))            \
+			break;                                                                     \
+		(event)->time =                                                                    \
+			time_of(bt_message_##what##_borrow_beginning_default_clock_snapshot_const( \
+				message));                                                         \
+		(event)->end = time_of(                                                            \
+			bt_message_##what##_borrow_end_default_clock_snapshot_const(message));     \
+	} while (0)
+
+static bool take_message(struct reader *reader, const bt_message *message)
+{
+	bt_message_type type = bt_message_get_type(message);
+
+	reader->event.lost_packets = type == BT_MESSAGE_TYPE_DISCARDED_PACKETS;
+	if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS)
+		TAKE_GAP(discarded_events, &reader->event, message);
+	else if (type == BT_MESSAGE_TYPE_DISCARDED_PACKETS)
+		TAKE_GAP(discarded_packets, &reader->event, message);
+	else
+		return type == BT_MESSAGE_TYPE_EVENT && take_event(reader, message);
+	return true;
+}
+
+static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
+								  void *context)
+{
+	struct reader *reader = context;
+	bt_message_array_const messages;
+	uint64_t count;
+	bt_message_iterator_next_status status =
+		bt_message_iterator_next(iterator, &messages, &count);
+
+	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END;
+	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
+		return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_ERROR;
+	for (uint64_t i = 0; i < count; i++) {
+		if (!reader->is_stopped && take_message(reader, messages[i]) &&
+		    !reader->handle(reader->context, &reader->event))
+			reader->is_stopped = true;
+		bt_message_put_ref(messages[i]);
+	}
+	return reader->is_stopped ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
+				  : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
+}
+
+/* Snapshots and rotated chunks of one trace share a group, and must be read as one. */
+static char *group_of(const bt_component_class_source *class, const char *folder)
+{
+	bt_value *parameters = bt_value_map_create();
+	const bt_value *answer = NULL, *group = NULL;
+	bt_query_executor *query;
+	char *name;
+
+	bt_value_map_insert_string_entry(parameters, "type", "directory");
+	bt_value_map_insert_string_entry(parameters, "input", folder);
+	query = bt_query_executor_create(bt_component_class_source_as_component_class_const(class),
+					 "babeltrace.support-info", parameters);
+	if (bt_query_executor_query(query, &answer) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK &&
+	    bt_value_is_map(answer))
+		group = bt_value_map_borrow_entry_value_const(answer, "group");
+	bt_current_thread_clear_error();
+	name = sw_asprintf("%s", group && bt_value_is_string(group) ? bt_value_string_get(group)
+								    : folder);
+	bt_value_put_ref(answer);
+	bt_query_executor_put_ref(query);
+	bt_value_put_ref(parameters);
+	return name;
+}
+
+static bool add_source(bt_graph *graph, const bt_component_class_source *class, const char *name,
+		       const bt_value *parameters, const bt_component_filter *muxer)
+{
+	const bt_component_source *source;
+
+	if (bt_graph_add_source_component(graph, class, name, parameters, BT_LOGGING_LEVEL_NONE,
+					  &source))
+		return false;
+	/* The muxer adds a port whenever its last is taken. */
+	for (uint64_t i = 0; i < bt_component_source_get_output_port_count(source); i++)
+		if (bt_graph_connect_ports(
+			    graph, bt_component_source_borrow_output_port_by_index_const(source, i),
+			    bt_component_filter_borrow_input_port_by_index_const(
+				    muxer, bt_component_filter_get_input_port_count(muxer) - 1),
+			    NULL))
+			return false;
+	return true;
+}
+
+static bool add_sources(bt_graph *graph, const bt_component_class_source *class,
+			const struct sw_ctf_folders *folders, const bt_component_filter *muxer)
+{
+	bt_value *all = bt_value_array_create(), *parameters, *inputs;
+	struct sw_interner groups = { 0 };
+	bool is_sound = true;
+
+	for (size_t i = 0; i < folders->count; i++) {
+		char *name = group_of(class, folders->items[i]);
+		uint32_t group = sw_intern_text(&groups, name);
+
+		if (group == bt_value_array_get_length(all)) {
+			bt_value_array_append_empty_map_element(all, &parameters);
+			bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
+		}
+		parameters = bt_value_array_borrow_element_by_index(all, group);
+		inputs = bt_value_map_borrow_entry_value(parameters, "inputs");
+		bt_value_array_append_string_element(inputs, folders->items[i]);
+		free(name);
+	}
+	for (uint32_t i = 0; is_sound && i < groups.count; i++)
+		is_sound = add_source(graph, class, sw_interned(&groups, i),
+				      bt_value_array_borrow_element_by_index(all, i), muxer);
+	sw_interner_deinit(&groups);
+	bt_value_put_ref(all);
+	return is_sound;
+}
+
+static bool run_graph(struct reader *reader, const struct sw_ctf_folders *folders,
+		      const bt_plugin *ctf, const bt_plugin *utilities)
+{
+	bt_graph *graph = bt_graph_create(0);
+	const bt_component_filter *muxer;
+	const bt_component_sink *sink;
+	bool is_sound =
+		!bt_graph_add_filter_component(
+			graph,
+			bt_plugin_borrow_filter_component_class_by_name_const(utilities, "muxer"),
+			"muxer", NULL, BT_LOGGING_LEVEL_NONE, &muxer) &&
+		add_sources(graph, bt_plugin_borrow_source_component_class_by_name_const(ctf, "fs"),
+			    folders, muxer) &&
+		!bt_graph_add_simple_sink_component(graph, "sink", NULL, consume, NULL, reader,
+						    &sink) &&
+		!bt_graph_connect_ports(
+			graph, bt_component_filter_borrow_output_port_by_index_const(muxer, 0),
+			bt_component_sink_borrow_input_port_by_index_const(sink, 0), NULL) &&
+		!bt_graph_run(graph);
+	const bt_error *error = bt_current_thread_take_error();
+
+	if (!is_sound) {
+		char *cause =
+			sw_printable(error && bt_error_get_cause_count(error)
+					     ? bt_error_cause_get_message(
+						       bt_error_borrow_cause_by_index(error, 0))
+					     : "");
+
+		sw_fail("%s: the trace is truncated or damaged: %s", reader->folder, cause);
+		free(cause);
+	}
+	if (error)
+		bt_error_release(error);
+	bt_graph_put_ref(graph);
+	return is_sound && !reader->has_failed;
+}
+
+static const bt_plugin *find_plugin(const char *name)
+{
+	const bt_plugin *plugin = NULL;
+
+	/* Not in the user's own folder, whose plugins might be anything. */
+	if (bt_plugin_find(name, BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
+		sw_fail("libbabeltrace2 has no '%s' plugin", name);
+	return plugin;
+}
+
+bool sw_ctf_read(const char *folder, sw_event_handler *handle, void *context)
+{
+	struct reader *reader = sw_calloc(1, sizeof(*reader));
+	const bt_plugin *ctf = NULL, *utilities = NULL;
+	struct sw_ctf_folders folders = { 0 };
+	bool is_sound;
+
+	reader->folder = folder;
+	reader->handle = handle;
+	reader->context = context;
+	is_sound = sw_ctf_find(folder, &folders) && (ctf = find_plugin("ctf")) &&
+		   (utilities = find_plugin("utils")) &&
+		   run_graph(reader, &folders, ctf, utilities);
+	bt_plugin_put_ref(ctf);
+	bt_plugin_put_ref(utilities);
+	sw_ctf_folders_deinit(&folders);
+	sw_interner_deinit(&reader->classes);
+	free(reader->layouts.items);
+	free(reader);
+	return is_sound;
+}
