@@ -47,10 +47,8 @@ static function_fn *functions[FUNCTIONS];
 		functions[(path * (number)) % FUNCTIONS](path / 3, levels - 1);     \
 	}
 #define NAME(number) function_##number,
-#define EACH(DO)                                                                                 \
-	DO(0)                                                                                    \
-	DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10) DO(11) DO(12) DO(13) DO(14) \
-		DO(15)
+#define LOW(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+#define EACH(DO) LOW(DO) DO(8) DO(9) DO(10) DO(11) DO(12) DO(13) DO(14) DO(15)
 EACH(DEFINE)
 static function_fn *functions[FUNCTIONS] = { EACH(NAME) };
 
@@ -58,11 +56,11 @@ UNTRACED static double now(void)
 {
 	struct timespec time;
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
 	return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-/* Nanoseconds a call, for trees of `levels` below `depth` other frames. */
+/* CPU nanoseconds a call, for trees of `levels` below `depth` other frames. */
 __attribute__((noinline)) double descend(int depth, int levels)
 {
 	volatile double result;

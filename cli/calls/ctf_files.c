@@ -5,6 +5,7 @@
 #include "cli/report/locate.h"
 #include "translator/memory.h"
 
+#include <byteswap.h>
 #include <endian.h>
 #include <errno.h>
 #include <fts.h>
@@ -25,6 +26,45 @@ struct index_header {
 struct index_entry {
 	uint64_t offset, bits;
 };
+
+/* Metadata is plain text, or text in packets that start so, in the byte order of the trace. */
+#define METADATA_MAGIC 0x75d11d57U
+
+struct __attribute__((packed)) metadata_header {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t checksum, content_bits, packet_bits;
+	uint8_t schemes[3], major, minor;
+};
+
+/* libbabeltrace2 2.0 never returns from a packet that is cut short. */
+static bool is_metadata_whole(const FTSENT *file)
+{
+	int fd = sw_open_regular_file(file->fts_path);
+	off_t size = file->fts_statp->st_size, offset = 0;
+	bool is_whole = true;
+
+	if (fd < 0)
+		return !sw_fail("%s: %s", file->fts_path, sw_open_error());
+	while (is_whole && offset < size) {
+		struct metadata_header header = { 0 };
+		bool is_read = pread(fd, &header, sizeof(header), offset) == sizeof(header);
+		bool is_swapped = header.magic == bswap_32(METADATA_MAGIC);
+		bool is_packet = is_swapped || header.magic == METADATA_MAGIC;
+		uint32_t content =
+			(is_swapped ? bswap_32(header.content_bits) : header.content_bits) / 8;
+		uint32_t packet =
+			(is_swapped ? bswap_32(header.packet_bits) : header.packet_bits) / 8;
+
+		if (!is_packet && !offset)
+			break;
+		is_whole = is_read && is_packet && content >= sizeof(header) && packet >= content &&
+			   offset + content <= size;
+		offset += packet;
+	}
+	close(fd);
+	return is_whole || !sw_fail("%s: the trace is truncated or damaged", file->fts_path);
+}
 
 /* The size that the index promises, or 0. */
 static uint64_t indexed_size(const FTSENT *index)
@@ -91,6 +131,8 @@ bool sw_ctf_find(const char *root, struct sw_ctf_folders *folders)
 			is_sound = !sw_fail("%s: not a trace, which is a folder", root);
 		else if (strcmp(entry->fts_name, "metadata") != 0)
 			is_sound = is_stream_whole(entry);
+		else if (!is_metadata_whole(entry))
+			is_sound = false;
 		else
 			*SW_PUSH(*folders) = sw_asprintf(
 				"%.*s", entry->fts_pathlen - entry->fts_namelen, entry->fts_path);

@@ -97,6 +97,7 @@ static const struct sw_function *function_of(struct sw_names *names, uint32_t fi
 
 	free(name);
 	if (number == names->functions.count)
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 		*SW_PUSH(names->functions) = sw_duplicate(&function, sizeof(function));
 	return names->functions.items[number];
 }
@@ -139,6 +140,7 @@ const struct sw_place *sw_names_place(struct sw_names *names, const struct sw_mo
 	uint32_t number = sw_intern(&names->place_keys, key, sizeof(key));
 
 	if (number == names->places.count)
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 		*SW_PUSH(names->places) = describe(names, module, key[1]);
 	return names->places.items[number];
 }

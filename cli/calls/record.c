@@ -56,7 +56,7 @@ static int parse_options(int argc, char **argv, struct sw_session_request *reque
 		request->is_fast |= option == 'f';
 		request->blocks |= option == 'f' || option == 'b';
 	}
-	if (!request->folder)
+	if (!*request->folder)
 		return sw_fail_usage("calls", "name the trace's folder with -o DIR");
 	return optind < argc ? SW_EXIT_OK : sw_fail_usage("calls", "no command to run");
 }
@@ -186,7 +186,7 @@ static int record(const struct sw_session_request *request, const char *preload,
 
 int sw_calls_record(int argc, char **argv)
 {
-	struct sw_session_request request = { .buffer_kib = DEFAULT_BUFFER_KIB };
+	struct sw_session_request request = { .folder = "", .buffer_kib = DEFAULT_BUFFER_KIB };
 	int status = parse_options(argc, argv, &request);
 	char *preload, *folder;
 	bool is_new;

@@ -58,6 +58,7 @@ static void define_node(struct sw_stacks *stacks, uint64_t id, uint64_t parent, 
 		return;
 	number = sw_intern(&stacks->node_ids, &id, sizeof(id));
 	if (number == stacks->nodes.count)
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 		*SW_PUSH(stacks->nodes) = sw_duplicate(&node, sizeof(node));
 	known = stacks->nodes.items[number];
 	known->is_disputed |= known->frame != frame || known->parent_id != node.parent_id;
@@ -133,6 +134,7 @@ const struct sw_stack_node *sw_stacks_find(struct sw_stacks *stacks, uint64_t id
 		node = node_of(stacks, next);
 		if (!node || node->place)
 			break;
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 		*SW_PUSH(unresolved) = node;
 	}
 	if (root < SW_CALLS_FIRST_NODE)

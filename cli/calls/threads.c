@@ -29,6 +29,7 @@ struct sw_traced_process *sw_process_of(struct sw_threads *threads, const struct
 	struct sw_traced_process *process;
 
 	if (number == threads->processes.count)
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 		*SW_PUSH(threads->processes) = sw_calloc(1, sizeof(*process));
 	process = threads->processes.items[number];
 	if (event->process_name && (!process->name || event->kind == SW_EVENT_PROCESS_NAME)) {
@@ -52,6 +53,7 @@ struct sw_traced_thread *sw_thread_of(struct sw_threads *threads, const struct s
 							.process = sw_process_of(threads, event),
 							.sure_depth = SIZE_MAX };
 
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 		*SW_PUSH(threads->threads) = sw_duplicate(&fresh, sizeof(fresh));
 	}
 	thread = threads->threads.items[number];

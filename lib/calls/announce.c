@@ -42,7 +42,7 @@ bool sw_calls_start_announcing(void)
 static sw_u64 random_tag(void)
 {
 	struct timespec now;
-	sw_u64 bits;
+	sw_u64 bits = 0;
 
 	if (sw_syscall(SYS_getrandom, (long)&bits, sizeof(bits), GRND_NONBLOCK, 0) < 0) {
 		clock_gettime(CLOCK_REALTIME, &now);
@@ -131,9 +131,17 @@ static bool define_stack(sw_u64 tag, sw_u32 leaf)
 
 	if (!define_objects(tag))
 		return false;
-	for (; !is_defined(tag, end); end = nodes[end].parent)
-		if (!send_nodes(DEFINE, tag, end, end))
+	while (!is_defined(tag, end)) {
+		sw_u32 last = end;
+
+		/* Frames that are new together have numbers in a row, and share an event. */
+		while (nodes[end].parent == end - 1 && !is_defined(tag, end - 1) &&
+		       last - end + 1 < BATCH)
+			end--;
+		if (!send_nodes(DEFINE, tag, end, last))
 			return false;
+		end = nodes[end].parent;
+	}
 	for (sw_u32 node = leaf; node != end; node = nodes[node].parent)
 		SET(sw_calls_audience->node_tags[node], tag);
 	return true;
