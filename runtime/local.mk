@@ -48,12 +48,13 @@ nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
 	runtime/walker.h \
 	runtime/warnings.c \
 	scripts/profile.stp \
+	tapsets/linux/stapwind-depth.stp \
 	tapsets/linux/stapwind-ids.stp \
 	tapsets/linux/stapwind-profile.stp \
 	tapsets/linux/stapwind-status.stp
 
 examplesdir = $(docdir)/examples
-dist_examples_DATA = $(addprefix examples/,cpu-profile.stp leaks.stp off-cpu.stp who-calls.stp)
+dist_examples_DATA = $(addprefix examples/,call-trace.stp cpu-profile.stp leaks.stp off-cpu.stp who-calls.stp)
 
 # The hook learns where the command is, and the pass which freestanding files to compile.
 installed_runtime = $(DESTDIR)$(pkgdatadir)/runtime

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What tapsets/linux/stapwind-status.stp calls. */
+/* What the tapsets stapwind-status.stp and stapwind-depth.stp call. */
 
 static __always_inline const char *sw_script_status(struct context *c, enum sw_side side)
 {
@@ -20,6 +20,16 @@ static __always_inline void sw_script_method(char *text, struct context *c, enum
 	if (depth < walker->frames.count)
 		snprintf(text, MAXSTRINGLEN, "%s%s", sw_method_text(walker->marks[depth]),
 			 walker->marks[depth] & SW_MARK_HOOKED ? "+hook" : "");
+}
+
+static __always_inline long sw_script_depth(struct context *c, enum sw_side side)
+{
+	const struct sw_walker *walker = sw_take_stack(c, side, false);
+	/* In a return probe the function's own frame is gone. */
+	bool returns = side == SW_USER ? c->probe_type == stp_probe_type_uretprobe
+				       : sw_is_kernel_return(c);
+
+	return sw_stack_status(walker) == SW_STOP_COMPLETE ? sw_frame_count(walker) + (long)returns : -1;
 }
 
 /* It borrows the kernel side's walker, so this probe's own stack is walked again if it is needed.

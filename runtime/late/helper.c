@@ -3,11 +3,16 @@
 
 static pid_t sw_stapio_pid;
 
-/* The helper's command is the first that stapio gets, so its first new process is the helper. */
+/*
+ * The helper's command is the first that stapio gets. So its first new process is the helper or,
+ * if that forks again before it runs anything, the helper's parent.
+ */
 static void sw_after_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
 	if (parent->tgid == sw_stapio_pid && thread_group_leader(child))
 		cmpxchg(&sw_helper_pid, 0, child->tgid);
+	else if (parent->flags & PF_FORKNOEXEC)
+		cmpxchg(&sw_helper_pid, parent->tgid, child->tgid);
 }
 
 static struct sw_tracepoint sw_fork_hook = SW_TRACEPOINT("sched_process_fork", sw_after_fork);

@@ -118,6 +118,11 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 			      sw_offset_in_file(mapping, site) - mapping->span->file_offset, rule);
 	if (rule->kind != SW_RULE_NONE || !mapping || !mapping->file)
 		return SW_METHOD_TABLE;
+	/* The loader's entry code has no CFI, but nothing lies above the process's first sp. */
+	if (walk->sp == current->mm->start_stack) {
+		sw_rule_init(rule, SW_RULE_END);
+		return SW_METHOD_TABLE;
+	}
 	/* The 32-bit vDSO's C has no CFI, but the kernel builds it with frame pointers. */
 	if (mapping->file->vdso && mapping->object && site == walk->pc - 1) {
 		walk->cpu->frame_record_rule(walk->cpu, rule);
