@@ -18,13 +18,13 @@ stapwind_SOURCES = \
 	cli/helper/helper.c \
 	cli/helper/parser.c \
 	cli/helper/parser.h \
-	cli/pass/dropped.c \
-	cli/pass/dropped.h \
 	cli/pass/embed.c \
 	cli/pass/embed.h \
 	cli/pass/needs.c \
 	cli/pass/needs.h \
 	cli/pass/pass.c \
+	cli/pass/stap_process.c \
+	cli/pass/stap_process.h \
 	cli/pass/stap_symbols.c \
 	cli/pass/stap_symbols.h
 stapwind_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"' -DSW_DATADIR='"$(pkgdatadir)"' \

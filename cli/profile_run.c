@@ -53,10 +53,25 @@ static int start_stap(struct watch *watch, const struct sw_profile_request *requ
 	char *target_option = request->command ? "-c" : request->pid ? "-x" : NULL;
 	char *off_cpu = request->off_cpu ? "1" : "0";
 	char script[] = SW_DATADIR "/scripts/profile.stp";
-	/* Writing the whole profile in one probe takes more time and buffer than stap's defaults. */
-	char *arguments[] = { "stapwind", "stap", script, off_cpu, "-g", "--suppress-time-limits", "-s32",
-			      "-DMAXSKIPPED=2000000000", "-DMAXBACKTRACE=512", "-DSTAPWIND_MAX_IDS=2097152",
-			      "-o", watch->path, "-G", seconds, target_option, target, NULL };
+	/* Writing the whole profile in one probe takes more time and buffer than stap's defaults.
+	 */
+	char *arguments[] = { "stapwind",
+			      "stap",
+			      script,
+			      off_cpu,
+			      "-g",
+			      "--suppress-time-limits",
+			      "-s32",
+			      "-DMAXSKIPPED=2000000000",
+			      "-DMAXBACKTRACE=512",
+			      "-DSTAPWIND_MAX_IDS=2097152",
+			      "-o",
+			      watch->path,
+			      "-G",
+			      seconds,
+			      target_option,
+			      target,
+			      NULL };
 	posix_spawnattr_t attributes;
 	int error;
 

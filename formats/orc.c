@@ -18,6 +18,9 @@ enum sw_orc_base {
 
 enum sw_orc_type { SW_ORC_CALL, SW_ORC_PT_REGS, SW_ORC_IRET_FRAME };
 
+/* Since 6.4, these two come before those types. */
+enum sw_orc_leading_type { SW_ORC_NO_DATA, SW_ORC_END, SW_ORC_LEADING_TYPES };
+
 /* The word of struct pt_regs that holds each register. The CPU pushes those from the pc on. */
 static const sw_u8 sw_orc_pt_regs_words[] = { 10, 12, 11, 5, 13, 14, 4, 19, 9,
 					      8,  7,  6,  3, 2,	 1,  0, 16 };
@@ -60,13 +63,34 @@ static void sw_orc_interrupt_saves(unsigned type, struct sw_rule *rule)
 	}
 }
 
-SW_API void sw_orc_rule(const sw_u8 entry[SW_ORC_ENTRY_SIZE], struct sw_rule *rule)
+SW_API sw_bool sw_orc_layout(const sw_u8 *header, sw_size size, enum sw_orc_layout *layout)
+{
+	/* A hash of the kernel's definition of an entry. */
+	static const sw_u8 known[] = { 0xfe, 0x5d, 0x32, 0xbf, 0x58, 0x1b, 0xd6, 0x3b, 0x2c, 0xa9,
+				       0xa5, 0xc6, 0x5b, 0xa5, 0xa6, 0x25, 0xea, 0xb3, 0xfe, 0x24 };
+	sw_size same = 0;
+
+	while (same < size && same < sizeof(known) && header[same] == known[same])
+		same++;
+	*layout = size ? SW_ORC_SINCE_6_4 : SW_ORC_UNTIL_6_2;
+	return !size || same == sizeof(known);
+}
+
+SW_API void sw_orc_rule(enum sw_orc_layout layout, const sw_u8 entry[SW_ORC_ENTRY_SIZE],
+			struct sw_rule *rule)
 {
 	unsigned cfa_base = entry[4] & 15U, fp_base = entry[4] >> 4, type = entry[5] & 3U;
 	struct sw_location fp = sw_at_cfa(SW_RBP, sw_orc_offset(entry + 2));
+	sw_bool has_rule = cfa_base != SW_ORC_UNDEFINED, is_end = entry[5] & 4;
 
-	if (cfa_base == SW_ORC_UNDEFINED) {
-		sw_rule_init(rule, entry[5] & 4 ? SW_RULE_END : SW_RULE_NONE);
+	if (layout == SW_ORC_SINCE_6_4) {
+		type = entry[5] & 7U;
+		has_rule = has_rule && type >= SW_ORC_LEADING_TYPES;
+		is_end = type == SW_ORC_END;
+		type -= SW_ORC_LEADING_TYPES;
+	}
+	if (!has_rule) {
+		sw_rule_init(rule, is_end ? SW_RULE_END : SW_RULE_NONE);
 		return;
 	}
 	if (cfa_base == SW_ORC_CFA || cfa_base >= SW_ORC_BASES || type > SW_ORC_IRET_FRAME ||

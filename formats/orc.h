@@ -9,10 +9,13 @@
  */
 #define SW_ORC_ENTRY_SIZE 6
 
-/*
- * Reads the layout of Linux 4.14 to 6.2. Later kernels have an .orc_header section, and their
- * entries must not be passed here.
- */
-SW_API void sw_orc_rule(const sw_u8 entry[SW_ORC_ENTRY_SIZE], struct sw_rule *rule);
+/* Linux 6.3 had a layout of its own, which nothing marks and this does not read. */
+enum sw_orc_layout { SW_ORC_UNTIL_6_2, SW_ORC_SINCE_6_4 };
+
+/* False if the contents of .orc_header, which is empty before 6.4, name a layout not known here. */
+SW_API sw_bool sw_orc_layout(const sw_u8 *header, sw_size size, enum sw_orc_layout *layout);
+
+SW_API void sw_orc_rule(enum sw_orc_layout layout, const sw_u8 entry[SW_ORC_ENTRY_SIZE],
+			struct sw_rule *rule);
 
 #endif

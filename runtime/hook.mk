@@ -14,24 +14,40 @@ stapwind_has = $(wildcard $(srctree)/$(1))
 stapwind_mentions = $(shell grep -l $(1) $(srctree)/$(2) 2>/dev/null)
 stapwind_stock_mentions = $(shell grep -ls $(1) /dev/null \
 	$(patsubst -I%,%/$(2),$(filter -I%,$(subst ",,$(EXTRA_CFLAGS) $(ccflags-y)))))
-stapwind_obstacle = $(strip \
-	$(if $(CONFIG_X86_64),,CPU other than x86_64,) \
-	$(if $(and $(CONFIG_UNWINDER_ORC),$(CONFIG_KALLSYMS_ALL)),,kernel without ORC and KALLSYMS_ALL,) \
-	$(if $(call stapwind_has,include/linux/maple_tree.h),,kernel before 6.1,) \
-	$(if $(call stapwind_has,arch/x86/include/asm/orc_header.h),kernel with a newer ORC format,))
+# The CPUs whose code the kernel runs; empty if Stapwind has no glue for it.
+stapwind_cpus = $(if $(CONFIG_CPU_BIG_ENDIAN),,$(strip \
+	$(if $(CONFIG_X86_64),x86_64) $(if $(CONFIG_X86),i386) \
+	$(if $(CONFIG_ARM64),aarch64 arm) $(if $(CONFIG_ARM),arm)))
+stapwind_kernel_unwinds = $(strip \
+	$(if $(CONFIG_X86_64),$(and $(CONFIG_UNWINDER_ORC),$(CONFIG_KALLSYMS_ALL))) \
+	$(if $(CONFIG_X86_32),$(CONFIG_FRAME_POINTER)) $(CONFIG_ARM64) \
+	$(if $(CONFIG_THUMB2_KERNEL),,$(CONFIG_ARM_UNWIND)))
+stapwind_obstacle = $(or \
+	$(if $(stapwind_cpus),,this CPU), \
+	$(if $(stapwind_kernel_unwinds),,this kernel configuration), \
+	$(if $(call stapwind_has,include/linux/maple_tree.h),,a kernel before 6.1), \
+	$(if $(or $(call stapwind_mentions,__i_ctime,include/linux/fs.h), \
+		$(call stapwind_mentions,I_CTIME_QUERIED,include/linux/fs.h), \
+		$(and $(CONFIG_X86_64),$(call stapwind_mentions,signal:1,arch/x86/include/asm/orc_types.h), \
+			$(if $(call stapwind_has,arch/x86/include/asm/orc_header.h),,6.3))),this kernel release), \
+	$(if $(call stapwind_stock_mentions,_stp_stack_unwind_one_kernel,stack.c),,this SystemTap))
 stapwind_features = \
+	$(if $(call stapwind_mentions,i_ctime_sec,include/linux/fs.h),INODE_TIME_FIELDS) \
+	$(if $(call stapwind_mentions,module_memory,include/linux/module.h),MODULE_MEMORY) \
 	$(if $(call stapwind_mentions,task_work_cancel_func,include/linux/task_work.h),TASK_WORK_CANCEL_FUNC) \
 	$(if $(call stapwind_mentions,uprobe_unregister_nosync,include/linux/uprobes.h),\
 		$(if $(call stapwind_stock_mentions,uprobe_unregister_nosync,linux/uprobes-inode.c),,UPROBE_HANDLES))
 
 override NOSTDINC_FLAGS += -I$(stapwind_runtime)/overrides -I$(obj)
+# The core uses the compiler's atomic operations, which would otherwise call libgcc.
+override NOSTDINC_FLAGS += $(if $(CONFIG_ARM64),-mno-outline-atomics)
 
 # A rule here must not become the default goal.
 stapwind_goal := $(.DEFAULT_GOAL)
 $(stapwind_source:.c=.o) $(obj)/stap_symbols.o: $(obj)/stapwind_config.h
 $(obj)/stapwind_config.h:
 	@'$(stapwind_command)' pass '$(stapwind_source)' '$(abspath $(objtree))' '$(KERNELRELEASE)' \
-		'$(stapwind_obstacle)' $(stapwind_features)
+		'$(stapwind_cpus)' '$(stapwind_obstacle)' $(stapwind_features)
 .DEFAULT_GOAL := $(stapwind_goal)
 endif
 

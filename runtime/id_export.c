@@ -36,8 +36,7 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 	if (frame->kind == SW_STORED_KERNEL) {
 		kind = "kernel";
 		object = sw_kernel_object;
-		sw_search_notes(sw_read_memory, &sw_kernel.notes,
-				&(Elf64_Phdr){ .p_filesz = sw_kernel.notes.size }, &id);
+		id = sw_kernel.id;
 	} else if (frame->kind == SW_STORED_MODULE_SPAN) {
 		kind = "module";
 		object = &sw_objects[frame->index];

@@ -37,9 +37,9 @@ static void sw_stored_place(struct context *c, const struct sw_stored_frame *fra
 		break;
 	case SW_STORED_MODULE_LOAD:
 		load = &sw_module_loads[frame->index];
-		*place = (struct sw_place){ load->name, frame->offset + past, load->core.size };
+		*place = (struct sw_place){ load->name, frame->offset + past, load->text.size };
 		if (READ_ONCE(load->module))
-			sw_kernel_place(load->core.start + frame->offset, past, name, place);
+			sw_kernel_place(load->text.start + frame->offset, past, name, place);
 		break;
 	case SW_STORED_OBJECT:
 	case SW_STORED_FILE:

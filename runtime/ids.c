@@ -62,7 +62,7 @@ static struct sw_stored_range sw_range_stored_as(struct sw_range loaded, u64 sta
 	return (struct sw_stored_range){ loaded, start - loaded.start };
 }
 
-static struct sw_stored_range sw_bare_address(unsigned long site)
+static struct sw_stored_range sw_bare_address(u64 site)
 {
 	return sw_range_stored_as(
 		(struct sw_range){ site, 1 },
@@ -72,12 +72,11 @@ static struct sw_stored_range sw_bare_address(unsigned long site)
 static noinline struct sw_stored_range sw_kernel_stored_range(struct sw_walker *walker,
 							      unsigned long address)
 {
-	struct sw_range image = { sw_kernel.text.start, MODULES_VADDR - sw_kernel.text.start };
 	const struct sw_module_load *load;
 	struct sw_kernel_site site;
 
-	if (sw_range_has(image, address, 1))
-		return sw_range_stored_as(image, sw_stored(SW_STORED_KERNEL, 0, 0));
+	if (sw_range_has(sw_kernel_image, address, 1))
+		return sw_range_stored_as(sw_kernel_image, sw_stored(SW_STORED_KERNEL, 0, 0));
 	load = sw_load_of(sw_module_at(address));
 	if (load && sw_find_kernel_site(load->object, address, &site) &&
 	    site.span->size < BIT(SW_SPAN_SHIFT))
@@ -85,9 +84,9 @@ static noinline struct sw_stored_range sw_kernel_stored_range(struct sw_walker *
 			(struct sw_range){ address - site.offset, site.span->size },
 			sw_stored(SW_STORED_MODULE_SPAN, site.object - sw_objects,
 				  (u64)(site.span - site.object->table.spans) << SW_SPAN_SHIFT));
-	if (load && sw_range_has(load->core, address, 1))
+	if (load && sw_range_has(load->text, address, 1))
 		return sw_range_stored_as(
-			load->core, sw_stored(SW_STORED_MODULE_LOAD, load - sw_module_loads, 0));
+			load->text, sw_stored(SW_STORED_MODULE_LOAD, load - sw_module_loads, 0));
 	return sw_bare_address(address);
 }
 

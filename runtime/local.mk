@@ -1,17 +1,30 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 # The kernel runtime is installed as source: stap compiles it into each script's module.
-nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
+nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.c ehabi.h orc.c orc.h) \
+	runtime/build_id.c \
+	runtime/cpu/arm/arm.c \
+	runtime/cpu/arm/common.c \
+	runtime/cpu/arm/common.h \
+	runtime/cpu/arm/registers.h \
+	runtime/cpu/arm64/arm64.c \
+	runtime/cpu/arm64/registers.h \
+	runtime/cpu/x86/frame_pointer.c \
+	runtime/cpu/x86/i386.c \
+	runtime/cpu/x86/registers.h \
+	runtime/cpu/x86/stacks.c \
+	runtime/cpu/x86/x86_64.c \
 	runtime/embedded.h \
 	runtime/format.c \
 	runtime/hook.mk \
 	runtime/id_export.c \
 	runtime/id_print.c \
 	runtime/ids.c \
+	runtime/kernel/call.h \
+	runtime/kernel/code.c \
 	runtime/kernel/module_identity.h \
 	runtime/kernel/modules.c \
-	runtime/kernel/registers.h \
 	runtime/kernel/return_hooks.c \
-	runtime/kernel/rules.c \
+	runtime/kernel/stacks.c \
 	runtime/kernel/unexported.c \
 	runtime/kernel/walk.c \
 	runtime/late/channel.c \
@@ -26,6 +39,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
 	runtime/overrides/linux/uprobes-inode.c \
 	runtime/overrides/runtime.h \
 	runtime/overrides/stack.c \
+	runtime/overrides/stapwind_core.c \
 	runtime/overrides/stp_utrace.c \
 	runtime/overrides/sym.c \
 	runtime/overrides/unwind.c \
@@ -37,7 +51,6 @@ nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
 	runtime/settings.h \
 	runtime/stacks.c \
 	runtime/stock_api.c \
-	runtime/user/build_id.c \
 	runtime/user/files.c \
 	runtime/user/mappings.c \
 	runtime/user/page_cache.c \
@@ -56,13 +69,17 @@ nobase_dist_pkgdata_DATA += $(core_sources) formats/orc.c formats/orc.h \
 examplesdir = $(docdir)/examples
 dist_examples_DATA = $(addprefix examples/,call-trace.stp cpu-profile.stp leaks.stp off-cpu.stp who-calls.stp)
 
-# The hook learns where the command is, and the pass which freestanding files to compile.
+x86_only = %_x86.c runtime/unwind/guess.c
+arm_only = %_aarch64.c %_arm.c %_thumb.c runtime/unwind/linked% runtime/unwind/rehearsal%
+include_core = printf '\043include "../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
+
+# The hook learns where the command is, and stapwind_core.c which files to compile.
 installed_runtime = $(DESTDIR)$(pkgdatadir)/runtime
 install-data-local:
 	$(MKDIR_P) '$(installed_runtime)/overrides'
 	echo 'stapwind_command := $(bindir)/stapwind' >'$(installed_runtime)/paths.mk'
-	printf '#include "../../%s"\n' $(filter %.c,$(core_sources)) formats/orc.c runtime/embedded.h \
-		>'$(installed_runtime)/overrides/stapwind_core.c'
+	$(call include_core,$(arm_only)) formats/orc.c >'$(installed_runtime)/overrides/stapwind_x86_files.h'
+	$(call include_core,$(x86_only)) formats/ehabi.c >'$(installed_runtime)/overrides/stapwind_arm_files.h'
 
 uninstall-local:
-	rm -f '$(installed_runtime)/paths.mk' '$(installed_runtime)/overrides/stapwind_core.c'
+	rm -f '$(installed_runtime)/paths.mk' '$(installed_runtime)/overrides'/stapwind_*_files.h

@@ -8,6 +8,11 @@
 
 #include <linux/uaccess.h>
 
+#define SW_POINTER(address) ((void *)(unsigned long)(address))
+
+/* From _stext to the end of the data. */
+static struct sw_range sw_kernel_image;
+
 /* Through a variable of its own: gcc 12 crashes on an `asm goto` that writes a struct's member. */
 #define SW_READ_AS(type, value, source, fault)                      \
 	do {                                                        \
@@ -19,8 +24,8 @@
 /* The address must be canonical, and no device's: merely reading those can have effects. */
 static __always_inline bool sw_read_kernel(void *value, const void *source, size_t size)
 {
-	if (size == sizeof(u64))
-		SW_READ_AS(u64, value, source, fault);
+	if (size == sizeof(long))
+		SW_READ_AS(unsigned long, value, source, fault);
 	else if (size == sizeof(u32))
 		SW_READ_AS(u32, value, source, fault);
 	else if (size == sizeof(u8))
@@ -38,7 +43,7 @@ static __always_inline bool sw_is_kernel_memory(const void *pointer)
 	unsigned long address = (unsigned long)pointer;
 
 	return (address >= PAGE_OFFSET && pointer < high_memory) ||
-	       address - __START_KERNEL_map < KERNEL_IMAGE_SIZE;
+	       address - sw_kernel_image.start < sw_kernel_image.size;
 }
 
 /* For a member of a struct whose address has been checked. */

@@ -36,7 +36,7 @@ static void sw_place_in_user_object(const struct sw_object *object, const struct
 		lowest = min(lowest, table->spans[i].address);
 		highest = max(highest, table->spans[i].address + table->spans[i].size);
 	}
-	lowest &= PAGE_MASK;
+	lowest = ALIGN_DOWN(lowest, PAGE_SIZE);
 	place->object_offset = span->address + offset + past - lowest;
 	place->object_size = PAGE_ALIGN(highest) - lowest;
 	sw_place_in_table(table, span, offset, past, place);
@@ -74,8 +74,8 @@ static void sw_place_by_kallsyms(unsigned long address, unsigned past, char *nam
 
 	if (!name)
 		return;
-	place->symbol = sw_kernel.kallsyms_lookup(address, &place->symbol_size, &place->symbol_offset,
-						  &module, name);
+	place->symbol = SW_CALL(kallsyms_lookup)(address, &place->symbol_size,
+						 &place->symbol_offset, &module, name);
 	place->symbol_offset += past;
 }
 
@@ -85,19 +85,20 @@ static void sw_generated_code_place(unsigned long address, unsigned past, char *
 {
 	struct sw_range copy;
 
-	if (sw_ftrace_original(address, &copy))
+	if (sw_ftrace_trampoline(address, &copy))
 		*place = (struct sw_place){ .object = "ftrace",
 					    .symbol = "ftrace_trampoline",
 					    .symbol_offset = address + past - copy.start,
 					    .symbol_size = copy.size };
-	else if (sw_is_bpf_text(address))
+	else if (SW_CALL(is_bpf_text_address)(address))
 		sw_place_by_kallsyms(address, past, name, place);
 	if (place->symbol && !place->object)
 		place->object = "bpf";
 }
 
 /* Code without a table is named by the kernel, into `name`, of KSYM_NAME_LEN bytes if not null. */
-static void sw_kernel_place(unsigned long address, unsigned past, char *name, struct sw_place *place)
+static void sw_kernel_place(unsigned long address, unsigned past, char *name,
+			    struct sw_place *place)
 {
 	const struct module *module = sw_module_at(address);
 	const struct sw_module_load *load = sw_load_of(module);
@@ -105,7 +106,7 @@ static void sw_kernel_place(unsigned long address, unsigned past, char *name, st
 	struct sw_kernel_site site;
 
 	*place = (struct sw_place){};
-	if (!module && (address < __START_KERNEL_map || address >= MODULES_VADDR)) {
+	if (!module && !sw_range_has(sw_kernel_image, address, 1)) {
 		sw_generated_code_place(address, past, name, place);
 		return;
 	}
@@ -114,9 +115,11 @@ static void sw_kernel_place(unsigned long address, unsigned past, char *name, st
 	if (!place->symbol)
 		sw_place_by_kallsyms(address, past, name, place);
 	if (module) {
+		struct sw_range text = sw_module_range(module, SW_MODULE_TEXT);
+
 		place->object = module->name;
-		place->object_offset = address + past - (unsigned long)module->core_layout.base;
-		place->object_size = module->core_layout.size;
+		place->object_offset = address + past - text.start;
+		place->object_size = text.size;
 	} else if (place->symbol) {
 		place->object = "kernel";
 	}

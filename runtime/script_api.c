@@ -29,7 +29,8 @@ static __always_inline long sw_script_depth(struct context *c, enum sw_side side
 	bool returns = side == SW_USER ? c->probe_type == stp_probe_type_uretprobe
 				       : sw_is_kernel_return(c);
 
-	return sw_stack_status(walker) == SW_STOP_COMPLETE ? sw_frame_count(walker) + (long)returns : -1;
+	return sw_stack_status(walker) == SW_STOP_COMPLETE ? sw_frame_count(walker) + (long)returns
+							   : -1;
 }
 
 /* It borrows the kernel side's walker, so this probe's own stack is walked again if it is needed.

@@ -17,8 +17,13 @@ static void sw_session_deinit(void)
 /* Runs before any probe is armed, and may sleep. */
 static int _stp_init_stack(void)
 {
-	int error = sw_unexported_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_files_init();
+	int error = sw_unexported_init() ?: sw_cpu_init();
 
+	if (error)
+		_stp_error(
+			"stapwind: cannot look up kernel symbols; if sysctl kernel.kptr_restrict is 2, lower it");
+	else
+		error = sw_objects_init() ?: sw_modules_init() ?: sw_files_init();
 	if (!error && SW_IDS)
 		error = sw_ids_init();
 	if (!error && SW_ID_EXPORT)

@@ -2,7 +2,7 @@
 /* Takes and writes stacks. A probe walks each side once, and only as far as it is asked to. */
 
 /* What a walk and the formatting of its frames may need of the kernel's stack. */
-#define SW_STACK_NEEDED 2048
+#define SW_STACK_NEEDED 2560
 
 enum sw_side { SW_KERNEL, SW_USER };
 

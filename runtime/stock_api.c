@@ -107,10 +107,24 @@ static struct pt_regs *_stp_get_uregs(struct context *c)
 	c->full_uregs_p = c->uregs != NULL;
 	walker->user.lent = c->uregs != NULL;
 	if (c->uregs) {
-		walker->user.lent_pc = c->uregs->ip;
-		walker->user.lent_sp = c->uregs->sp;
+		walker->user.lent_pc = REG_IP(c->uregs);
+		walker->user.lent_sp = REG_SP(c->uregs);
 	}
 	return c->uregs;
+}
+
+/* Registers that are not known become 0. */
+static void sw_store_registers(const struct sw_cpu *cpu, const struct sw_registers *registers,
+			       struct pt_regs *regs)
+{
+	for (unsigned number = 0; number < cpu->register_count; number++) {
+		unsigned long *slot = sw_register_slot(cpu, regs, number);
+
+		if (slot)
+			*slot = sw_register_known(registers, number) ? registers->values[number]
+								     : 0;
+	}
+	instruction_pointer_set(regs, registers->pc);
 }
 
 /* For a $variable that only the caller's registers hold. Leaves them in `regs`, and gives the pc.

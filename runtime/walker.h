@@ -8,7 +8,6 @@
 #include <linux/ptrace.h>
 
 #include "settings.h"
-#include "unwind/cpu_x86.h"
 #include "unwind/table.h"
 #include "unwind/tree.h"
 #include "unwind/walk_plain.h"
@@ -21,8 +20,8 @@ struct sw_mapping {
 	struct sw_range loaded;
 	u64 file_offset;
 	const struct file *mapped; /* not ours to hold: only to be peeked at */
-	struct sw_file *file;	  /* null for anonymous memory */
-	struct sw_object *object; /* null without a table */
+	struct sw_file *file;	   /* null for anonymous memory */
+	struct sw_object *object;  /* null without a table */
 	const struct sw_span *span;
 	bool executable;
 	bool is_uprobe_area;
@@ -40,6 +39,9 @@ struct sw_walker {
 			unsigned generation;
 			/* Return addresses known not to lie in a tracepoint's iterator. */
 			unsigned long probed_sites[SW_REMEMBERED_SITES];
+			/* The frames that this walk has found kretprobes on, where that matters. */
+			unsigned hooked_count;
+			unsigned long hooked_sps[IS_ENABLED(CONFIG_ARM) ? MAXBACKTRACE + 1 : 0];
 		} kernel;
 		struct {
 			struct sw_mapping mappings[SW_REMEMBERED_MAPPINGS];

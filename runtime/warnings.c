@@ -24,7 +24,7 @@ static void sw_warn_of_file(struct sw_file *file, enum sw_stop reason)
 			file->path, STAPWIND_TABLE_KB);
 	else if (READ_ONCE(file->request) == SW_ANSWERED)
 		_stp_warn("stapwind: no table for %s: %s", file->path, file->trouble);
-	else if (file->vdso)
+	else if (file->is_vdso)
 		_stp_warn(
 			"stapwind: no table for %s; install the kernel's debug package where the script is compiled",
 			file->path);
@@ -73,6 +73,6 @@ static void sw_warn_of_kernel_gap(struct sw_walker *walker)
 
 	if (load && module != THIS_MODULE && sw_is_first_warning(&load->warned))
 		_stp_warn(
-			"stapwind: module %s has no unwind data at 0x%lx; build it with objtool, or with debug information and -d %s",
+			"stapwind: module %s has no unwind data at 0x%lx; build it with debug information, and use -d %s",
 			load->name, (unsigned long)walker->walk.gap_site, load->name);
 }

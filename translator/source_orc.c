@@ -18,7 +18,8 @@ static int by_start_then_rule(const void *left, const void *right)
 }
 
 static sw_rows read_entries(const struct sw_object *object, struct sw_pool *rules,
-			    struct sw_contents addresses, const sw_u8 *entry)
+			    enum sw_orc_layout layout, struct sw_contents addresses,
+			    const sw_u8 *entry)
 {
 	struct sw_cursor cursor = sw_cursor_over(addresses.bytes, addresses.size);
 	sw_rows entries = { 0 }, rows = { 0 };
@@ -29,7 +30,7 @@ static sw_rows read_entries(const struct sw_object *object, struct sw_pool *rule
 		struct sw_row row = { .start = here +
 					       (sw_addr)sw_cursor_signed(&cursor, ADDRESS_SIZE) };
 
-		sw_orc_rule(entry, &rule);
+		sw_orc_rule(layout, entry, &rule);
 		row.value = sw_pool_add_rule(rules, &rule);
 		if (sw_object_code_end(object, row.start))
 			*SW_PUSH(entries) = row;
@@ -46,15 +47,20 @@ static sw_rows read_entries(const struct sw_object *object, struct sw_pool *rule
 
 sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules)
 {
-	struct sw_contents addresses, entries;
+	struct sw_contents header, addresses, entries;
+	enum sw_orc_layout layout;
+	bool is_known;
 	sw_rows rows = { 0 };
 
 	if (object->file.header.e_machine != EM_X86_64 ||
 	    !sw_elf_section(&object->file, ".orc_unwind"))
 		return rows;
-	if (sw_elf_section(&object->file, ".orc_header")) {
-		sw_object_warn(object, "ORC is skipped: .orc_header marks a layout newer than "
-				       "that of Linux 6.2");
+	header = sw_object_read(object, ".orc_header");
+	is_known = sw_orc_layout(header.bytes, header.size, &layout);
+	free(header.bytes);
+	if (!is_known) {
+		sw_object_warn(object,
+			       "ORC is skipped: .orc_header marks a layout that is not known");
 		return rows;
 	}
 	addresses = sw_object_read(object, ".orc_unwind_ip");
@@ -63,7 +69,7 @@ sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules)
 	    addresses.size / ADDRESS_SIZE * SW_ORC_ENTRY_SIZE != entries.size)
 		sw_object_warn(object, "ORC is skipped: the sizes of its two sections disagree");
 	else
-		rows = read_entries(object, rules, addresses, entries.bytes);
+		rows = read_entries(object, rules, layout, addresses, entries.bytes);
 	free(addresses.bytes);
 	free(entries.bytes);
 	return rows;

@@ -2,8 +2,8 @@
 #include "cli/pass/embed.h"
 #include "cli/command.h"
 #include "cli/installation.h"
+#include "cli/pass/stap_process.h"
 #include "cli/tables_options.h"
-#include "runtime/unwind/cpu_x86.h"
 #include "runtime/unwind/table.h"
 #include "translator/emit.h"
 
@@ -23,22 +23,33 @@ struct entry {
 
 struct embedding {
 	FILE *out;
+	const struct sw_target_kernel *kernel;
 	struct sw_translate_options options;
 	SW_VECTOR(struct entry) entries;
 };
+
+static bool runs(const struct sw_target_kernel *kernel, const char *cpu)
+{
+	char *list = sw_asprintf(" %s ", kernel->cpus), *word = sw_asprintf(" %s ", cpu);
+	bool found = strstr(list, word);
+
+	free(list);
+	free(word);
+	return found;
+}
 
 static void add_table(struct embedding *embedding, const char *name, const char *path,
 		      const struct sw_translation *table)
 {
 	const struct sw_table_header *header = table->bytes;
 	char *variable = sw_asprintf("sw_table_%zu", embedding->entries.count);
+	const char *cpu = sw_cpu_for_machine(header->elf_machine)->name;
 
-	if (header->elf_machine == SW_MACHINE_X86_64 || header->elf_machine == SW_MACHINE_I386) {
+	if (runs(embedding->kernel, cpu)) {
 		sw_emit_table(embedding->out, variable, table->bytes, table->size);
 		*SW_PUSH(embedding->entries) = (struct entry){ name, path, table->size };
 	} else {
-		sw_warn("%s: built for %s, which the target cannot run", path,
-			sw_cpu_for_machine(header->elf_machine)->name);
+		sw_warn("%s: built for %s, which the target cannot run", path, cpu);
 	}
 	free(variable);
 	free(table->bytes);
@@ -57,10 +68,11 @@ static void add_own_vdso(struct embedding *embedding)
 }
 
 /* stap does not list the vDSO. Finding none is no fault: the helper can supply it later. */
-static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux,
-		      const struct sw_target_kernel *kernel)
+static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux)
 {
-	static const char *const images[] = { "vdso_image_64", "vdso_image_32" };
+	const struct sw_target_kernel *kernel = embedding->kernel;
+	static const char *const images[] = { "vdso_image_64", "vdso_image_32", "vdso_start",
+					      "vdso32_start" };
 	char *vmlinux = listed_vmlinux ? sw_asprintf("%s", listed_vmlinux)
 				       : sw_find_vmlinux(kernel->tree, kernel->release);
 	struct sw_translation table;
@@ -91,32 +103,54 @@ static void write_list(const struct embedding *embedding)
 	fputs("\t{ 0 }\n};\n", out);
 }
 
+/* From malloc; null for the default. */
+static char *debug_path(const struct sw_stap_process *stap)
+{
+	const char *given = getenv("SYSTEMTAP_DEBUGINFO_PATH");
+
+	if (given)
+		return sw_asprintf("%s", given);
+	return stap->sysroot ? sw_asprintf(":.debug:%s/usr/lib/debug:/usr/lib/debug", stap->sysroot)
+			     : NULL;
+}
+
 size_t sw_embed_tables(FILE *out, const struct sw_stap_objects *objects, const bool needs[SW_NEEDS],
 		       const struct sw_target_kernel *kernel)
 {
-	struct embedding embedding = { .out = out, .options = sw_default_translate_options() };
-	const char *vmlinux = NULL;
+	struct embedding embedding = { .out = out,
+				       .kernel = kernel,
+				       .options = sw_default_translate_options() };
+	char *vmlinux = NULL, *debug_folders;
+	struct sw_stap_process stap;
 
+	sw_stap_process_init(&stap);
+	sw_explain_dropped_files(&stap, objects);
 	embedding.options.symbols = needs[SW_NEED_SYMBOLS];
 	embedding.options.lines = needs[SW_NEED_LINES];
-	embedding.options.debug_path = getenv("SYSTEMTAP_DEBUGINFO_PATH");
+	embedding.options.debug_path = debug_folders = debug_path(&stap);
 	/* This file is compiled beside the script's, so the core costs no time where CPUs are
 	 * spare. */
 	fputs("#include <stapwind_core.c>\n", out);
 	for (size_t i = 0; i < objects->list.count; i++) {
 		const struct sw_stap_object *object = &objects->list.items[i];
+		char *path = sw_path_on_host(&stap, object->path);
 		struct sw_translation table;
 
-		if (!strcmp(object->name, "kernel"))
-			vmlinux = object->path;
-		if (sw_translate(object->path, -1, &embedding.options, &table))
+		if (sw_translate(path, -1, &embedding.options, &table))
 			add_table(&embedding, object->name, object->path, &table);
 		else
 			sw_warn("%s", table.error);
+		if (!vmlinux && !strcmp(object->name, "kernel"))
+			vmlinux = path;
+		else
+			free(path);
 	}
 	if (needs[SW_NEED_USER_STACKS])
-		add_vdsos(&embedding, vmlinux, kernel);
+		add_vdsos(&embedding, vmlinux);
 	write_list(&embedding);
 	free(embedding.entries.items);
+	free(vmlinux);
+	free(debug_folders);
+	sw_stap_process_deinit(&stap);
 	return embedding.entries.count;
 }

@@ -9,6 +9,7 @@
 struct sw_target_kernel {
 	const char *tree;
 	const char *release;
+	const char *cpus; /* the names of those whose code it runs, with spaces between */
 };
 
 /* An object that cannot be translated costs a warning. Returns the number of tables. */

@@ -2,7 +2,6 @@
 /* stapwind pass: what runtime/hook.mk runs inside stap's build, before anything is compiled. */
 #include "cli/command.h"
 #include "cli/installation.h"
-#include "cli/pass/dropped.h"
 #include "cli/pass/embed.h"
 #include "translator/emit.h"
 #include "translator/output.h"
@@ -13,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum argument { SOURCE = 1, KERNEL_TREE, KERNEL_RELEASE, OBSTACLE, FEATURES };
+enum argument { SOURCE = 1, KERNEL_TREE, KERNEL_RELEASE, CPUS, OBSTACLE, FEATURES };
 
 static int fail_on(const char *path)
 {
@@ -39,7 +38,6 @@ static int rewrite_symbols(const bool needs[SW_NEEDS], const struct sw_target_ke
 	sw_strip_stap_symbols(in, output.stream, &objects);
 	whole = !ferror(in);
 	fclose(in);
-	sw_explain_dropped_files(&objects);
 	*tables = sw_embed_tables(output.stream, &objects, needs, kernel);
 	sw_stap_objects_deinit(&objects);
 	if (!whole)
@@ -85,14 +83,13 @@ static int run(int argc, char **argv)
 
 	if (argc < FEATURES)
 		return sw_fail_usage("pass", "too few arguments");
-	kernel = (struct sw_target_kernel){ argv[KERNEL_TREE], argv[KERNEL_RELEASE] };
+	kernel = (struct sw_target_kernel){ argv[KERNEL_TREE], argv[KERNEL_RELEASE], argv[CPUS] };
 	if (!sw_find_needs(argv[SOURCE], needs) || chdir(dirname(argv[SOURCE])) != 0)
 		return fail_on(argv[SOURCE]);
 	if (!sw_find_needs("stap_common.h", needs))
 		return fail_on("stap_common.h");
 	if (needs[SW_NEED_STACKS] && *argv[OBSTACLE])
-		sw_warn("a %s is not supported, so SystemTap's own unwinder is used",
-			argv[OBSTACLE]);
+		sw_warn("%s is not supported, so SystemTap's own unwinder is used", argv[OBSTACLE]);
 	else if (needs[SW_NEED_STACKS])
 		status = rewrite_symbols(needs, &kernel, &tables);
 	return status ? status : write_config(argv, needs, tables);
@@ -100,7 +97,7 @@ static int run(int argc, char **argv)
 
 static const struct sw_command pass_command = {
 	.name = "pass",
-	.usage = "SCRIPT_SOURCE KERNEL_TREE RELEASE OBSTACLE [FEATURE...]\n\n"
+	.usage = "SCRIPT_SOURCE KERNEL_TREE RELEASE CPUS OBSTACLE [FEATURE...]\n\n"
 		 "Internal: stap's build runs this.",
 	.run = run,
 };

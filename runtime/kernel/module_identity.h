@@ -1,35 +1,51 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Tells whether loaded kernel code is the build that a table or a probe was made for. */
+/* Where a module is loaded, and whether it is the build that a table or a probe was made for. */
 #ifndef SW_MODULE_IDENTITY_H
 #define SW_MODULE_IDENTITY_H
 
 #include <linux/module.h>
 
-/* Needs preemption off. Its first call, which looks the function up, must not be in a probe. */
+#include "call.h"
+
+SW_UNEXPORTED(struct module *, __module_address, unsigned long);
+
+/* Needs preemption off, and __module_address bound. */
 static struct module *sw_module_at(unsigned long address)
 {
-	static struct module *(*find)(unsigned long address);
-
-	if (unlikely(!find))
-		find = (void *)kallsyms_lookup_name("__module_address");
-	return find ? find(address) : NULL;
+	return SW_CALL(__module_address)(address);
 }
 
-static bool sw_holds_build_id(const u8 *start, const u8 *end, const void *id, unsigned size)
+enum sw_module_part { SW_MODULE_TEXT, SW_MODULE_INIT_TEXT, SW_MODULE_RODATA };
+
+/* Gives the start. */
+static unsigned long sw_module_part(const struct module *module, enum sw_module_part part,
+				    unsigned long *size)
 {
-	for (const u8 *note = start; note + sizeof("GNU") + size <= end; note += sizeof(u32))
-		if (!memcmp(note, "GNU", sizeof("GNU")) && !memcmp(note + sizeof("GNU"), id, size))
-			return true;
-	return false;
+#ifdef SW_HAVE_MODULE_MEMORY
+	static const enum mod_mem_type types[] = { MOD_TEXT, MOD_INIT_TEXT, MOD_RODATA };
+
+	*size = module->mem[types[part]].size;
+	return (unsigned long)module->mem[types[part]].base;
+#else
+	const struct module_layout *layout =
+		part == SW_MODULE_INIT_TEXT ? &module->init_layout : &module->core_layout;
+
+	*size = part == SW_MODULE_RODATA ? layout->ro_size - layout->text_size : layout->text_size;
+	return (unsigned long)layout->base + (part == SW_MODULE_RODATA ? layout->text_size : 0);
+#endif
 }
 
 /* While a module arrives, nothing says where its notes are, except among its read-only data. */
 static bool sw_module_has_build_id(const struct module *module, const void *id, unsigned size)
 {
-	const struct module_layout *layout = &module->core_layout;
+	unsigned long rodata_size;
+	const u8 *rodata = (const u8 *)sw_module_part(module, SW_MODULE_RODATA, &rodata_size);
 
-	return sw_holds_build_id(layout->base + layout->text_size, layout->base + layout->ro_size,
-				 id, size);
+	for (unsigned long at = 0; at + sizeof("GNU") + size <= rodata_size; at += sizeof(u32))
+		if (!memcmp(rodata + at, "GNU", sizeof("GNU")) &&
+		    !memcmp(rodata + at + sizeof("GNU"), id, size))
+			return true;
+	return false;
 }
 
 #endif

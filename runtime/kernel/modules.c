@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Where the kernel and its modules are loaded, and which of them have a table. */
-#include "module_identity.h"
 
 #define SW_MAX_MODULE_LOADS 2048
 
@@ -8,7 +7,7 @@
 struct sw_module_load {
 	struct module *module; /* null once it is unloaded */
 	struct sw_object *object;
-	struct sw_range core;
+	struct sw_range text;
 	char name[MODULE_NAME_LEN];
 	int warned;
 };
@@ -26,6 +25,13 @@ static unsigned sw_module_load_count;
 static DEFINE_MUTEX(sw_modules_mutex);
 /* Rises whenever a module's address may come to hold other code. */
 static atomic_t sw_kernel_generation;
+
+static struct sw_range sw_module_range(const struct module *module, enum sw_module_part part)
+{
+	unsigned long size, start = sw_module_part(module, part, &size);
+
+	return (struct sw_range){ start, size };
+}
 
 /* Needs preemption off. */
 static struct sw_module_load *sw_load_of(const struct module *module)
@@ -51,12 +57,10 @@ static bool sw_find_kernel_site(struct sw_object *object, unsigned long address,
 static void sw_place_kernel(struct sw_object *object)
 {
 	const struct sw_table *table = &object->table;
-	const u8 *notes = (const u8 *)sw_kernel.notes.start;
 	unsigned spans = sw_table_count(table, SW_PART_SPANS);
 	unsigned long linked_text = 0;
 
-	if (!sw_holds_build_id(notes, notes + sw_kernel.notes.size, table->header->id,
-			       table->header->id_size)) {
+	if (!sw_object_has_id(object, SW_ID_BUILD_ID, sw_kernel.id.bytes, sw_kernel.id.size)) {
 		_stp_warn("stapwind: %s is not the running kernel, so its table is not used",
 			  object->path);
 		return;
@@ -66,7 +70,7 @@ static void sw_place_kernel(struct sw_object *object)
 			linked_text = table->spans[i].address + table->spans[i].anchor_offset;
 	/* The per-CPU segment is linked at 0, and is not where KASLR moves the rest. */
 	for (unsigned i = 0; linked_text && i < spans; i++)
-		if (table->spans[i].address >= __START_KERNEL_map)
+		if (table->spans[i].address >= TASK_SIZE_MAX)
 			object->span_starts[i] =
 				table->spans[i].address - linked_text + sw_kernel.text.start;
 	sw_kernel_object = object;
@@ -124,8 +128,7 @@ static void sw_note_module(struct module *module)
 	if (sw_module_load_count == SW_MAX_MODULE_LOADS || sw_load_of(module))
 		return;
 	load->module = module;
-	load->core = (struct sw_range){ (unsigned long)module->core_layout.base,
-					module->core_layout.size };
+	load->text = sw_module_range(module, SW_MODULE_TEXT);
 	strscpy(load->name, module->name, sizeof(load->name));
 	load->object = sw_object_for_module(module);
 	if (load->object)
@@ -158,9 +161,15 @@ static struct module *sw_unnoted_module(void)
 	struct module *module, *found = NULL;
 
 	preempt_disable();
-	list_for_each_entry_rcu(module, sw_kernel.modules, list,
-				true) if (!found && READ_ONCE(module->state) == MODULE_STATE_LIVE &&
-					  !sw_load_of(module)) found = module;
+	/* The list's head is not exported, but the list is a ring; the head alone is in no module.
+	 */
+	list_for_each_entry_rcu(module, &THIS_MODULE->list, list, true) {
+		if (sw_module_at((unsigned long)module) == module &&
+		    READ_ONCE(module->state) == MODULE_STATE_LIVE && !sw_load_of(module))
+			found = module;
+	}
+	if (!sw_load_of(THIS_MODULE))
+		found = THIS_MODULE;
 	preempt_enable();
 	return found;
 }
@@ -170,9 +179,6 @@ static int sw_modules_init(void)
 	struct module *module;
 	int error;
 
-	preempt_disable();
-	sw_module_at(0);
-	preempt_enable();
 	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
 		if (sw_object_is(object, SW_OBJECT_KERNEL))
 			sw_place_kernel(object);

@@ -2,57 +2,116 @@
 /*
  * Finds the return addresses that kretprobes and function_graph have replaced.
  *
- * Both record the address of the slot that they overwrote. When several hooks take one slot, in
- * any order, each later one saves an earlier one's trampoline: the one record of that slot that
- * holds no trampoline has the real address. Counting trampolines instead would go wrong in a
- * return handler, whose own record is still listed.
+ * Each hook records a key for its frame. When several take one frame, in any order, each later
+ * one saves an earlier one's trampoline: the one record with that key that holds no trampoline
+ * has the real address. Counting trampolines instead would go wrong in a return handler, whose own
+ * record is still listed.
  */
 #include <linux/rethook.h>
 
 #define SW_MAX_RETURN_HOOKS 4096
 
+#ifdef CONFIG_RETHOOK
+#define SW_HOOK_LIST rethooks
+#define SW_HOOK_RECORD struct rethook_node
+#define SW_HOOK_KEY frame
+#else
+#define SW_HOOK_LIST kretprobe_instances
+#define SW_HOOK_RECORD struct kretprobe_instance
+#define SW_HOOK_KEY fp
+#endif
+
+#ifdef CONFIG_ARM
+#define SW_GRAPH_KEY fp
+#else
+#define SW_GRAPH_KEY retp
+#endif
+
 static bool sw_is_kernel_trampoline(unsigned long pc)
 {
-	return pc &&
-	       (pc == sw_kernel.rethook_trampoline.start || pc == sw_kernel.graph_trampoline.start);
+	return pc && (pc == sw_kernel.kretprobe_trampoline.start ||
+		      pc == sw_kernel.graph_trampoline.start);
 }
 
-static bool sw_search_rethooks(struct task_struct *task, unsigned long slot, sw_addr *pc)
+/*
+ * arm32's key is a register that need not differ between frames. So there, each frame takes the
+ * record after those of the hooked frames that the walk has met below it.
+ */
+static unsigned sw_records_to_pass(struct sw_walker *walker, const struct sw_return *to)
 {
-#ifdef CONFIG_RETHOOK
+#ifdef CONFIG_ARM
+	unsigned rank = 0;
+
+	while (rank < walker->kernel.hooked_count && walker->kernel.hooked_sps[rank] != to->sp)
+		rank++;
+	if (rank < ARRAY_SIZE(walker->kernel.hooked_sps))
+		walker->kernel.hooked_sps[rank] = to->sp;
+	return rank;
+#else
+	return 0;
+#endif
+}
+
+/* In a return handler, the first record is that of the frame which has just returned. */
+static void sw_note_returning_frame(struct sw_walker *walker)
+{
+#ifdef CONFIG_ARM
+	walker->kernel.hooked_sps[walker->kernel.hooked_count++] =
+		walker->walk.anchor.values[SW_ARM_SP];
+#endif
+}
+
+static bool sw_search_kretprobes(struct sw_walker *walker, const struct sw_return *to,
+				 unsigned long *pc)
+{
+#ifdef CONFIG_KRETPROBES
+	unsigned rank = sw_records_to_pass(walker, to), passed = 0;
 	struct llist_node *next;
 
-	if (!SW_PEEK(&next, task->rethooks.first))
+	if (!SW_PEEK(&next, walker->kernel.task->SW_HOOK_LIST.first))
 		return false;
 	for (unsigned i = 0; next && i < SW_MAX_RETURN_HOOKS; i++) {
-		const struct rethook_node *node = container_of(next, struct rethook_node, llist);
-		unsigned long frame;
+		const SW_HOOK_RECORD *record = container_of(next, SW_HOOK_RECORD, llist);
+		unsigned long key;
 
-		if (!SW_PEEK(&frame, node->frame) || !SW_READ(pc, node->ret_addr) ||
-		    !SW_READ(&next, node->llist.next))
+		if (!SW_PEEK(&key, record->SW_HOOK_KEY) || !SW_READ(pc, record->ret_addr) ||
+		    !SW_READ(&next, record->llist.next))
 			return false;
-		if (frame == slot && !sw_is_kernel_trampoline(*pc))
+		if (sw_is_kernel_trampoline(*pc) || passed++ < rank)
+			continue;
+		if (key == sw_kretprobe_key(to)) {
+			walker->kernel.hooked_count = max(walker->kernel.hooked_count, rank + 1);
 			return true;
+		}
+		if (IS_ENABLED(CONFIG_ARM))
+			return false;
 	}
 #endif
 	return false;
 }
 
-static bool sw_search_graph_stack(struct task_struct *task, unsigned long slot, sw_addr *pc)
+/* It is an array of records or, in later kernels, of words that hold records and other data. */
+static bool sw_search_graph_stack(const struct task_struct *task, sw_addr wanted, unsigned long *pc)
 {
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	const struct ftrace_ret_stack *stack;
+	const int record_size = sizeof(struct ftrace_ret_stack) / sizeof(*task->ret_stack);
+	typeof(current->ret_stack) stack;
 	int top;
 
-	if (!SW_PEEK(&stack, task->ret_stack) || !SW_READ(&top, task->curr_ret_stack))
+	if (!SW_PEEK(&stack, task->ret_stack) || !stack || !SW_READ(&top, task->curr_ret_stack))
 		return false;
-	for (int i = min(top, FTRACE_RETFUNC_DEPTH - 1); i >= 0; i--) {
-		unsigned long recorded_slot;
+	for (int i = min(top, SW_MAX_RETURN_HOOKS) - (record_size > 1 ? record_size : 0); i >= 0;
+	     i--) {
+		const struct ftrace_ret_stack *record = (const void *)&stack[i];
+		unsigned long key;
 
-		if (!SW_PEEK(&recorded_slot, stack[i].retp) || !SW_READ(pc, stack[i].ret))
+		if (!SW_PEEK(&key, record->SW_GRAPH_KEY) || !SW_READ(pc, record->ret))
 			return false;
-		if (recorded_slot == slot && !sw_is_kernel_trampoline(*pc))
+		if (key != wanted)
+			continue;
+		if (!sw_is_kernel_trampoline(*pc))
 			return true;
+		i -= record_size - 1;
 	}
 #endif
 	return false;
@@ -60,8 +119,14 @@ static bool sw_search_graph_stack(struct task_struct *task, unsigned long slot, 
 
 static sw_bool sw_kernel_unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
 {
-	struct task_struct *task = sw_walker_of(walk)->kernel.task;
+	struct sw_walker *walker = sw_walker_of(walk);
+	unsigned long real;
 
-	return !sw_is_kernel_trampoline(*pc) || sw_search_rethooks(task, to->slot, pc) ||
-	       sw_search_graph_stack(task, to->slot, pc);
+	if (likely(!sw_is_kernel_trampoline(*pc)))
+		return true;
+	if (!sw_search_graph_stack(walker->kernel.task, sw_graph_key(to), &real) &&
+	    !sw_search_kretprobes(walker, to, &real))
+		return false;
+	*pc = sw_strip_signature(real, SW_SIGNATURE_MASK);
+	return true;
 }

@@ -1,31 +1,23 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The parts of the kernel that a walk needs and that are not exported to modules. */
-#include <asm/stacktrace.h>
 #include <linux/ftrace.h>
 
-/* A member is null, or its range empty, if the kernel is built without the feature. */
-static struct {
-	struct sw_range text, init_text, notes;
-	const int *orc_ips, *orc_ips_end;
-	const u8 *orc_entries;
-	struct list_head *modules;
-	struct sw_range rethook_trampoline, graph_trampoline;
-	unsigned long ret_from_fork, ftrace_caller, ftrace_regs_caller;
+#include "module_identity.h"
 
-	typeof(&get_stack_info) get_stack_info;
-	bool (*nmi_uaccess_okay)(void);
-	int (*kernel_text_address)(unsigned long address);
-	bool (*is_bpf_text_address)(unsigned long address);
-	struct ftrace_ops *(*ftrace_ops_trampoline)(unsigned long address);
-	int (*kallsyms_lookup_size_offset)(unsigned long address, unsigned long *size,
-					   unsigned long *offset);
-	const char *(*kallsyms_lookup)(unsigned long address, unsigned long *size,
-				       unsigned long *offset, char **module, char *name);
+/* A range is empty if the kernel is built without the feature. None needs KALLSYMS_ALL. */
+static struct {
+	struct sw_range text, init_text, entry_text;
+	struct sw_range kretprobe_trampoline, graph_trampoline;
+	struct sw_build_id id;
+	unsigned long thread_start; /* where a task that has never run resumes */
 } sw_kernel;
 
-#define SW_FIND(member, name) \
-	(sw_kernel.member = (typeof(sw_kernel.member))kallsyms_lookup_name(name))
-#define SW_FIND_SAME(member) SW_FIND(member, #member)
+SW_UNEXPORTED(int, kernel_text_address, unsigned long);
+SW_UNEXPORTED(bool, is_bpf_text_address, unsigned long);
+SW_UNEXPORTED(struct ftrace_ops *, ftrace_ops_trampoline, unsigned long);
+SW_UNEXPORTED(int, kallsyms_lookup_size_offset, unsigned long, unsigned long *, unsigned long *);
+SW_UNEXPORTED(const char *, kallsyms_lookup, unsigned long, unsigned long *, unsigned long *,
+	      char **, char *);
 
 static struct sw_range sw_range_between(const char *first, const char *end)
 {
@@ -34,36 +26,54 @@ static struct sw_range sw_range_between(const char *first, const char *end)
 	return (struct sw_range){ start, kallsyms_lookup_name(end) - start };
 }
 
+/* The function around an address. Empty if there is none. */
+static struct sw_range sw_function_at(unsigned long address)
+{
+	unsigned long size = 0, offset = 0;
+
+	if (address)
+		SW_CALL(kallsyms_lookup_size_offset)(address, &size, &offset);
+	return (struct sw_range){ address - offset, size };
+}
+
 static struct sw_range sw_function_range(const char *name)
 {
-	unsigned long start = kallsyms_lookup_name(name), size = 0, offset;
+	return sw_function_at(kallsyms_lookup_name(name));
+}
 
-	if (start)
-		sw_kernel.kallsyms_lookup_size_offset(start, &size, &offset);
-	return (struct sw_range){ start, size };
+static void sw_find_kernel_id(void)
+{
+	struct sw_range notes = sw_range_between("__start_notes", "__stop_notes");
+	struct file *file = notes.size ? NULL : sw_open_path("/sys/kernel/notes");
+	Elf64_Phdr segment = { .p_filesz = PAGE_SIZE };
+
+	sw_search_notes(file ? sw_read_file : sw_read_memory, file ? (void *)file : &notes,
+			&segment, &sw_kernel.id);
+	if (file)
+		fput(file);
 }
 
 static int sw_unexported_init(void)
 {
-	if (!SW_FIND(orc_ips, "__start_orc_unwind_ip") ||
-	    !SW_FIND(orc_ips_end, "__stop_orc_unwind_ip") ||
-	    !SW_FIND(orc_entries, "__start_orc_unwind") || !SW_FIND_SAME(modules) ||
-	    !SW_FIND_SAME(get_stack_info) || !SW_FIND_SAME(nmi_uaccess_okay) ||
-	    !SW_FIND_SAME(kernel_text_address) || !SW_FIND_SAME(kallsyms_lookup) ||
-	    !SW_FIND_SAME(kallsyms_lookup_size_offset)) {
-		_stp_error(
-			"stapwind: cannot look up kernel symbols; if sysctl kernel.kptr_restrict is 2, lower it");
+	if (!SW_BIND(kernel_text_address) || !SW_BIND(kallsyms_lookup) ||
+	    !SW_BIND(kallsyms_lookup_size_offset) || !SW_BIND(__module_address))
 		return -ENOENT;
-	}
-	SW_FIND_SAME(ret_from_fork);
-	SW_FIND_SAME(is_bpf_text_address);
-	SW_FIND_SAME(ftrace_ops_trampoline);
-	SW_FIND_SAME(ftrace_caller);
-	SW_FIND_SAME(ftrace_regs_caller);
+	SW_BIND(is_bpf_text_address);
+	SW_BIND(ftrace_ops_trampoline);
 	sw_kernel.text = sw_range_between("_stext", "_etext");
 	sw_kernel.init_text = sw_range_between("_sinittext", "_einittext");
-	sw_kernel.notes = sw_range_between("__start_notes", "__stop_notes");
-	sw_kernel.rethook_trampoline = sw_function_range("arch_rethook_trampoline");
+	sw_kernel.entry_text = sw_range_between("__entry_text_start", "__entry_text_end");
+	sw_kernel.kretprobe_trampoline = sw_function_range(
+		IS_ENABLED(CONFIG_RETHOOK) ? "arch_rethook_trampoline" : "__kretprobe_trampoline");
 	sw_kernel.graph_trampoline = sw_function_range("return_to_handler");
+	sw_kernel.thread_start =
+		kallsyms_lookup_name("ret_from_fork_asm") ?: kallsyms_lookup_name("ret_from_fork");
+	/* Every linker script has high_memory, which is uninitialized, after all other data. */
+	sw_kernel_image.start = sw_kernel.text.start;
+	sw_kernel_image.size =
+		max3(kallsyms_lookup_name("_end"), (unsigned long)&high_memory,
+		     (unsigned long)(sw_kernel.init_text.start + sw_kernel.init_text.size)) -
+		sw_kernel.text.start;
+	sw_find_kernel_id();
 	return 0;
 }

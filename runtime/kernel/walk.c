@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Starts walks of kernel stacks, and gives them their memory. */
-#include <asm/switch_to.h>
-
-#include "registers.h"
-#include "../unwind/walk_plain.h"
 
 /* The frames between a probe handler and the code that it probes. */
 #define SW_MAX_OWN_FRAMES (MAXNESTING + 64)
@@ -11,24 +7,21 @@
 static sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
 	struct task_struct *task = sw_walker_of(walk)->kernel.task;
-	struct stack_info info;
 
-	stack->size = THREAD_SIZE;
-	if (SW_PEEK(&stack->start, task->stack) && stack->start >= PAGE_OFFSET &&
-	    sw_range_has(*stack, address, 1))
-		return true;
-	if (task != current ||
-	    sw_kernel.get_stack_info((unsigned long *)address, task, &info, NULL))
-		return false;
-	*stack = (struct sw_range){ (unsigned long)info.begin,
-				    (unsigned long)info.end - (unsigned long)info.begin };
-	return true;
+	*stack = sw_task_stack(task);
+	return sw_range_has(*stack, address, 1) ||
+	       (task == current && sw_find_interrupt_stack(address, stack));
 }
 
 static __always_inline sw_bool sw_kernel_read_word(struct sw_walk *walk, sw_addr address,
 						   sw_addr *value)
 {
-	return sw_read_kernel(value, (const void *)address, sizeof(*value));
+	unsigned long word;
+
+	if (!sw_read_kernel(&word, SW_POINTER(address), sizeof(word)))
+		return false;
+	*value = word;
+	return true;
 }
 
 static sw_bool sw_kernel_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
@@ -39,14 +32,15 @@ static sw_bool sw_kernel_read_stack(struct sw_walk *walk, sw_addr address, sw_ad
 static sw_bool sw_kernel_read_bytes(struct sw_walk *walk, sw_addr address, void *bytes,
 				    unsigned size)
 {
-	/* All code, and its data, lies between the kernel's image and the end of the modules. */
-	return address >= __START_KERNEL_map && address < MODULES_END - size &&
-	       !copy_from_kernel_nofault(bytes, (const void *)address, size);
+	if (!sw_copy_kernel_code(address, bytes, size))
+		return false;
+	sw_undo_kprobes(address, bytes, size);
+	return true;
 }
 
 static sw_bool sw_kernel_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	return sw_run_plain(walk, frames, limit, sw_kernel_read_word, sizeof(long));
+	return SW_RUN_PLAIN(walk, frames, limit, sw_kernel_read_word, sizeof(long));
 }
 
 static const struct sw_walk_ops sw_kernel_ops = {
@@ -64,7 +58,9 @@ static void sw_kernel_prepare(struct sw_walker *walker, struct task_struct *task
 	unsigned generation = atomic_read(&sw_kernel_generation);
 
 	walker->walk.ops = &sw_kernel_ops;
-	walker->walk.cpu = sw_cpu_x86_64();
+	walker->walk.cpu = sw_native_cpu();
+	walker->walk.signature_mask = SW_SIGNATURE_MASK;
+	walker->kernel.hooked_count = 0;
 	walker->kernel.task = task;
 	if (unlikely(walker->kernel.generation != generation)) {
 		memset(walker->cache.entries, 0, sizeof(walker->cache.entries));
@@ -83,7 +79,7 @@ static bool sw_is_tracepoint_iterator(struct sw_walker *walker, unsigned long pc
 
 	if (*known == pc)
 		return false;
-	if (sw_kernel.kallsyms_lookup(pc - 1, &size, &offset, &module, walker->symbol) &&
+	if (SW_CALL(kallsyms_lookup)(pc - 1, &size, &offset, &module, walker->symbol) &&
 	    str_has_prefix(walker->symbol, "__traceiter_"))
 		return true;
 	*known = pc;
@@ -93,11 +89,9 @@ static bool sw_is_tracepoint_iterator(struct sw_walker *walker, unsigned long pc
 /* Walks from here, and drops the frames up to `site` or, if that is 0, the script's own. */
 static noinline void sw_kernel_start_here(struct sw_walker *walker, unsigned long site)
 {
-	unsigned long pc, sp, fp;
+	unsigned long pc;
 
-	asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2"
-		     : "=&a"(pc), "=&c"(sp), "=&d"(fp));
-	sw_load_frame(&walker->walk, pc, sp, fp);
+	sw_load_own_frame(&walker->walk);
 	sw_walk_start(&walker->walk, 0);
 	for (unsigned dropped = 0; dropped < SW_MAX_OWN_FRAMES; dropped++) {
 		walker->frames.count = 0;
@@ -117,24 +111,29 @@ static noinline void sw_kernel_start_here(struct sw_walker *walker, unsigned lon
 static bool sw_is_kernel_return(const struct context *c)
 {
 	return c->probe_type == stp_probe_type_kretprobe && c->ips.krp.pi && c->kregs &&
-	       c->kregs->ip != (unsigned long)_stp_probe_addr_r(c->ips.krp.pi);
+	       instruction_pointer(c->kregs) != (unsigned long)_stp_probe_addr_r(c->ips.krp.pi);
 }
 
 static void sw_kernel_start(struct context *c, struct sw_walker *walker)
 {
-	const struct pt_regs *regs = c->kregs;
+	struct pt_regs *regs = c->kregs;
+	struct sw_walk *walk = &walker->walk;
 
 	sw_kernel_prepare(walker, current);
 	if (c->user_mode_p) {
 		sw_walker_refuse(walker, SW_STOP_NO_STACK);
 	} else if (!regs) {
 		sw_kernel_start_here(walker, 0);
-	} else if (c->probe_type == stp_probe_type_perf && !(regs->flags & X86_EFLAGS_FIXED)) {
+	} else if (c->probe_type == stp_probe_type_perf && sw_registers_are_made_up(regs)) {
 		/* A software event makes up its registers, of which only the pc is right. */
-		sw_kernel_start_here(walker, regs->ip);
+		sw_kernel_start_here(walker, instruction_pointer(regs));
+	} else if (sw_is_kernel_return(c)) {
+		sw_load_return_registers(walk, regs);
+		sw_note_returning_frame(walker);
+		sw_walk_start(walk, walk->anchor.values[walk->cpu->sp] - sizeof(long));
 	} else {
-		sw_load_registers(&walker->walk, regs);
-		sw_walk_start(&walker->walk, sw_is_kernel_return(c) ? regs->sp - sizeof(long) : 0);
+		sw_load_registers(walk, regs);
+		sw_walk_start(walk, 0);
 	}
 }
 
@@ -160,29 +159,26 @@ static bool sw_task_rest_stamp(struct task_struct *task, unsigned long *stamp)
 /* Takes the whole stack at once. Nothing keeps the task asleep, so it checks that it stayed so. */
 static void sw_kernel_walk_task(struct sw_walker *walker, struct task_struct *task)
 {
-	const struct inactive_task_frame *frame;
 	struct sw_walk *walk = &walker->walk;
-	unsigned long before, after, pc, fp;
-	struct sw_range stack;
+	unsigned long before, after;
 
 	sw_kernel_prepare(walker, task);
-	if (!SW_PEEK(&frame, task->thread.sp)) {
+	if (!sw_task_stack(task).size) {
 		sw_walker_refuse(walker, SW_STOP_NO_STACK);
 		return;
 	}
-	if (!sw_task_rest_stamp(task, &before) || !SW_PEEK(&frame, task->thread.sp)) {
+	if (!sw_task_rest_stamp(task, &before)) {
 		sw_walker_refuse(walker, SW_STOP_TASK_RUNNING);
 		return;
 	}
-	if (!sw_kernel_find_stack(walk, (unsigned long)frame, &stack) ||
-	    !(is_vmalloc_addr(frame) || sw_is_kernel_memory(frame)) ||
-	    !SW_READ(&pc, frame->ret_addr) || !SW_READ(&fp, frame->bp)) {
+	if (!sw_load_task_frame(walk, task)) {
 		sw_walker_refuse(walker, SW_STOP_NO_STACK);
 		return;
 	}
-	sw_load_frame(walk, pc, (unsigned long)(frame + 1), fp);
-	/* A task that has never run "returns" to the first instruction of ret_from_fork. */
-	sw_walk_start(walk, pc == sw_kernel.ret_from_fork ? 0 : (unsigned long)&frame->ret_addr);
+	/* A task that has never run resumes on the first instruction of a function. */
+	sw_walk_start(walk, walk->anchor.pc == sw_kernel.thread_start
+				    ? 0
+				    : walk->anchor.values[walk->cpu->sp] - sizeof(long));
 	walk->may_guess = SW_GUESSES;
 	sw_walk_frames(walk, &walker->frames, MAXBACKTRACE + 1);
 	if (!sw_task_rest_stamp(task, &after) || after != before)

@@ -24,7 +24,7 @@ static pid_t sw_helper_pid;
 /* One read or write at a time. */
 static DEFINE_MUTEX(sw_channel_mutex);
 
-static struct file *sw_copy_of_vdso(const struct vdso_image *image)
+static struct file *sw_copy_of_vdso(const struct sw_file_identity *image)
 {
 	struct file *copy = shmem_file_setup(SW_VDSO_NAME, 0, VM_NORESERVE);
 	loff_t position = 0;
@@ -32,7 +32,7 @@ static struct file *sw_copy_of_vdso(const struct vdso_image *image)
 	if (IS_ERR(copy))
 		return copy;
 	copy->f_mode |= FMODE_PREAD | FMODE_LSEEK;
-	if (kernel_write(copy, image->data, image->size, &position) == image->size)
+	if (kernel_write(copy, image->owner, image->size, &position) == image->size)
 		return copy;
 	fput(copy);
 	return ERR_PTR(-EIO);
@@ -43,8 +43,8 @@ static struct file *sw_reopen(const struct sw_file *file)
 {
 	struct file *opened;
 
-	if (file->vdso)
-		return sw_copy_of_vdso(file->vdso);
+	if (file->is_vdso)
+		return sw_copy_of_vdso(&file->identity);
 	if (!sw_owner_is_privileged() && file_permission(file->pinned, MAY_READ))
 		return ERR_PTR(-EACCES);
 	opened = dentry_open(&file->pinned->f_path, O_RDONLY | O_LARGEFILE, current_cred());
@@ -79,7 +79,7 @@ static void sw_describe_request(const struct sw_file *file, const struct sw_buil
 		.flags = (SW_LINES ? SW_REQUEST_LINES : 0) |
 			 (disk && disk->s_magic != FUSE_SUPER_MAGIC ? SW_REQUEST_CACHEABLE : 0),
 		.stamp = { disk ? disk->s_dev : 0, identity->inode, identity->generation,
-			   identity->size, identity->seconds, identity->nanoseconds },
+			   identity->size, identity->changed.tv_sec, identity->changed.tv_nsec },
 		.id_size = id->size,
 	};
 	memcpy(request->id, id->bytes, id->size);

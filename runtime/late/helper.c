@@ -15,7 +15,7 @@ static void sw_after_fork(void *unused, struct task_struct *parent, struct task_
 		cmpxchg(&sw_helper_pid, parent->tgid, child->tgid);
 }
 
-static struct sw_tracepoint sw_fork_hook = SW_TRACEPOINT("sched_process_fork", sw_after_fork);
+static struct sw_tracepoint sw_fork_hook = { "sched_process_fork", sw_after_fork };
 
 /* The helper, or a parser that it has forked. */
 static bool sw_current_is_helper(void)

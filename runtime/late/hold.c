@@ -10,8 +10,9 @@
 #include "tracepoints.h"
 
 #define SW_MAX_GENERATIONS 64
-#define SW_I386_MPROTECT 125
-#define SW_I386_MMAP2 192
+/* Both i386 and arm32 have these numbers. */
+#define SW_MPROTECT_32 125
+#define SW_MMAP2_32 192
 
 struct sw_hold {
 	struct callback_head work;
@@ -100,19 +101,28 @@ static void sw_after_exec(void *unused, struct task_struct *task, pid_t old_pid,
 	sw_hold_current();
 }
 
+static bool sw_is_mapping_call(int number)
+{
+#ifdef CONFIG_64BIT
+	if (!in_compat_syscall())
+		return number == __NR_mmap || number == __NR_mprotect;
+#endif
+	return number == SW_MMAP2_32 || number == SW_MPROTECT_32;
+}
+
 static void sw_after_syscall(void *unused, struct pt_regs *regs, long result)
 {
-	int number = syscall_get_nr(current, regs);
-	bool maps = in_ia32_syscall() ? number == SW_I386_MMAP2 || number == SW_I386_MPROTECT
-				      : number == __NR_mmap || number == __NR_mprotect;
+	unsigned long arguments[6];
 
-	/* The protection is the third argument of all four, and so in the same register. */
-	if (maps && (regs->dx & PROT_EXEC) && !IS_ERR_VALUE(result))
+	if (!sw_is_mapping_call(syscall_get_nr(current, regs)) || IS_ERR_VALUE(result))
+		return;
+	syscall_get_arguments(current, regs, arguments);
+	if (arguments[2] & PROT_EXEC)
 		sw_hold_current();
 }
 
-static struct sw_tracepoint sw_exec_hook = SW_TRACEPOINT("sched_process_exec", sw_after_exec);
-static struct sw_tracepoint sw_syscall_hook = SW_TRACEPOINT("sys_exit", sw_after_syscall);
+static struct sw_tracepoint sw_exec_hook = { "sched_process_exec", sw_after_exec };
+static struct sw_tracepoint sw_syscall_hook = { "sys_exit", sw_after_syscall };
 
 static bool sw_holds_command(void)
 {
@@ -144,8 +154,8 @@ static bool sw_cancel_a_hold(void)
 
 	spin_lock(&sw_holds_lock);
 	any = !list_empty(&sw_holds);
-	list_for_each_entry(hold, &sw_holds, link) work =
-		work ?: task_work_cancel(hold->task, sw_hold_run);
+	list_for_each_entry(hold, &sw_holds, link)
+		work = work ?: task_work_cancel(hold->task, sw_hold_run);
 	spin_unlock(&sw_holds_lock);
 	if (work)
 		sw_hold_destroy(container_of(work, struct sw_hold, work));

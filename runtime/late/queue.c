@@ -111,17 +111,16 @@ static unsigned sw_enqueue_process(struct task_struct *task, bool is_prefetch)
 		VMA_ITERATOR(iterator, mm, 0);
 		struct vm_area_struct *vma;
 
-		for_each_vma(iterator, vma)
-		{
+		for_each_vma(iterator, vma) {
 			struct sw_file *file = NULL;
+			struct sw_vma copy;
 
 			if (!(vma->vm_flags & VM_EXEC))
 				continue;
 			if (vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode))
 				file = sw_file_for(vma->vm_file, task);
-			else if (vma->vm_start == (unsigned long)mm->context.vdso &&
-				 mm->context.vdso_image)
-				file = sw_file_for_vdso(mm->context.vdso_image);
+			else if (sw_copy_vma(mm, vma, &copy) && sw_is_special(&copy, SW_VDSO_NAME))
+				file = sw_file_for_vdso(mm, &copy);
 			waiting += file && sw_enqueue(file, vma->vm_file, is_prefetch);
 		}
 		mmap_read_unlock(mm);
@@ -158,9 +157,9 @@ static void sw_enqueue_wanted(struct sw_file *file)
 	sw_enqueue_pid(READ_ONCE(file->wanted_by), false);
 	if (READ_ONCE(file->request) != SW_WANTED)
 		return;
-	opened = file->vdso ? NULL : sw_open_path(file->path);
-	if (file->vdso || (opened && sw_open_file_identity(opened, &identity) &&
-			   sw_same_identity(&identity, &file->identity)))
+	opened = file->is_vdso ? NULL : sw_open_path(file->path);
+	if (file->is_vdso || (opened && sw_open_file_identity(opened, &identity) &&
+			      sw_same_identity(&identity, &file->identity)))
 		sw_enqueue(file, opened, false);
 	if (opened)
 		fput(opened);
@@ -181,8 +180,9 @@ static void sw_enqueue_running_processes(void)
 	}
 	pids = kvmalloc_array(limit, sizeof(*pids), GFP_KERNEL);
 	rcu_read_lock();
-	for_each_process(task) if (pids && count < limit && task->mm && task->tgid != current->tgid)
-		pids[count++] = task->pid;
+	for_each_process(task)
+		if (pids && count < limit && task->mm && task->tgid != current->tgid)
+			pids[count++] = task->pid;
 	rcu_read_unlock();
 	/* Half the list stays free for the files that probes really meet. */
 	while (count-- && sw_file_numbers.used < STAPWIND_MAX_FILES / 2 && !signal_pending(current))
@@ -195,13 +195,11 @@ static struct sw_file *sw_next_request(void)
 {
 	struct sw_file *prefetch = NULL;
 
-	sw_for_each_file(file)
-	{
+	sw_for_each_file(file) {
 		if (READ_ONCE(file->request) == SW_WANTED)
 			sw_enqueue_wanted(file);
 	}
-	sw_for_each_file(file)
-	{
+	sw_for_each_file(file) {
 		if (smp_load_acquire(&file->request) != SW_QUEUED)
 			continue;
 		if (!READ_ONCE(file->is_prefetch))
@@ -216,8 +214,7 @@ static void sw_abandon_requests(void)
 	mutex_lock(&sw_queue_mutex);
 	WRITE_ONCE(sw_helper_state, SW_HELPER_ABSENT);
 	mutex_unlock(&sw_queue_mutex);
-	sw_for_each_file(file)
-	{
+	sw_for_each_file(file) {
 		if (READ_ONCE(file->request) == SW_WANTED || READ_ONCE(file->request) == SW_QUEUED)
 			sw_dequeue(file, SW_UNASKED);
 	}

@@ -6,22 +6,23 @@
 #include <linux/tracepoint.h>
 
 struct sw_tracepoint {
-	const char *symbol;
+	const char *name;
 	void *handler;
 	struct tracepoint *attached;
 };
 
-#define SW_TRACEPOINT(name, function)                                 \
-	{                                                             \
-		.symbol = "__tracepoint_" name, .handler = (function) \
-	}
+static void sw_attach_if_named(struct tracepoint *tracepoint, void *wanted)
+{
+	struct sw_tracepoint *hook = wanted;
+
+	if (!strcmp(tracepoint->name, hook->name) &&
+	    !tracepoint_probe_register(tracepoint, hook->handler, NULL))
+		hook->attached = tracepoint;
+}
 
 static void sw_tracepoint_attach(struct sw_tracepoint *hook)
 {
-	struct tracepoint *tracepoint = (void *)kallsyms_lookup_name(hook->symbol);
-
-	if (tracepoint && !tracepoint_probe_register(tracepoint, hook->handler, NULL))
-		hook->attached = tracepoint;
+	for_each_kernel_tracepoint(sw_attach_if_named, hook);
 }
 
 /* Its handler may still run until tracepoint_synchronize_unregister. */

@@ -10,17 +10,34 @@
 #elif !defined(_STACK_C_)
 #define _STACK_C_
 
+#if defined(CONFIG_X86_64)
+#define SW_CPU_REGISTERS "../cpu/x86/registers.h"
+#define SW_CPU_KERNEL "../cpu/x86/x86_64.c"
+#elif defined(CONFIG_X86_32)
+#define SW_CPU_REGISTERS "../cpu/x86/registers.h"
+#define SW_CPU_KERNEL "../cpu/x86/i386.c"
+#elif defined(CONFIG_ARM64)
+#define SW_CPU_REGISTERS "../cpu/arm64/registers.h"
+#define SW_CPU_KERNEL "../cpu/arm64/arm64.c"
+#elif defined(CONFIG_ARM)
+#define SW_CPU_REGISTERS "../cpu/arm/registers.h"
+#define SW_CPU_KERNEL "../cpu/arm/arm.c"
+#endif
+
 #include "../peek.h"
+#include SW_CPU_REGISTERS
 #include "../objects.c"
+#include "../build_id.c"
 #include "../kernel/unexported.c"
 #include "../kernel/modules.c"
-#include "../kernel/rules.c"
+#include "../kernel/code.c"
+#include "../kernel/stacks.c"
+#include SW_CPU_KERNEL
 #include "../kernel/return_hooks.c"
 #include "../kernel/walk.c"
 #include "../user/vma.c"
 #include "../user/page_cache.c"
 #include "../user/path.c"
-#include "../user/build_id.c"
 #include "../user/files.c"
 #include "../late/queue.c"
 #include "../late/channel.c"

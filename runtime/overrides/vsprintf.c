@@ -5,8 +5,10 @@
  * the one file between the transport and the code that writes to it.
  */
 #include_next <vsprintf.c>
+#include "stapwind_config.h"
 
-#if defined(_STAPLINUX_PRINT_C_) && !defined(SW_VSPRINTF_C)
+#if defined(SW_SUPPORTED) && !defined(STAP_TRACE_MAGIC) && defined(_STAPLINUX_PRINT_C_) && \
+	!defined(SW_VSPRINTF_C)
 #define SW_VSPRINTF_C
 
 static size_t sw_data_write_reserve(size_t size, void **entry)

@@ -23,6 +23,17 @@ SW_API void sw_tree_init(struct sw_tree *tree, void *storage, sw_u32 capacity)
 	tree->refusals = 0;
 }
 
+/* A frame is shared a half at a time, as 32-bit kernels have no wider atomic operations. */
+typedef sw_u32 __attribute__((__may_alias__)) sw_frame_half;
+
+static void sw_copy_frame(sw_u64 *to, const sw_u64 *from)
+{
+	for (unsigned i = 0; i < 2; i++)
+		__atomic_store_n((sw_frame_half *)to + i,
+				 __atomic_load_n((const sw_frame_half *)from + i, __ATOMIC_RELAXED),
+				 __ATOMIC_RELAXED);
+}
+
 static sw_u32 sw_tree_claim_node(struct sw_tree *tree)
 {
 	sw_u32 used = __atomic_load_n(&tree->used, __ATOMIC_RELAXED);
@@ -52,7 +63,7 @@ SW_API sw_u32 sw_tree_insert(struct sw_tree *tree, sw_u32 parent, sw_u64 frame)
 			id = sw_tree_claim_node(tree);
 			if (!id)
 				return 0;
-			__atomic_store_n(&tree->nodes[id].frame, frame, __ATOMIC_RELAXED);
+			sw_copy_frame(&tree->nodes[id].frame, &frame);
 			__atomic_store_n(&tree->nodes[id].parent, parent, __ATOMIC_RELAXED);
 		}
 		tree->nodes[id].next = head;
@@ -69,7 +80,7 @@ SW_API const struct sw_tree_node *sw_tree_node(const struct sw_tree *tree, sw_u6
 	if (!id || id > tree->capacity)
 		return SW_NULL;
 	/* A node that is unused, half written or wasted is in no bucket. */
-	frame = __atomic_load_n(&tree->nodes[id].frame, __ATOMIC_RELAXED);
+	sw_copy_frame(&frame, &tree->nodes[id].frame);
 	parent = __atomic_load_n(&tree->nodes[id].parent, __ATOMIC_RELAXED);
 	head = __atomic_load_n(sw_tree_bucket(tree, parent, frame), __ATOMIC_ACQUIRE);
 	return sw_tree_search(tree, head, parent, frame) == id ? &tree->nodes[id] : SW_NULL;

@@ -150,8 +150,12 @@ static enum sw_stop sw_step_by_code(struct sw_walk *walk, struct sw_registers *c
 	enum sw_stop stop;
 	sw_addr slot;
 
-	if (sw_settle_caller(walk, caller, &slot))
+	if (sw_settle_caller(walk, caller, &slot)) {
+		/* In a prologue, a record that is yet to be stored may lie below sp. */
+		if ((walk->rule.flags & SW_RULE_CFA_BOUND) && !slot)
+			caller->values[walk->cpu->sp] = walk->sp;
 		return sw_enter_caller(walk, caller, slot, method);
+	}
 	if (!sw_register_known(&walk->anchor, walk->cpu->return_column))
 		return SW_STOP_LOST_REGISTER;
 	if (!has_rule || walk->rehearsal.doubts_rule)

@@ -3,16 +3,16 @@
  * The mapped files that have been seen, and the object that each is. A file is its inode and
  * change time, so a rewritten one is new; an object is its build-id, so a copy is known at once.
  */
-#include <asm/vdso.h>
 
 #define SW_PATH_SIZE 256
 #define SW_VDSO_NAME "[vdso]"
 
 struct sw_file_identity {
 	const void *owner; /* the superblock, or a vDSO's image */
-	unsigned long inode, seconds, nanoseconds;
+	unsigned long inode;
+	struct timespec64 changed;
 	loff_t size;
-	u64 generation;
+	u32 generation;
 };
 
 enum sw_file_state { SW_FILE_EMPTY, SW_FILE_FILLING, SW_FILE_READY };
@@ -24,7 +24,7 @@ struct sw_file {
 	int state;
 	/* These are fixed once the state is SW_FILE_READY. */
 	struct sw_file_identity identity;
-	const struct vdso_image *vdso;
+	bool is_vdso;
 	char path[SW_PATH_SIZE];
 	struct sw_build_id id;
 	struct timespec64 modified;
@@ -47,23 +47,34 @@ static struct sw_file *sw_files;
 	for (struct sw_file *file = sw_files + 1; \
 	     file <= sw_files + READ_ONCE(sw_file_numbers.used); file++)
 
+/* `member` is i_ctime or i_mtime. */
+#ifdef SW_HAVE_INODE_TIME_FIELDS
+#define SW_READ_TIME(time, inode, member)                                      \
+	({                                                                     \
+		u32 nanoseconds;                                               \
+		bool read = SW_READ(&(time)->tv_sec, (inode)->member##_sec) && \
+			    SW_READ(&nanoseconds, (inode)->member##_nsec);     \
+		(time)->tv_nsec = read ? nanoseconds : 0;                      \
+		read;                                                          \
+	})
+#else
+#define SW_READ_TIME(time, inode, member)                    \
+	(SW_READ(&(time)->tv_sec, (inode)->member.tv_sec) && \
+	 SW_READ(&(time)->tv_nsec, (inode)->member.tv_nsec))
+#endif
+
 static bool sw_inode_identity(const struct inode *inode, struct sw_file_identity *identity)
 {
-	u32 generation;
-
-	if (!SW_PEEK(&identity->owner, inode->i_sb) || !SW_READ(&identity->inode, inode->i_ino) ||
-	    !SW_READ(&identity->seconds, inode->i_ctime.tv_sec) ||
-	    !SW_READ(&identity->nanoseconds, inode->i_ctime.tv_nsec) ||
-	    !SW_READ(&identity->size, inode->i_size) || !SW_READ(&generation, inode->i_generation))
-		return false;
-	identity->generation = generation;
-	return true;
+	return SW_PEEK(&identity->owner, inode->i_sb) && SW_READ(&identity->inode, inode->i_ino) &&
+	       SW_READ_TIME(&identity->changed, inode, i_ctime) &&
+	       SW_READ(&identity->size, inode->i_size) &&
+	       SW_READ(&identity->generation, inode->i_generation);
 }
 
 static bool sw_same_identity(const struct sw_file_identity *a, const struct sw_file_identity *b)
 {
-	return a->owner == b->owner && a->inode == b->inode && a->seconds == b->seconds &&
-	       a->nanoseconds == b->nanoseconds && a->size == b->size &&
+	return a->owner == b->owner && a->inode == b->inode &&
+	       timespec64_equal(&a->changed, &b->changed) && a->size == b->size &&
 	       a->generation == b->generation;
 }
 
@@ -74,7 +85,8 @@ static bool sw_same_identity(const struct sw_file_identity *a, const struct sw_f
 static struct sw_file *sw_claim_file(const struct sw_file_identity *identity, bool *is_new)
 {
 	u64 key = (unsigned long)identity->owner + rol64(identity->inode, 32) + identity->size;
-	u32 version = identity->nanoseconds + identity->seconds * 7 + identity->generation * 31;
+	u32 version = identity->changed.tv_nsec + identity->changed.tv_sec * 7 +
+		      identity->generation * 31;
 	u32 number = sw_tree_child(&sw_file_numbers, version, key);
 	struct sw_file *file = &sw_files[number];
 
@@ -106,15 +118,15 @@ static noinline struct sw_object *sw_peek_object(const struct file *mapped, stru
 }
 
 /* Deleting or renaming a file moves its change time, but leaves its contents. */
-static noinline struct sw_object *sw_object_before_rename(const struct sw_file *file, bool is_deleted)
+static noinline struct sw_object *sw_object_before_rename(const struct sw_file *file,
+							  bool is_deleted)
 {
 	struct sw_file_identity identity = file->identity;
 
 	sw_for_each_file(older) {
 		if (smp_load_acquire(&older->state) != SW_FILE_READY || !READ_ONCE(older->object))
 			continue;
-		identity.seconds = older->identity.seconds;
-		identity.nanoseconds = older->identity.nanoseconds;
+		identity.changed = older->identity.changed;
 		/* Anyone can set a modification time, so that alone is not believed. */
 		if (sw_same_identity(&identity, &older->identity) &&
 		    timespec64_equal(&file->modified, &older->modified) &&
@@ -140,46 +152,31 @@ static struct sw_file *sw_file_for(const struct file *mapped, const struct task_
 	if (is_new) {
 		sw_file_path(mapped, task, file->path, sizeof(file->path));
 		file->object = sw_peek_object(mapped, &file->id);
-		if (SW_READ(&file->modified, inode->i_mtime) && SW_READ(&links, inode->__i_nlink) &&
-		    !file->object)
+		if (SW_READ_TIME(&file->modified, inode, i_mtime) &&
+		    SW_READ(&links, inode->__i_nlink) && !file->object)
 			file->object = sw_object_before_rename(file, !links);
 		smp_store_release(&file->state, SW_FILE_READY);
 	}
 	return file;
 }
 
-static bool sw_read_memory(const void *source, u64 offset, void *bytes, size_t size)
+/* The entry for a mapping that is a vDSO, or null. */
+static struct sw_file *sw_file_for_vdso(const struct mm_struct *mm, const struct sw_vma *vma)
 {
-	const struct sw_range *range = source;
+	struct sw_range image = sw_vdso_image(mm, vma->private_data, vma->end - vma->start);
+	struct sw_file_identity identity = { .owner = SW_POINTER(image.start), .size = image.size };
+	struct sw_file *file = NULL;
+	bool is_new = false;
 
-	if (offset > range->size || size > range->size - offset)
-		return false;
-	memcpy(bytes, (const void *)(unsigned long)(range->start + offset), size);
-	return true;
-}
-
-static struct sw_file *sw_file_for_vdso(const struct vdso_image *image)
-{
-	struct sw_file_identity identity = { .owner = image, .size = image->size };
-	bool is_new;
-	struct sw_file *file = sw_claim_file(&identity, &is_new);
-
+	if (image.size && !vma->page_offset)
+		file = sw_claim_file(&identity, &is_new);
 	if (is_new) {
 		strscpy(file->path, SW_VDSO_NAME, sizeof(file->path));
-		file->vdso = image;
-		file->object = sw_object_by_build_id(
-			sw_read_memory, &(struct sw_range){ (unsigned long)image->data, image->size },
-			&file->id);
+		file->is_vdso = true;
+		file->object = sw_object_by_build_id(sw_read_memory, &image, &file->id);
 		smp_store_release(&file->state, SW_FILE_READY);
 	}
 	return file;
-}
-
-static bool sw_read_file(const void *file, u64 offset, void *bytes, size_t size)
-{
-	loff_t position = offset;
-
-	return position >= 0 && kernel_read((struct file *)file, bytes, size, &position) == size;
 }
 
 static struct sw_object *sw_object_by_contents(struct file *file)
@@ -203,19 +200,6 @@ static bool sw_open_file_identity(struct file *file, struct sw_file_identity *id
 	return sw_inode_identity(d_real_inode(file->f_path.dentry), identity);
 }
 
-/* Null unless it is a regular file. */
-static struct file *sw_open_path(const char *path)
-{
-	struct file *file = filp_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK | O_NOCTTY, 0);
-
-	if (IS_ERR(file))
-		return NULL;
-	if (S_ISREG(file_inode(file)->i_mode))
-		return file;
-	fput(file);
-	return NULL;
-}
-
 /*
  * A probe cannot hash a file, nor read one that has left the page cache. So the files that are
  * now at the paths which the user named are read ahead of time.
@@ -231,7 +215,8 @@ static void sw_recognise_named_file(const struct sw_object *named)
 		file = sw_claim_file(&identity, &is_new);
 	if (is_new) {
 		strscpy(file->path, named->path, sizeof(file->path));
-		file->modified = d_real_inode(opened->f_path.dentry)->i_mtime;
+		if (!SW_READ_TIME(&file->modified, d_real_inode(opened->f_path.dentry), i_mtime))
+			file->modified = (struct timespec64){};
 		file->object = sw_object_by_build_id(sw_read_file, opened, &file->id);
 		if (!file->id.size)
 			file->object = sw_object_by_contents(opened);

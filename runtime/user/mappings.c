@@ -17,20 +17,15 @@ static const struct sw_span *sw_data_span(const struct sw_table *table, u64 file
 
 static void sw_identify_mapping(const struct sw_vma *vma, struct sw_mapping *mapping)
 {
-	struct mm_struct *mm = current->mm;
-	/* The kernel's struct xol_area is private, and starts with what its VMA points to. */
-	unsigned long in_uprobe_area =
-		(unsigned long)vma->private_data - (unsigned long)mm->uprobes_state.xol_area;
-
 	if (vma->file) {
 		mapping->mapped = vma->file;
 		mapping->file_offset = (u64)vma->page_offset << PAGE_SHIFT;
 		mapping->file = sw_file_for(vma->file, current);
 		if (!mapping->file)
 			mapping->object = sw_peek_object(vma->file, NULL);
-	} else if (vma->start == (unsigned long)mm->context.vdso && mm->context.vdso_image) {
-		mapping->file = sw_file_for_vdso(mm->context.vdso_image);
-	} else if (vma->private_data && in_uprobe_area < 2 * L1_CACHE_BYTES) {
+	} else if (sw_is_special(vma, SW_VDSO_NAME)) {
+		mapping->file = sw_file_for_vdso(current->mm, vma);
+	} else if (sw_is_special(vma, "[uprobes]")) {
 		mapping->is_uprobe_area = true;
 	}
 	if (mapping->file)

@@ -3,11 +3,12 @@
  * Reads a file from a probe, if the page cache holds the bytes. Like the VMA look-up, it takes no
  * lock or reference, and checks afterwards that the page was the file's all along.
  */
+#include <linux/highmem.h>
 #include <linux/pagemap.h>
 
 #define SW_MAX_XARRAY_DEPTH 12
 
-static const struct folio *sw_xarray_lookup(const struct address_space *space, unsigned long index)
+static struct folio *sw_xarray_lookup(const struct address_space *space, unsigned long index)
 {
 	void *entry;
 
@@ -26,38 +27,48 @@ static const struct folio *sw_xarray_lookup(const struct address_space *space, u
 	return entry;
 }
 
-/* Where the page's bytes are, if the folio is the file's, is up to date and includes it. */
-static const u8 *sw_folio_page_bytes(const struct folio *folio, const struct address_space *space,
-				     unsigned long index)
+/* The page's number, if the folio is the file's, is up to date and includes it; else 0. */
+static unsigned long sw_folio_pfn(struct folio *folio, const struct address_space *space,
+				  unsigned long index)
 {
-	unsigned long pages = ((unsigned long)high_memory - PAGE_OFFSET) >> PAGE_SHIFT;
-	unsigned long pfn = ((unsigned long)folio - (unsigned long)vmemmap) / sizeof(struct page);
-	unsigned long flags, first, size = 1;
 	struct address_space *owner;
-	unsigned count;
+	unsigned long flags, first;
 
 	smp_rmb();
-	if (pfn >= pages || !IS_ALIGNED((unsigned long)folio, sizeof(long)) ||
+	if (!IS_ALIGNED((unsigned long)folio, sizeof(long)) ||
+	    !(IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP) ? pfn_valid(folio_pfn(folio))
+						   : sw_is_kernel_memory(folio)) ||
 	    !SW_READ(&flags, folio->flags) || !SW_READ(&owner, folio->mapping) ||
-	    !SW_READ(&first, folio->index) || owner != space || !(flags & BIT(PG_uptodate)))
-		return NULL;
-	if ((flags & BIT(PG_head)) && SW_READ(&count, folio->_folio_nr_pages))
-		size = count;
+	    !SW_READ(&first, folio->index) || owner != space || !(flags & BIT(PG_uptodate)) ||
+	    index - first >= folio_nr_pages(folio))
+		return 0;
 	smp_rmb();
-	return index - first < size ? __va((pfn + index - first) << PAGE_SHIFT) : NULL;
+	return folio_pfn(folio) + index - first;
+}
+
+static bool sw_copy_from_page(unsigned long pfn, unsigned offset, void *bytes, size_t size)
+{
+	void *page;
+	bool copied;
+
+	if (!pfn || !pfn_valid(pfn))
+		return false;
+	page = kmap_local_page(pfn_to_page(pfn));
+	copied = !copy_from_kernel_nofault(bytes, page + offset, size);
+	kunmap_local(page);
+	return copied;
 }
 
 static bool sw_read_page_cache(const void *space, u64 offset, void *bytes, size_t size)
 {
 	while (size) {
 		unsigned long index = offset >> PAGE_SHIFT;
-		const struct folio *folio = sw_xarray_lookup(space, index);
-		const u8 *page = sw_folio_page_bytes(folio, space, index);
-		size_t piece = min(size, PAGE_SIZE - offset_in_page(offset));
+		struct folio *folio = sw_xarray_lookup(space, index);
+		unsigned long pfn = folio ? sw_folio_pfn(folio, space, index) : 0;
+		size_t piece = min_t(size_t, size, PAGE_SIZE - offset_in_page(offset));
 
-		if (!sw_is_kernel_memory(page) ||
-		    copy_from_kernel_nofault(bytes, page + offset_in_page(offset), piece) ||
-		    sw_folio_page_bytes(folio, space, index) != page)
+		if (!sw_copy_from_page(pfn, offset_in_page(offset), bytes, piece) ||
+		    sw_folio_pfn(folio, space, index) != pfn)
 			return false;
 		bytes += piece;
 		offset += piece;

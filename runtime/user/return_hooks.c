@@ -14,7 +14,7 @@ static bool sw_is_user_trampoline(struct sw_walker *walker, unsigned long pc)
 }
 
 /*
- * Records are matched by the slot that they overwrote, newest first, because longjmp leaves stale
+ * Records are matched by their frame, newest first, because longjmp leaves stale
  * ones. While chained handlers run, the list still starts with records that have been freed.
  */
 static sw_bool sw_user_unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
@@ -25,12 +25,14 @@ static sw_bool sw_user_unhook(struct sw_walk *walk, const struct sw_return *to, 
 		return true;
 	record = current->utask ? READ_ONCE(current->utask->return_instances) : NULL;
 	for (unsigned i = 0; record && i <= MAX_URETPROBE_DEPTH; i++) {
-		unsigned long recorded_slot;
+		unsigned long key, real;
 
-		if (!SW_PEEK(&recorded_slot, record->stack))
+		if (!SW_PEEK(&key, record->stack))
 			break;
-		if (recorded_slot == to->slot)
-			return SW_READ(pc, record->orig_ret_vaddr);
+		if (key == sw_uretprobe_key(to) && SW_READ(&real, record->orig_ret_vaddr)) {
+			*pc = real;
+			return true;
+		}
 		if (!SW_READ(&record, record->next))
 			break;
 	}
@@ -46,5 +48,5 @@ static unsigned long sw_undisplaced_pc(unsigned long pc)
 		return pc - utask->xol_vaddr < UPROBE_XOL_SLOT_BYTES
 			       ? utask->vaddr + pc - utask->xol_vaddr
 			       : pc;
-	return test_thread_flag(TIF_UPROBE) ? pc - UPROBE_SWBP_INSN_SIZE : pc;
+	return test_thread_flag(TIF_UPROBE) ? pc - SW_BREAKPOINT_ADVANCE : pc;
 }

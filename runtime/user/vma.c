@@ -59,7 +59,8 @@ static const struct vm_area_struct *sw_maple_lookup(struct mm_struct *mm, unsign
 	return NULL;
 }
 
-static __always_inline bool sw_copy_vma(const struct vm_area_struct *source, struct sw_vma *vma)
+static __always_inline bool sw_copy_vma(const struct mm_struct *owner,
+					const struct vm_area_struct *source, struct sw_vma *vma)
 {
 	struct mm_struct *mm;
 
@@ -68,7 +69,7 @@ static __always_inline bool sw_copy_vma(const struct vm_area_struct *source, str
 	       SW_READ(&vma->page_offset, source->vm_pgoff) &&
 	       SW_READ(&vma->file, source->vm_file) &&
 	       SW_READ(&vma->private_data, source->vm_private_data) &&
-	       SW_READ(&mm, source->vm_mm) && mm == current->mm;
+	       SW_READ(&mm, source->vm_mm) && mm == owner;
 }
 
 static bool sw_find_vma(unsigned long address, struct sw_vma *vma)
@@ -79,13 +80,25 @@ static bool sw_find_vma(unsigned long address, struct sw_vma *vma)
 		const struct vm_area_struct *source = sw_maple_lookup(current->mm, address);
 		struct sw_vma again;
 
-		if (!sw_is_kernel_memory(source) || !sw_copy_vma(source, vma))
+		if (!sw_is_kernel_memory(source) || !sw_copy_vma(current->mm, source, vma))
 			continue;
 		smp_rmb();
-		if (address >= vma->start && address < vma->end && sw_copy_vma(source, &again) &&
-		    again.start == vma->start && again.page_offset == vma->page_offset &&
-		    again.file == vma->file)
+		if (address >= vma->start && address < vma->end &&
+		    sw_copy_vma(current->mm, source, &again) && again.start == vma->start &&
+		    again.page_offset == vma->page_offset && again.file == vma->file)
 			return true;
 	}
 	return false;
+}
+
+/* Is it the mapping that the kernel makes under this name, which has at most 15 characters? */
+static bool sw_is_special(const struct sw_vma *vma, const char *wanted)
+{
+	const struct vm_special_mapping *special = vma->private_data;
+	const char *name;
+	char text[16];
+
+	return !vma->file && SW_PEEK(&name, special->name) && sw_is_kernel_memory(name) &&
+	       !copy_from_kernel_nofault(text, name, strlen(wanted) + 1) &&
+	       !memcmp(text, wanted, strlen(wanted) + 1);
 }

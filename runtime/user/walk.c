@@ -2,8 +2,6 @@
 /* Starts walks of user stacks, and gives them their memory. They run with page faults disabled. */
 #include <asm/syscall.h>
 
-#define SW_SYSCALL_INSTRUCTION_SIZE 2
-
 static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
 	struct sw_vma vma;
@@ -14,10 +12,10 @@ static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct 
 	return true;
 }
 
-static __always_inline sw_bool sw_user_read_64(struct sw_walk *walk, sw_addr address,
-					       sw_addr *value)
+static __always_inline sw_bool sw_user_read_long(struct sw_walk *walk, sw_addr address,
+						 sw_addr *value)
 {
-	unsafe_get_user(*value, (const u64 __user *)address, fault);
+	unsafe_get_user(*value, (const unsigned long __user *)SW_POINTER(address), fault);
 	return true;
 fault:
 	return false;
@@ -26,7 +24,7 @@ fault:
 static __always_inline sw_bool sw_user_read_32(struct sw_walk *walk, sw_addr address,
 					       sw_addr *value)
 {
-	unsafe_get_user(*value, (const u32 __user *)address, fault);
+	unsafe_get_user(*value, (const u32 __user *)SW_POINTER(address), fault);
 	return true;
 fault:
 	return false;
@@ -34,11 +32,12 @@ fault:
 
 static sw_bool sw_user_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	bool wide = walk->cpu->word_size == sizeof(u64), done;
+	bool wide = walk->cpu->word_size == sizeof(long), done;
 
-	if (!user_access_begin((const void __user *)address, sizeof(u64)))
+	if (!user_access_begin(SW_POINTER(address), walk->cpu->word_size))
 		return false;
-	done = wide ? sw_user_read_64(walk, address, value) : sw_user_read_32(walk, address, value);
+	done = wide ? sw_user_read_long(walk, address, value)
+		    : sw_user_read_32(walk, address, value);
 	user_access_end();
 	return done;
 }
@@ -66,8 +65,8 @@ static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *b
 	if (!(mapping && mapping->object) && !sw_user_find_stack(walk, address, &readable))
 		return false;
 	/* Code that this process has not run, as after a fork, is not in its page tables yet. */
-	return (__access_ok((const void __user *)address, size) &&
-		!raw_copy_from_user(bytes, (const void __user *)address, size)) ||
+	return (__access_ok(SW_POINTER(address), size) &&
+		!raw_copy_from_user(bytes, SW_POINTER(address), size)) ||
 	       sw_read_mapped_file(mapping, address, bytes, size);
 }
 
@@ -75,12 +74,12 @@ static sw_bool sw_user_run_plain(struct sw_walk *walk, struct sw_frames *frames,
 {
 	bool uncached;
 
-	if (!user_access_begin((const void __user *)walk->stack.start, walk->stack.size))
+	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
 		return false;
-	if (likely(walk->cpu->word_size == sizeof(u64)))
-		uncached = sw_run_plain(walk, frames, limit, sw_user_read_64, sizeof(u64));
+	if (likely(walk->cpu->word_size == sizeof(long)))
+		uncached = SW_RUN_PLAIN(walk, frames, limit, sw_user_read_long, sizeof(long));
 	else
-		uncached = sw_run_plain(walk, frames, limit, sw_user_read_32, sizeof(u32));
+		uncached = SW_RUN_PLAIN(walk, frames, limit, sw_user_read_32, sizeof(u32));
 	user_access_end();
 	return uncached;
 }
@@ -123,8 +122,9 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 		sw_rule_init(rule, SW_RULE_END);
 		return SW_METHOD_TABLE;
 	}
-	/* The 32-bit vDSO's C has no CFI, but the kernel builds it with frame pointers. */
-	if (mapping->file->vdso && mapping->object && site == walk->pc - 1) {
+	/* The C in some vDSOs has no CFI, but the kernel builds it with frame pointers. */
+	if (mapping->file->is_vdso && mapping->object && walk->cpu->elf_machine != EM_ARM &&
+	    site != walk->pc) {
 		walk->cpu->frame_record_rule(walk->cpu, rule);
 		return SW_METHOD_FRAME_RECORD;
 	}
@@ -142,18 +142,6 @@ static const struct sw_walk_ops sw_user_ops = {
 	.unhook = sw_user_unhook,
 	.run_plain = sw_user_run_plain,
 };
-
-/* An NMI can strike while entry code is still saving the user's registers, or restoring them. */
-static bool sw_user_registers_in_transit(const struct pt_regs *interrupted)
-{
-	unsigned long sp = interrupted->sp, saved = (unsigned long)task_pt_regs(current);
-	struct stack_info info;
-
-	if (sp - (unsigned long)current->stack <= THREAD_SIZE)
-		return sp > saved;
-	return sw_kernel.get_stack_info((unsigned long *)sp, current, &info, NULL) ||
-	       info.type == STACK_TYPE_ENTRY;
-}
 
 static struct pt_regs *sw_user_registers(struct context *c)
 {
@@ -179,16 +167,14 @@ static unsigned long sw_user_first_frame(struct context *c, struct sw_walker *wa
 	if (c->probe_type == stp_probe_type_uprobe)
 		return 0;
 	walk->anchor.pc = sw_undisplaced_pc(walk->anchor.pc);
-	/* The function has returned to the trampoline, whose breakpoint may have been hit. */
-	if (sw_is_user_trampoline(walker, walk->anchor.pc & ~1UL)) {
-		walk->anchor.pc &= ~1UL;
-		return popped_slot;
-	}
+	/* The function has returned to the trampoline, and hit its breakpoint. */
+	if (sw_is_user_trampoline(walker, walk->anchor.pc - SW_BREAKPOINT_ADVANCE))
+		walk->anchor.pc -= SW_BREAKPOINT_ADVANCE;
 	/* This system call is its function's last instruction, so the pc is already past the end.
 	 */
-	if (!c->user_mode_p && user_64bit_mode(regs) &&
+	if (!c->user_mode_p && walk->cpu == sw_native_cpu() &&
 	    syscall_get_nr(current, regs) == __NR_rt_sigreturn)
-		walk->anchor.pc -= SW_SYSCALL_INSTRUCTION_SIZE;
+		walk->anchor.pc -= SW_SIGRETURN_BACKSTEP;
 	return 0;
 }
 
@@ -205,18 +191,20 @@ static void sw_user_start(struct context *c, struct sw_walker *walker)
 		return;
 	}
 	/* During a context switch, the page tables may be another task's. */
-	if (!sw_kernel.nmi_uaccess_okay()) {
+	if (!sw_user_memory_is_current()) {
 		sw_walker_refuse(walker, SW_STOP_UNREADABLE);
 		return;
 	}
 	walk->ops = &sw_user_ops;
-	walk->cpu = user_64bit_mode(regs) ? sw_cpu_x86_64() : sw_cpu_i386();
-	if (lent && (regs->ip != walker->user.lent_pc || regs->sp != walker->user.lent_sp)) {
+	walk->cpu = sw_user_cpu(regs);
+	walk->signature_mask = SW_SIGNATURE_MASK;
+	sw_load_registers(walk, regs);
+	if (lent &&
+	    (REG_IP(regs) != walker->user.lent_pc || REG_SP(regs) != walker->user.lent_sp)) {
 		/* The script chose a frame, to which the other registers do not belong. */
-		sw_load_frame(walk, regs->ip, regs->sp, regs->bp);
+		walk->anchor.known &= 1U << walk->cpu->sp | 1U << walk->cpu->fp;
 		sw_walk_start(walk, 0);
 	} else {
-		sw_load_registers(walk, regs);
 		sw_walk_start(walk, sw_user_first_frame(c, walker, regs));
 	}
 }

@@ -56,6 +56,7 @@ static void sw_locate_module_probes(const char *name, struct stap_kprobe_probe *
 
 static int sw_kprobes_init(struct stap_kprobe_probe *probes, size_t count)
 {
+	SW_BIND(__module_address);
 	sw_locate_module_probes(NULL, probes, count);
 	return stapkp_init(probes, count);
 }

@@ -79,3 +79,35 @@ static void sw_read_build_id(sw_read_file_fn *read, const void *source, struct s
 		    (segment.p_type == PT_NOTE && sw_search_notes(read, source, &segment, id)))
 			return;
 }
+
+/* The source is a struct sw_range of kernel memory. */
+static bool sw_read_memory(const void *source, u64 offset, void *bytes, size_t size)
+{
+	const struct sw_range *range = source;
+
+	if (offset > range->size || size > range->size - offset)
+		return false;
+	memcpy(bytes, SW_POINTER(range->start + offset), size);
+	return true;
+}
+
+/* May sleep. */
+static bool sw_read_file(const void *file, u64 offset, void *bytes, size_t size)
+{
+	loff_t position = offset;
+
+	return position >= 0 && kernel_read((struct file *)file, bytes, size, &position) == size;
+}
+
+/* Null unless it is a regular file. */
+static struct file *sw_open_path(const char *path)
+{
+	struct file *file = filp_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK | O_NOCTTY, 0);
+
+	if (IS_ERR(file))
+		return NULL;
+	if (S_ISREG(file_inode(file)->i_mode))
+		return file;
+	fput(file);
+	return NULL;
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Rules for kernel code that is sure to keep frame pointers. At a call the frame is set up. Any
+ * other instruction may lie before the prologue or after the epilogue: what comes next tells.
+ */
+#include <asm/insn.h>
+
+#define SW_MAX_SCAN_STEPS 512
+#define SW_ENDBR_SIZE 4
+
+enum sw_scan_verdict { SW_SCAN_ON, SW_SCAN_LOST, SW_SCAN_FRAMED, SW_SCAN_BARE };
+
+struct sw_scan {
+	unsigned long pc;
+	int popped; /* how far sp has risen */
+	bool pushed_fp;
+};
+
+static struct sw_range sw_indirect_thunks;
+
+static void sw_decode_kernel(const struct sw_cpu *cpu, unsigned long pc,
+			     struct sw_instruction *instruction)
+{
+	u8 code[MAX_INSN_SIZE];
+	unsigned size = sw_copy_kernel_code(pc, code, sizeof(code)) ? sizeof(code) : 0;
+
+	if (size)
+		SW_CALL(recover_probed_instruction)(code, pc);
+	cpu->decode(cpu, code, size, pc, instruction);
+}
+
+static bool sw_is_direct(const struct sw_instruction *instruction)
+{
+	return !instruction->loads && instruction->base == SW_NO_REGISTER &&
+	       instruction->index == SW_NO_REGISTER;
+}
+
+static enum sw_scan_verdict sw_scan_move(const struct sw_cpu *cpu,
+					 const struct sw_instruction *move, struct sw_scan *scan)
+{
+	bool adds = !move->loads && move->index == SW_NO_REGISTER;
+
+	if (move->target == cpu->fp && adds && move->base == cpu->sp && !move->offset) {
+		scan->popped += cpu->word_size;
+		return SW_SCAN_BARE;
+	}
+	if (move->target != cpu->sp)
+		return SW_SCAN_ON;
+	scan->popped += move->offset;
+	if (adds && move->base == cpu->fp)
+		return SW_SCAN_FRAMED;
+	return adds && move->base == cpu->sp ? SW_SCAN_ON : SW_SCAN_LOST;
+}
+
+/* With SW_SCAN_BARE, the return address is scan->popped above sp. */
+static enum sw_scan_verdict sw_scan_step(const struct sw_cpu *cpu,
+					 const struct sw_instruction *next, struct sw_scan *scan)
+{
+	unsigned long pc = scan->pc;
+
+	scan->pc += next->length;
+	switch (next->operation) {
+	case SW_OP_MOVE:
+		return sw_scan_move(cpu, next, scan);
+	case SW_OP_PUSH:
+		scan->popped -= cpu->word_size;
+		scan->pushed_fp |= next->target == cpu->fp;
+		return SW_SCAN_ON;
+	case SW_OP_POP:
+		scan->popped += cpu->word_size;
+		return next->target == cpu->fp && !scan->pushed_fp ? SW_SCAN_FRAMED : SW_SCAN_ON;
+	case SW_OP_CALL:
+		/* Only ftrace's call comes before the prologue. */
+		return pc - sw_function_at(pc).start <= SW_ENDBR_SIZE ? SW_SCAN_ON : SW_SCAN_FRAMED;
+	case SW_OP_LEAVE:
+		return SW_SCAN_FRAMED;
+	case SW_OP_JUMP:
+		scan->pc = next->offset;
+		if (sw_is_direct(next) && !sw_range_has(sw_indirect_thunks, scan->pc, 1))
+			return SW_SCAN_ON;
+		/* A kernel with thunks has no jump tables, so this is a tail call. BPF's keep the
+		 * frame. */
+		return sw_indirect_thunks.size && !SW_CALL(is_bpf_text_address)(pc) ? SW_SCAN_BARE
+										    : SW_SCAN_LOST;
+	case SW_OP_RETURN:
+		/* That of a thunk is a jump. */
+		return sw_range_has(sw_indirect_thunks, pc, 1) ? SW_SCAN_LOST : SW_SCAN_BARE;
+	case SW_OP_OTHER:
+	case SW_OP_BRANCH:
+		return SW_SCAN_ON;
+	default:
+		return SW_SCAN_LOST;
+	}
+}
+
+/* A kprobe that ftrace serves moves the pc one byte into its instruction, as a breakpoint would. */
+static unsigned long sw_instruction_start(const struct sw_cpu *cpu, unsigned long pc)
+{
+	struct sw_instruction first;
+
+	if (sw_function_at(pc).start != pc - 1)
+		return pc;
+	sw_decode_kernel(cpu, pc - 1, &first);
+	return first.length > 1 ? pc - 1 : pc;
+}
+
+static noinline void sw_scan_for_rule(const struct sw_walk *walk, struct sw_rule *rule)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_scan first = { .pc = sw_instruction_start(cpu, walk->pc) };
+	enum sw_scan_verdict verdict = SW_SCAN_LOST;
+	struct sw_instruction next;
+	struct sw_scan scan;
+
+	for (unsigned step = 0; step < SW_MAX_SCAN_STEPS && verdict <= SW_SCAN_LOST; step++) {
+		if (verdict == SW_SCAN_LOST)
+			scan = first;
+		sw_decode_kernel(cpu, scan.pc, &next);
+		verdict = sw_scan_step(cpu, &next, &scan);
+		/* Every path gives the same answer, and an erratic choice gets out of loops. */
+		if (next.operation == SW_OP_BRANCH && hash_32(step * step, 1))
+			scan.pc = next.offset;
+	}
+	/* Assembly may have other uses for fp. */
+	if (verdict == SW_SCAN_FRAMED && walk->fp >= PAGE_OFFSET)
+		cpu->frame_record_rule(cpu, rule);
+	if (verdict == SW_SCAN_BARE && scan.popped >= 0) {
+		cpu->entry_rule(cpu, rule);
+		rule->flags |= SW_RULE_FP_ONLY;
+		rule->cfa.offset += scan.popped;
+	}
+}
+
+static enum sw_method sw_frame_pointer_rule(const struct sw_walk *walk, unsigned long site,
+					    struct sw_rule *rule)
+{
+	if (site == walk->pc)
+		sw_scan_for_rule(walk, rule);
+	else
+		walk->cpu->frame_record_rule(walk->cpu, rule);
+	return SW_METHOD_FRAME_RECORD;
+}
+
+static void sw_frame_pointer_init(void)
+{
+	/* The return thunks follow these. */
+	sw_indirect_thunks.start = kallsyms_lookup_name("__x86_indirect_thunk_array");
+	if (sw_indirect_thunks.start)
+		sw_indirect_thunks.size = ARRAY_SIZE(sw_pt_regs_slots) * RETPOLINE_THUNK_SIZE;
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Which addresses are kernel code, and what our tables say of them. */
+
+static bool sw_is_core_text(unsigned long address)
+{
+	/* The boot CPU's idle task still has return addresses into the freed init code. */
+	return sw_range_has(sw_kernel.text, address, 1) ||
+	       sw_range_has(sw_kernel.init_text, address, 1);
+}
+
+static bool sw_is_module_text(unsigned long address)
+{
+	const struct module *module = sw_module_at(address);
+
+	return module && (sw_range_has(sw_module_range(module, SW_MODULE_TEXT), address, 1) ||
+			  sw_range_has(sw_module_range(module, SW_MODULE_INIT_TEXT), address, 1));
+}
+
+static bool sw_is_return_trampoline(unsigned long address)
+{
+	return sw_range_has(sw_kernel.kretprobe_trampoline, address, 1) ||
+	       sw_range_has(sw_kernel.graph_trampoline, address, 1);
+}
+
+/* The ftrace_ops whose trampoline holds an address, or null. */
+static const struct ftrace_ops *sw_ftrace_trampoline(unsigned long address, struct sw_range *code)
+{
+#ifdef CONFIG_DYNAMIC_FTRACE
+	const struct ftrace_ops *ops = SW_CALL(ftrace_ops_trampoline)(address);
+
+	if (ops)
+		*code = (struct sw_range){ ops->trampoline, ops->trampoline_size };
+	return ops;
+#else
+	return NULL;
+#endif
+}
+
+/* False, with the rule unchanged or SW_RULE_NONE, if no table has one. */
+static bool sw_kernel_table_rule(unsigned long address, struct sw_rule *rule)
+{
+	struct sw_object *object = sw_kernel_object;
+	struct sw_kernel_site site;
+
+	if (!sw_is_core_text(address)) {
+		const struct sw_module_load *load = sw_load_of(sw_module_at(address));
+
+		object = load ? load->object : NULL;
+	}
+	if (!sw_find_kernel_site(object, address, &site))
+		return false;
+	sw_table_rule(&object->table, site.span, site.offset, rule);
+	return rule->kind != SW_RULE_NONE;
+}
+
+/* Rules may also be asked for other frames than the one that the walk stands in. */
+static inline bool sw_is_current_return_site(const struct sw_walk *walk, sw_addr site)
+{
+	return !(walk->mark & SW_MARK_EXACT_PC) && site == sw_walk_site(walk);
+}
+
+static sw_bool sw_kernel_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
+{
+	/* The address itself is the cache key, and sw_kernel_generation keeps that true. */
+	*code = (struct sw_code){ .keyed = { TASK_SIZE_MAX, -(sw_addr)TASK_SIZE_MAX },
+				  .flags = SW_CODE_TRUSTED };
+	if (sw_is_core_text(address)) {
+		if (sw_is_return_trampoline(address))
+			code->flags |= SW_CODE_HIDDEN;
+		return true;
+	}
+	if (address < TASK_SIZE_MAX || sw_is_user_gate(address)) {
+		code->flags = SW_CODE_OTHER_SIDE;
+		return true;
+	}
+	if (sw_is_module_text(address))
+		return true;
+	/* What remains is generated, and may be replaced unannounced: BPF, ftrace, kprobe slots. */
+	code->flags |= SW_CODE_TRANSIENT;
+	return SW_CALL(kernel_text_address)(address);
+}
+
+static bool sw_copy_kernel_code(unsigned long address, void *bytes, unsigned size)
+{
+	/* A junk pointer must not lead us into a device's registers. */
+	return (sw_range_has(sw_kernel_image, address, size) || sw_module_at(address) ||
+		SW_CALL(kernel_text_address)(address)) &&
+	       !copy_from_kernel_nofault(bytes, (const void *)address, size);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The freestanding code of a script's module, which stap_symbols.c includes. What only other CPUs
+ * need is left out, to keep the module small and quick to build: no descriptor here leads to it.
+ */
+#include "../embedded.h"
+#include "../unwind/cpu_aarch64.h"
+#include "../unwind/cpu_arm.h"
+#include "../unwind/cpu_x86.h"
+#include "../unwind/guess.h"
+#include "../unwind/linked.h"
+
+#ifdef CONFIG_X86
+#define sw_cpu_aarch64() SW_NULL
+#define sw_cpu_arm() SW_NULL
+#define sw_settle_caller(walk, caller, slot) 0
+#define sw_guess_linked_caller(walk, caller, slot, method) 0
+#include <stapwind_x86_files.h>
+#else
+#define sw_cpu_x86_64() SW_NULL
+#define sw_cpu_i386() SW_NULL
+#define sw_prove_caller(walk, caller, slot) 0
+#define sw_guess_caller(walk, caller, slot, method) 0
+#include <stapwind_arm_files.h>
+#endif
