@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Kernel stacks of known shape. Writing a case's name to the parameter `run` brings it about. */
-#include <asm/apic.h>
-#include <asm/nmi.h>
 #include <linux/delay.h>
 #include <linux/ftrace.h>
 #include <linux/interrupt.h>
@@ -9,6 +7,11 @@
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+
+#ifdef CONFIG_X86
+#include <asm/apic.h>
+#include <asm/nmi.h>
+#endif
 
 #define FRAME noinline __attribute__((noclone, used))
 
@@ -68,14 +71,6 @@ static FRAME void raises_softirq(struct irq_work *work)
 	tasklet_schedule(&tasklet);
 }
 
-static FRAME int in_nmi_handler(unsigned type, struct pt_regs *regs)
-{
-	if (READ_ONCE(reached))
-		return NMI_DONE;
-	shapes_middle();
-	return NMI_HANDLED;
-}
-
 static FRAME int in_thread(void *done)
 {
 	shapes_middle();
@@ -85,7 +80,13 @@ static FRAME int in_thread(void *done)
 /* Interrupts come in here and nowhere else. */
 static FRAME void is_interrupted(void)
 {
-	asm volatile("sti; 1: pause; cmpb $0, %0; je 1b" ::"m"(reached) : "memory");
+#if defined(CONFIG_X86)
+	asm volatile("sti" ::: "memory");
+#else
+	local_irq_enable();
+#endif
+	while (!READ_ONCE(reached))
+		barrier();
 }
 
 static FRAME void interrupts_itself(void (*function)(struct irq_work *))
@@ -100,6 +101,15 @@ static FRAME void interrupts_itself(void (*function)(struct irq_work *))
 	tasklet_kill(&tasklet);
 }
 
+#ifdef CONFIG_X86
+static FRAME int in_nmi_handler(unsigned type, struct pt_regs *regs)
+{
+	if (READ_ONCE(reached))
+		return NMI_DONE;
+	shapes_middle();
+	return NMI_HANDLED;
+}
+
 static FRAME void takes_nmi(void)
 {
 	register_nmi_handler(NMI_LOCAL, in_nmi_handler, NMI_FLAG_FIRST, "shapes");
@@ -108,6 +118,7 @@ static FRAME void takes_nmi(void)
 	put_cpu();
 	unregister_nmi_handler(NMI_LOCAL, "shapes");
 }
+#endif
 
 static FRAME void is_traced(void)
 {
@@ -142,8 +153,10 @@ static FRAME int shapes_run(const char *name, const struct kernel_param *paramet
 		interrupts_itself(in_interrupt_handler);
 	else if (!strcmp(name, "softirq"))
 		interrupts_itself(raises_softirq);
+#ifdef CONFIG_X86
 	else if (!strcmp(name, "nmi"))
 		takes_nmi();
+#endif
 	else if (!strcmp(name, "ftrace"))
 		calls_traced();
 	else if (!strcmp(name, "thread") && !IS_ERR(kthread_run(in_thread, &done, "shapes")))

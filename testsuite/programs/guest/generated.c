@@ -14,8 +14,8 @@ FRAME void leaf(const char *name)
 
 FRAME void runs(const char *name, const char *code, size_t size)
 {
-	void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
-			  -1, 0);
+	void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	memcpy(page, code, size);
 	((generated_fn *)page)(name, leaf);

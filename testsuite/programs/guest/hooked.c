@@ -54,10 +54,13 @@ FRAME void hooked_outer(void)
 {
 	hooked_recursion(3);
 	hooked_tail_caller();
+#ifndef __arm__ /* whose kernel sends later returns astray after a longjmp */
 	hooked_catcher();
+#endif
 	STAY();
 }
 
+#ifdef __x86_64__
 /* A frame pointer and no CFI, with a symbol on each instruction that a probe is put on. */
 void bare_first(void);
 __asm__(".text\n"
@@ -71,10 +74,13 @@ FRAME void calls_bare(void)
 	bare_first();
 	STAY();
 }
+#endif
 
 int main(void)
 {
 	hooked_outer();
+#ifdef __x86_64__
 	calls_bare();
+#endif
 	return 0;
 }

@@ -35,7 +35,8 @@ int main(void)
 	static char packet[64];
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = packet, .data_size_in = sizeof(packet));
 	LIBBPF_OPTS(bpf_prog_load_opts, entry, .expected_attach_type = BPF_TRACE_FENTRY);
-	void *untouched = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *untouched =
+		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int filter = load(BPF_PROG_TYPE_SOCKET_FILTER, NULL);
 
 	prctl(PR_SET_NAME, "bpf");

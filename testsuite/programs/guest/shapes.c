@@ -111,7 +111,7 @@ FRAME void forks(void)
 FRAME void handler(int number)
 {
 	leaf(current_case);
-	if (number == SIGSEGV)
+	if (number != SIGUSR1)
 		siglongjmp(escape, 1);
 }
 
@@ -132,11 +132,18 @@ FRAME void on_alternate_stack(const char *name, void *memory)
 	sigaltstack(&stack, NULL);
 }
 
+#if defined(__x86_64__) || defined(__i386__)
 void faults_at_once(void);
 __asm__(".text\n"
 	"ends_deep: .cfi_startproc\n.cfi_def_cfa_offset 4096\nhlt\n.cfi_endproc\n"
 	".type faults_at_once, @function\n"
 	"faults_at_once: .cfi_startproc\nhlt\nret\n.cfi_endproc\n.size faults_at_once, 2\n");
+#else
+FRAME void faults_at_once(void)
+{
+	__asm__ volatile("udf #0");
+}
+#endif
 
 FRAME void calls(const char *name, void (*volatile function)(void))
 {
@@ -204,6 +211,7 @@ int main(void)
 
 	sigaction(SIGUSR1, &action, NULL);
 	sigaction(SIGSEGV, &action, NULL);
+	sigaction(SIGILL, &action, NULL);
 	middle("plain");
 	if (!sigsetjmp(escape, 1))
 		ends_in_call();
@@ -223,8 +231,10 @@ int main(void)
 		calls("null call", NULL);
 	runs_coroutine();
 	reads_clock();
+#ifndef __arm__ /* its frame records have several layouts */
 	keeps_frame_pointer("junk return", 1, low_stack);
 	keeps_frame_pointer("cycle", 0, NULL);
 	keeps_frame_pointer("wild frame", 0, (void *)-4096L);
+#endif
 	return 0;
 }

@@ -34,7 +34,8 @@ FRAME void dozes(void)
 
 int main(void)
 {
-	for (int i = 0; i < 3; i++) {
+	/* Volatile, so that the loop is not unrolled into three call sites. */
+	for (volatile int i = 0; i < 3; i++) {
 		leaks();
 		tidies_up();
 		dozes();
