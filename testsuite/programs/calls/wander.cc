@@ -308,10 +308,11 @@ UNTRACED static void handle(int number, void (*handler)(int))
 	sigaction(number, &action, NULL);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): t_odd throws only under t_catch
 UNTRACED int main(int argc, char **argv)
 {
 	const itimerval often = { { 0, 200 }, { 0, 200 } }, never = {};
-	pthread_t threads[THREADS];
+	pthread_t threads[THREADS] = {};
 
 	folder = argv[1];
 	is_mixed = !strcmp(argv[2], "mixed");
