@@ -135,6 +135,9 @@ static void check_span(struct checker *checker, size_t index)
 		const GElf_Shdr *header = &file->sections[i].header;
 		sw_u64 start = file->sections[i].address - span->address;
 
+		/* An ARM module's .plt is one byte, which the kernel replaces. */
+		if (file->cpu->decode_effect && header->sh_size == 1)
+			continue;
 		if ((header->sh_flags & SHF_EXECINSTR) && start < span->size)
 			check_range(checker, &place, rows, start,
 				    header->sh_size < span->size - start ? start + header->sh_size

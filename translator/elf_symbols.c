@@ -128,7 +128,8 @@ static const char *apply(const struct sw_elf_symbols *symbols, const GElf_Rela *
 		if (++form == forms + SW_COUNT(forms))
 			return "it has a relocation of an unknown type";
 	value = sw_cursor_unsigned(&field, form->size);
-	if (field.failed || !sw_elf_symbol(symbols, GELF_R_SYM(relocation->r_info), &symbol))
+	if (field.failed ||
+	    !sw_elf_symbol(symbols, (size_t)GELF_R_SYM(relocation->r_info), &symbol))
 		return "it has a damaged relocation";
 	value = symbol.address + (has_addend ? (sw_u64)relocation->r_addend : value);
 	if (form->is_relative)

@@ -7,7 +7,7 @@ translator_sources += \
 	translator/memory.c translator/memory.h translator/object.c \
 	translator/object.h translator/output.c translator/output.h \
 	translator/pack.c translator/pack.h translator/pack_names.c \
-	translator/pack_rules.c translator/plt.c translator/pool.c \
+	translator/pack_rules.c translator/plt.c translator/plt.h translator/plt_arm.c translator/pool.c \
 	translator/pool.h translator/rows.c translator/rows.h \
 	translator/source_dwarf.c translator/source_ehabi.c translator/source_orc.c translator/source_sframe.c translator/sources.c \
 	translator/sources.h translator/symbols.c translator/symbols.h \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Names x86 PLT entries: each jumps through a GOT slot, whose relocation names the function. */
+/* Names PLT entries: each jumps through a GOT slot, whose relocation names the function. */
 #include "formats/cursor.h"
+#include "translator/plt.h"
 #include "translator/symbols.h"
 
 #include <stdlib.h>
@@ -23,6 +24,16 @@ static int by_address(const void *left, const void *right)
 			  ((const struct slot *)right)->address);
 }
 
+/* i386 has the numbers of x86_64. */
+static bool fills_slot(unsigned machine, sw_u64 type)
+{
+	if (machine == EM_AARCH64)
+		return type == R_AARCH64_JUMP_SLOT;
+	if (machine == EM_ARM)
+		return type == R_ARM_JUMP_SLOT;
+	return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+}
+
 static slot_list list_slots(const struct sw_elf_file *file)
 {
 	const struct sw_elf_section *table = sw_elf_section_of_type(file, SHT_DYNSYM);
@@ -36,10 +47,8 @@ static slot_list list_slots(const struct sw_elf_file *file)
 		if (file->sections[i].header.sh_link != (size_t)(table - file->sections))
 			continue;
 		for (size_t j = 0; sw_elf_relocation(&file->sections[i], j, &entry); j++) {
-			/* i386 gives these two types the same numbers. */
-			if ((GELF_R_TYPE(entry.r_info) == R_X86_64_JUMP_SLOT ||
-			     GELF_R_TYPE(entry.r_info) == R_X86_64_GLOB_DAT) &&
-			    sw_elf_symbol(&symbols, GELF_R_SYM(entry.r_info), &symbol) &&
+			if (fills_slot(file->header.e_machine, GELF_R_TYPE(entry.r_info)) &&
+			    sw_elf_symbol(&symbols, (size_t)GELF_R_SYM(entry.r_info), &symbol) &&
 			    *symbol.name)
 				*SW_PUSH(slots) = (struct slot){ entry.r_offset, symbol.name };
 		}
@@ -75,6 +84,19 @@ static sw_addr slot_of(const struct sw_elf_file *file, const struct sw_contents 
 	return operand & file->cpu->address_mask;
 }
 
+static struct sw_plt_entry entry_at(const struct sw_elf_file *file, const char *section,
+				    const struct sw_contents *code, size_t offset, sw_addr got)
+{
+	if (file->header.e_machine == EM_AARCH64)
+		return sw_aarch64_plt_entry(code, offset);
+	if (file->header.e_machine == EM_ARM)
+		return sw_arm_plt_entry(code, offset);
+	return (struct sw_plt_entry){ slot_of(file, code, offset, got),
+				      !strcmp(section, ".plt.got") && !starts_with_endbr(code, 0)
+					      ? 8
+					      : 16 };
+}
+
 void sw_find_plt_entries(const struct sw_elf_file *file,
 			 void (*found)(void *context, const char *name, sw_addr start, sw_u64 size),
 			 void *context)
@@ -83,25 +105,22 @@ void sw_find_plt_entries(const struct sw_elf_file *file,
 	const struct sw_elf_section *got = sw_elf_section(file, ".got.plt");
 	slot_list slots;
 
-	if (file->header.e_machine != EM_X86_64 && file->header.e_machine != EM_386)
-		return;
 	got = got ? got : sw_elf_section(file, ".got");
 	slots = list_slots(file);
 	for (size_t i = 0; slots.count && i < SW_COUNT(sections); i++) {
 		struct sw_contents code;
-		size_t size;
+		struct sw_plt_entry entry;
 
 		if (sw_elf_read_section(file, sw_elf_section(file, sections[i]), &code))
 			continue;
-		size = !strcmp(sections[i], ".plt.got") && !starts_with_endbr(&code, 0) ? 8 : 16;
-		for (size_t offset = 0; offset + size <= code.size; offset += size) {
-			struct slot key = { .address = slot_of(file, &code, offset,
-							       got ? got->address : 0) };
-			const struct slot *slot =
-				bsearch(&key, slots.items, slots.count, sizeof(key), by_address);
+		for (size_t offset = 0; offset < code.size; offset += entry.size) {
+			const struct slot *slot;
 
-			if (slot)
-				found(context, slot->name, code.address + offset, size);
+			entry = entry_at(file, sections[i], &code, offset, got ? got->address : 0);
+			slot = bsearch(&(struct slot){ .address = entry.slot }, slots.items,
+				       slots.count, sizeof(*slot), by_address);
+			if (slot && entry.size <= code.size - offset)
+				found(context, slot->name, code.address + offset, entry.size);
 		}
 		free(code.bytes);
 	}

@@ -63,12 +63,14 @@ static bool read_auxiliary_vector(struct sw_core_file *core, struct note note)
 			core->entry = word_at(core, note, i + 1);
 		else if (word_at(core, note, i) == AT_SYSINFO_EHDR)
 			core->vdso = word_at(core, note, i + 1);
+		else if (word_at(core, note, i) == AT_EXECFN)
+			core->executable_name = word_at(core, note, i + 1);
 	}
 	return true;
 }
 
-static void add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end, uint64_t file_offset,
-			const char *path)
+void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
+			 uint64_t file_offset, const char *path)
 {
 	sw_range_index_add(&core->mapping_index, start, end, 0, core->mappings.count);
 	*SW_PUSH(core->mappings) =
@@ -91,9 +93,10 @@ static bool read_mappings(struct sw_core_file *core, struct note note)
 
 		if (!end)
 			return false;
-		add_mapping(core, word_at(core, note, i + START), word_at(core, note, i + END),
-			    word_at(core, note, i + PAGE) * word_at(core, note, PAGE_SIZE),
-			    (const char *)note.bytes + path);
+		sw_core_add_mapping(core, word_at(core, note, i + START),
+				    word_at(core, note, i + END),
+				    word_at(core, note, i + PAGE) * word_at(core, note, PAGE_SIZE),
+				    (const char *)note.bytes + path);
 		path = (size_t)(end + 1 - note.bytes);
 	}
 	return true;
@@ -109,18 +112,28 @@ static bool read_note(struct sw_core_file *core, unsigned type, struct note note
 	case NT_AUXV:
 		return read_auxiliary_vector(core, note);
 	case NT_FILE:
+		core->lists_files = true;
 		return read_mappings(core, note);
 	default:
 		return true;
 	}
 }
 
+/* The masks for data and for code. They leave out the top byte, which is a tag. */
+static bool read_signature_masks(struct sw_core_file *core, struct note note)
+{
+	if (note.size != 2 * sizeof(uint64_t))
+		return false;
+	core->signature_mask = number_at(note, sizeof(uint64_t), sizeof(uint64_t)) | ~0ULL << 55;
+	return true;
+}
+
 static void read_notes(struct sw_core_file *core, const GElf_Phdr *segment, uint64_t held)
 {
-	static const char owner[] = "CORE";
-	Elf_Data *data =
-		held ? elf_getdata_rawchunk(core->elf, (int64_t)segment->p_offset, held, ELF_T_NHDR)
-		     : NULL;
+	static const char owner[] = "CORE", extension[] = "LINUX";
+	Elf_Data *data = held ? elf_getdata_rawchunk(core->elf, (int64_t)segment->p_offset,
+						     (size_t)held, ELF_T_NHDR)
+			      : NULL;
 	size_t offset = 0, next, name, description;
 	GElf_Nhdr header;
 
@@ -132,6 +145,10 @@ static void read_notes(struct sw_core_file *core, const GElf_Phdr *segment, uint
 			core->damaged_notes +=
 				!read_note(core, header.n_type,
 					   (struct note){ bytes + description, header.n_descsz });
+		else if (header.n_type == NT_ARM_PAC_MASK && header.n_namesz == sizeof(extension) &&
+			 !memcmp(bytes + name, extension, sizeof(extension)))
+			core->damaged_notes += !read_signature_masks(
+				core, (struct note){ bytes + description, header.n_descsz });
 	}
 	core->damaged_notes += held == segment->p_filesz && offset < held;
 }
@@ -172,7 +189,8 @@ static char *read_segments(struct sw_core_file *core, const GElf_Ehdr *header)
 	sw_range_index_sort(&core->segment_index);
 	vdso = core->vdso ? sw_core_segment_at(core, core->vdso) : NULL;
 	if (vdso)
-		add_mapping(core, core->vdso, vdso->range.start + vdso->range.size, 0, "[vdso]");
+		sw_core_add_mapping(core, core->vdso, vdso->range.start + vdso->range.size, 0,
+				    "[vdso]");
 	sw_range_index_sort(&core->mapping_index);
 	if (core->threads.count)
 		return NULL;

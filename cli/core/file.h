@@ -9,6 +9,7 @@
 #include "translator/memory.h"
 
 #include <gelf.h>
+#include <stdbool.h>
 
 #define SW_PROCESS_NAME_SIZE 16
 
@@ -43,6 +44,9 @@ struct sw_core_file {
 	char name[SW_PROCESS_NAME_SIZE + 1];
 	sw_addr entry;
 	sw_addr vdso;
+	sw_addr executable_name;
+	sw_addr signature_mask; /* or 0 */
+	bool lists_files;
 
 	SW_VECTOR(struct sw_core_thread) threads; /* the one that took the signal is first */
 	SW_VECTOR(struct sw_core_segment) segments;
@@ -54,6 +58,10 @@ struct sw_core_file {
 /* Returns null, or what is wrong, to free. Either way the file must be closed. */
 char *sw_core_file_open(struct sw_core_file *core, const char *path);
 void sw_core_file_close(struct sw_core_file *core);
+
+/* The path must outlive the core. Sort mapping_index afterwards. */
+void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
+			 uint64_t file_offset, const char *path);
 
 /* Null if there is none at that address. */
 const struct sw_core_segment *sw_core_segment_at(const struct sw_core_file *core, sw_addr address);

@@ -25,6 +25,21 @@ static const struct sw_core_layout layouts[] = {
 		.slots = { [SW_EBX] = 0, [SW_ECX] = 1, [SW_EDX] = 2, [SW_ESI] = 3, [SW_EDI] = 4,
 			   [SW_EBP] = 5, [SW_EAX] = 6, [SW_EIP] = 12, [SW_ESP] = 15 },
 	},
+	{
+		EM_AARCH64, ELFCLASS64,
+		.status = { .size = 392, .signal = 12, .tid = 32, .registers = 112 },
+		.process = { .size = 136, .pid = 24, .name = 40 },
+		.pc_slot = 32,
+		.slots = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,
+			   21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 },
+	},
+	{
+		EM_ARM, ELFCLASS32,
+		.status = { .size = 148, .signal = 12, .tid = 24, .registers = 72 },
+		.process = { .size = 124, .pid = 12, .name = 28 },
+		.pc_slot = 15,
+		.slots = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16 },
+	},
 };
 /* clang-format on */
 

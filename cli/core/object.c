@@ -21,7 +21,8 @@ static void take_code_segments(struct sw_core_object *object, Elf *elf)
 
 static void read_image(struct sw_core_object *object)
 {
-	size_t size = object->image.size < MAX_IMAGE_READ ? object->image.size : MAX_IMAGE_READ;
+	size_t size =
+		object->image.size < MAX_IMAGE_READ ? (size_t)object->image.size : MAX_IMAGE_READ;
 	char *copy = sw_duplicate(object->image.bytes, size);
 	Elf *elf = elf_memory(copy, size);
 	GElf_Ehdr header;
@@ -29,7 +30,7 @@ static void read_image(struct sw_core_object *object)
 	if (gelf_getehdr(elf, &header)) {
 		uint64_t end = header.e_phoff + (uint64_t)header.e_phnum * header.e_phentsize;
 
-		object->header_size = end <= size ? end : 0;
+		object->header_size = end <= size ? (size_t)end : 0;
 		object->build_id = sw_build_id_of(elf);
 		take_code_segments(object, elf);
 	}
@@ -92,7 +93,7 @@ char *sw_core_object_offer(struct sw_core_object *object, const char *path)
 static char *find_file(struct sw_core_object *object, const char *sysroot)
 {
 	bool in_core = !strcmp(object->path, "[vdso]");
-	char *path = in_core ? sw_path_for_bytes(object->image.bytes, object->image.size)
+	char *path = in_core ? sw_path_for_bytes(object->image.bytes, (size_t)object->image.size)
 			     : sw_asprintf("%s%s", sysroot ? sysroot : "", object->path);
 	char *problem = path ? sw_core_object_offer(object, path) : NULL;
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/core/process.h"
 
+#include "cli/core/link_map.h"
 #include "translator/memory.h"
 
 #include <inttypes.h>
@@ -86,6 +87,8 @@ void sw_core_process_init(struct sw_core_process *process)
 	const struct sw_core_file *core = &process->core;
 	uint64_t ignored;
 
+	if (!core->lists_files)
+		sw_core_map_from_link_map(&process->core, process->executable, process->sysroot);
 	process->mapped_objects = sw_calloc(core->mappings.count, sizeof(struct sw_core_object *));
 	sw_jit_names_init(&process->jit, process->sysroot, core->pid);
 	if (core->intended_size > core->size)

@@ -107,6 +107,7 @@ void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_t
 	struct core_walk walk = { .walk = { .ops = &ops,
 					    .cpu = process->core.cpu,
 					    .may_guess = true,
+					    .signature_mask = process->core.signature_mask,
 					    .anchor = thread->registers },
 				  .process = process };
 

@@ -29,6 +29,7 @@ stapwind_SOURCES += \
 	cli/core/object.c cli/core/object.h \
 	cli/core/print.c cli/core/print.h \
 	cli/core/process.c cli/core/process.h \
+	cli/core/link_map.c cli/core/link_map.h \
 	cli/core/walk.c
 
 # The assembler includes these, which dependency tracking does not see.

@@ -183,7 +183,7 @@ SW_API void sw_aarch64_decode(const sw_u8 *code, unsigned size, sw_addr pc,
 	if (!word || (pc & 3) || group == 1 || group == 3 || (!group && !sw_bit(word, 31)))
 		effect->kind = SW_EFFECT_TRAP;
 	else if (word == SW_A64_MOV_X9_X30 && size >= 8 && code[7] >> 2 == 0x25)
-		effect->length = 8; /* a call of ftrace, which puts x30 back */
+		sw_effect_profiler_call(effect, 8);
 	else if (group >> 1 == 4)
 		sw_a64_decode_immediate(word, effect);
 	else if (group >> 1 == 5)

@@ -268,7 +268,7 @@ SW_API void sw_arm_decode(const sw_u8 *code, unsigned size, sw_addr pc, struct s
 	if (!word || (pc & 3))
 		effect->kind = SW_EFFECT_TRAP;
 	else if (word == SW_ARM_PUSH_LR && size >= 8 && code[7] == 0xeb)
-		effect->length = 8; /* a call of __gnu_mcount_nc or ftrace, which pops lr again */
+		sw_effect_profiler_call(effect, 8);
 	else if (sw_bits(word, 31, 28) == 15)
 		sw_arm_decode_unconditional(word, effect);
 	else

@@ -276,7 +276,7 @@ SW_API void sw_thumb_decode(const sw_u8 *code, unsigned size, sw_addr pc, struct
 		effect->kind = SW_EFFECT_TRAP;
 	else if (half == SW_THUMB_PUSH_LR && size >= 6 &&
 		 (sw_code_word(code + 2) & 0xc000f800) == 0xc000f000)
-		effect->length = 6; /* a call of __gnu_mcount_nc or ftrace, which pops lr again */
+		sw_effect_profiler_call(effect, 6);
 	else if (effect->length == 2)
 		sw_thumb_decode_narrow(half, pc, effect);
 	else

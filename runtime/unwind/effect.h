@@ -44,6 +44,8 @@ struct sw_effect {
 	sw_bool subtracts;
 	/* The link register is in a store or load of the kind that prologues or epilogues have. */
 	sw_bool saves_link, restores_link;
+	sw_bool calls_profiler; /* a pair of instructions that, if this is so, leaves all as it was
+				 */
 	sw_u8 count;
 	sw_u8 registers[SW_MAX_TRANSFERS]; /* any may be SW_NO_REGISTER or SW_PC_REGISTER */
 };
@@ -62,6 +64,13 @@ SW_INLINE void sw_effect_operand(struct sw_effect *effect, enum sw_effect_kind k
 	effect->kind = (sw_u8)kind;
 	effect->base = (sw_u8)base;
 	effect->offset = (sw_addr)offset;
+}
+
+/* mcount and ftrace return with the link register and sp as they were before the pair. */
+SW_INLINE void sw_effect_profiler_call(struct sw_effect *effect, unsigned length)
+{
+	effect->length = (sw_u8)length;
+	effect->calls_profiler = 1;
 }
 
 SW_INLINE void sw_effect_add_register(struct sw_effect *effect, unsigned number)

@@ -107,6 +107,16 @@ static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 	return 0;
 }
 
+/* Short of registers, gcc jumps to a case of a switch by adding to the link register. */
+static sw_bool sw_follows_sum_in_link(struct sw_walk *walk)
+{
+	const struct sw_effect *effect =
+		sw_rehearsal_decode(walk, walk->pc - sw_code_unit(walk->cpu, walk->pc));
+
+	return effect->kind == SW_EFFECT_SET && effect->index != SW_NO_REGISTER &&
+	       effect->registers[0] == walk->cpu->return_column;
+}
+
 static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->cpu;
@@ -147,7 +157,8 @@ static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller,
 	if (cue == SW_CUE_COMPUTED_JUMP)
 		return walk->rehearsal.link_is_first && sw_follows_epilogue(walk) &&
 		       sw_rehearsal_return(walk, caller);
-	return cue == SW_CUE_RETURNED;
+	return cue == SW_CUE_RETURNED &&
+	       !(walk->rehearsal.link_is_first && sw_follows_sum_in_link(walk));
 }
 
 SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_registers *caller,

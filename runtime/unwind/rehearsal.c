@@ -34,6 +34,7 @@ SW_API void sw_rehearsal_begin(struct sw_walk *walk, struct sw_registers *regist
 	rehearsal->store_count = 0;
 	rehearsal->is_first_step = 1;
 	rehearsal->has_chosen = 0;
+	rehearsal->has_skipped_profiler = 0;
 	rehearsal->link_is_first = 1;
 	rehearsal->link_is_restored = 0;
 	if (!(walk->mark & SW_MARK_EXACT_PC)) {
@@ -300,12 +301,20 @@ static sw_bool sw_is_in_sigreturn(struct sw_walk *walk, sw_addr pc)
 	       ((pc & walk->cpu->mode_mask) && sw_is_sigreturn(walk, pc - 2));
 }
 
+/* What looked like a call of the profiler may have been a prologue and an ordinary call. */
+static sw_bool sw_has_lost_push(const struct sw_walk *walk, const struct sw_registers *caller)
+{
+	return walk->rehearsal.has_skipped_profiler &&
+	       (caller->values[walk->cpu->sp] & walk->cpu->call_alignment_mask);
+}
+
 SW_API sw_bool sw_rehearsal_return(struct sw_walk *walk, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->cpu;
 
 	if (!sw_register_known(registers, cpu->return_column) ||
-	    !sw_register_known(registers, cpu->sp) || registers->values[cpu->sp] < walk->sp)
+	    !sw_register_known(registers, cpu->sp) || registers->values[cpu->sp] < walk->sp ||
+	    sw_has_lost_push(walk, registers))
 		return 0;
 	registers->pc = sw_unsigned_pc(walk, registers->values[cpu->return_column]);
 	registers->known &= cpu->callee_saved | 1U << cpu->sp;
@@ -362,6 +371,7 @@ SW_API enum sw_cue sw_rehearse_one(struct sw_walk *walk, struct sw_registers *re
 		cue = sw_rehearse_effect(walk, registers, &next);
 	}
 	rehearsal->is_first_step = 0;
+	rehearsal->has_skipped_profiler |= effect->calls_profiler;
 	if (cue == SW_CUE_RETURNED)
 		return sw_rehearsal_return(walk, registers) ? cue : SW_CUE_DEAD_END;
 	if (!cue)
@@ -411,7 +421,8 @@ SW_API SW_NOINLINE sw_bool sw_rehearsal_step(struct sw_walk *walk, const struct 
 	sw_addr slot;
 
 	walk->presumed = 0;
-	if (sw_step_reading(walk, rule, &frame, registers, &slot, sw_read_paper))
+	if (sw_step_reading(walk, rule, &frame, registers, &slot, sw_read_paper) ||
+	    sw_has_lost_push(walk, registers))
 		return 0;
 	if (slot)
 		rehearsal->link_slot = sw_find_store(rehearsal, slot) ? 0 : slot;

@@ -27,8 +27,9 @@ struct sw_rehearsal {
 	sw_u8 it_state;
 	sw_u8 store_count;
 	sw_bool is_first_step;
-	sw_bool has_chosen;	  /* so another path may differ */
-	sw_bool doubts_rule;	  /* a path came to a call that the rule cannot be right for */
+	sw_bool has_chosen;  /* so another path may differ */
+	sw_bool doubts_rule; /* a path came to a call that the rule cannot be right for */
+	sw_bool has_skipped_profiler;
 	sw_bool link_is_first;	  /* it has not been written to */
 	sw_bool link_is_restored; /* by an epilogue */
 	struct sw_paper_word stores[SW_REHEARSAL_STORES];

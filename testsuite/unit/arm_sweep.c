@@ -83,6 +83,13 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return SW_METHOD_TABLE;
 }
 
+/* gcc may describe the store of the link register a few instructions after it. */
+static bool is_late(const struct sw_rule *rule, sw_addr slot)
+{
+	return rule->return_address.kind == SW_LOCATION_REGISTER_PLUS && slot < CFA &&
+	       slot >= CFA - (sw_addr)rule->cfa.offset;
+}
+
 static void try_instruction(sw_addr pc)
 {
 	static const struct sw_walk_ops ops = { .find_stack = find_stack,
@@ -117,12 +124,23 @@ static void try_instruction(sw_addr pc)
 	sw_walk_frames(&walk, &frames, 2);
 	if (frames.count < 2) {
 		unsettled++;
-	} else if (pcs[1] == expected.pc && walk.sp == CFA) {
+	} else if (walk.sp == CFA && (pcs[1] == expected.pc || is_late(&rule, walk.return_slot))) {
 		same++;
 	} else {
 		different++;
 		printf("differs %llx sp %+lld\n", sw_pc_address(cpu, pc), (sw_s64)(walk.sp - CFA));
 	}
+}
+
+/* Padding never runs, and has whatever rule came before it. */
+static bool is_nop(sw_addr pc, char kind)
+{
+	sw_u32 word = 0;
+
+	read_bytes(NULL, pc, &word, sizeof(word));
+	if (kind == 't')
+		return (sw_u16)word == 0xbf00 || word == 0x8000f3af;
+	return word == 0xe320f000 || word == 0xe1a00000 || word == 0xd503201f;
 }
 
 static void sweep(sw_addr pc, sw_addr end, char kind)
@@ -133,7 +151,7 @@ static void sweep(sw_addr pc, sw_addr end, char kind)
 	     pc += kind == 't' && half < 0xe800 ? 2 : 4) {
 		if (conditional)
 			conditional--;
-		else
+		else if (!is_nop(pc, kind))
 			try_instruction(pc + (kind == 't'));
 		if (kind == 't' && half >> 8 == 0xbf && (half & 15))
 			conditional = 4 - (unsigned)__builtin_ctz(half & 15);
