@@ -273,8 +273,8 @@ SW_API void sw_arm_decode(const sw_u8 *code, unsigned size, sw_addr pc, struct s
 		sw_arm_decode_unconditional(word, effect);
 	else
 		sw_arm_decode_conditional(word, effect);
-	/* Any case of a switch will do: add pc, pc, rN, lsl #2, or the same with a load. */
-	if ((word & 0x0ffffff0) == 0x008ff100)
+	/* Any case of a switch will do: add pc, pc, rN or ldr pc, [pc, rN]. Veneers use ip. */
+	if ((word & 0x0ffffff0) == 0x008ff100 || (word & 0x0ffffff8) == 0x008ff000)
 		sw_effect_operand(effect, SW_EFFECT_JUMP, SW_ARM_PC, 0);
 	else if ((word & 0x0ffffff0) == 0x079ff100 && size >= 12)
 		sw_effect_operand(effect, SW_EFFECT_JUMP, SW_NO_REGISTER, sw_code_word(code + 8));

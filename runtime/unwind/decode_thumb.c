@@ -2,8 +2,6 @@
 /* Decodes Thumb and Thumb-2 code, as thoroughly as decode_arm.c does ARM code. */
 #include "decode_arm.h"
 
-#define SW_THUMB_PUSH_LR 0xb500
-
 enum sw_thumb_opcode { SW_THUMB_ORR = 2, SW_THUMB_ADD = 8, SW_THUMB_SUB = 13 };
 
 static const struct sw_indexing sw_plain_offset = { .before = 1, .up = 1 };
@@ -274,9 +272,6 @@ SW_API void sw_thumb_decode(const sw_u8 *code, unsigned size, sw_addr pc, struct
 	sw_effect_init(effect, half >= 0xe800 ? 4 : 2);
 	if (!half || size < effect->length)
 		effect->kind = SW_EFFECT_TRAP;
-	else if (half == SW_THUMB_PUSH_LR && size >= 6 &&
-		 (sw_code_word(code + 2) & 0xc000f800) == 0xc000f000)
-		sw_effect_profiler_call(effect, 6);
 	else if (effect->length == 2)
 		sw_thumb_decode_narrow(half, pc, effect);
 	else

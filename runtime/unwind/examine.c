@@ -122,6 +122,11 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 	/* This may be the `ret` in front of a planted address; only the code could tell. */
 	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
 		return SW_STOP_UNREADABLE_CODE;
+	/* With two instruction sets, what comes before a trampoline may well look like a call. */
+	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->mode_mask && sw_take_sigreturn_rule(walk)) {
+		walk->mark |= SW_MARK_EXACT_PC;
+		return SW_STOP_NONE;
+	}
 	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
 		sw_take_end_rule(walk);
 	sw_take_plain_rule(walk);

@@ -121,12 +121,6 @@ static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *regist
 {
 	const struct sw_cpu *cpu = walk->cpu;
 
-	/* A call with a misaligned sp is no ordinary one, and the rule does not allow for it. */
-	if (sw_register_known(registers, cpu->sp) &&
-	    (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
-		walk->rehearsal.doubts_rule = 1;
-		return 0;
-	}
 	walk->ops->find_rule(walk, sw_pc_address(cpu, registers->pc), &walk->rule);
 	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_INTERRUPT))
 		return 0;
@@ -136,7 +130,14 @@ static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *regist
 		walk->rehearsal.doubts_rule = 1;
 		return 0;
 	}
-	return sw_rehearsal_step(walk, &walk->rule, registers);
+	if (!sw_rehearsal_step(walk, &walk->rule, registers))
+		return 0;
+	/* A rule does not allow for what is pushed just for a call of mcount. */
+	if (walk->rule.cfa.base == cpu->sp && (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
+		walk->rehearsal.doubts_rule = 1;
+		return 0;
+	}
+	return 1;
 }
 
 static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller, sw_bool has_rule,

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Runs the copies of variant.c that VARIANTS lists, as X(name) X(name).... With "crash" it faults
- * below all of them, and with "spin" it works there for a while.
+ * below all of them, and with "thread" it does so in another thread.
  */
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +14,6 @@
 #endif
 
 #define SUM_OF_SHAPES 28
-#define SPINS 100000000
 
 #define X(name) extern const struct variant name;
 VARIANTS
@@ -34,11 +34,10 @@ static long crash(void)
 	return *nowhere;
 }
 
-static long spin(void)
+static void *crash_in_thread(void *unused)
 {
-	for (long i = 0; i < SPINS; i++)
-		KEEP(i);
-	return 0;
+	variants[0]->descend(variants + 1, crash);
+	return unused;
 }
 
 static void finish_next(int status)
@@ -53,9 +52,13 @@ static void finish_next(int status)
 
 int main(int argc, char **argv)
 {
-	long (*bottom)(void) = argc < 2 ? rest : strcmp(argv[1], "crash") ? spin : crash;
-	int status = variants[0]->descend(variants + 1, bottom) != COUNT;
+	pthread_t thread;
+	int status;
 
+	if (argc > 1 && !strcmp(argv[1], "thread"))
+		return pthread_create(&thread, NULL, crash_in_thread, NULL) ||
+		       pthread_join(thread, NULL);
+	status = variants[0]->descend(variants + 1, argc > 1 ? crash : rest) != COUNT;
 	for (unsigned i = 0; i < COUNT; i++)
 		status |= variants[i]->shapes(variants[(i + 1) % COUNT]) != SUM_OF_SHAPES;
 	finish_next(status);
