@@ -5,7 +5,7 @@
 
 SW_API sw_bool sw_read_call_site(struct sw_walk *walk, sw_addr end, struct sw_call_site *site)
 {
-	site->mode = (sw_u8)(end & walk->cpu->mode_mask);
+	site->mode = (sw_u8)(end & sw_mode_mask(walk->cpu));
 	end -= site->mode;
 	site->end = end;
 	site->size = SW_CODE_WINDOW;

@@ -9,6 +9,13 @@
 /* The longest stretch of code that the descriptors look at, before or after an address. */
 #define SW_CODE_WINDOW 16
 
+/* An x86 kernel meets no CPU with a link register, so its modules need not pay for the tests. */
+#if defined(__KERNEL__) && (defined(__x86_64__) || defined(__i386__))
+#define SW_LINKED_CPUS 0
+#else
+#define SW_LINKED_CPUS 1
+#endif
+
 /* One way to lay out a frame record. The offsets are from the frame pointer. */
 struct sw_record_layout {
 	sw_u8 fp;
@@ -66,10 +73,20 @@ struct sw_cpu {
 	sw_bool (*is_outermost)(const sw_u8 *at, unsigned before, unsigned after);
 };
 
+SW_INLINE sw_bool sw_has_link(const struct sw_cpu *cpu)
+{
+	return SW_LINKED_CPUS && cpu->decode_effect;
+}
+
+SW_INLINE sw_u8 sw_mode_mask(const struct sw_cpu *cpu)
+{
+	return SW_LINKED_CPUS ? cpu->mode_mask : 0;
+}
+
 /* Inside the walk a pc carries its mode. This is the address that it is reported as. */
 SW_INLINE sw_addr sw_pc_address(const struct sw_cpu *cpu, sw_addr pc)
 {
-	return pc & ~(sw_addr)cpu->mode_mask;
+	return pc & ~(sw_addr)sw_mode_mask(cpu);
 }
 
 /* Bit 55 is never part of a signature, and says which half of the address space a pc is in. */

@@ -79,7 +79,7 @@ static enum sw_stop sw_examine_planted(struct sw_walk *walk)
 	sw_fetch_rule(walk);
 	/* With a link register, all of a leaf has the rule of a function's start. */
 	if (walk->rule.kind != SW_RULE_END &&
-	    (walk->cpu->decode_effect || !sw_has_no_frame(walk->cpu, &walk->rule)))
+	    (sw_has_link(walk->cpu) || !sw_has_no_frame(walk->cpu, &walk->rule)))
 		return SW_STOP_BAD_RETURN;
 	sw_take_end_rule(walk);
 	return SW_STOP_NONE;
@@ -123,7 +123,8 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
 		return SW_STOP_UNREADABLE_CODE;
 	/* With two instruction sets, what comes before a trampoline may well look like a call. */
-	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->mode_mask && sw_take_sigreturn_rule(walk)) {
+	if (walk->rule.kind == SW_RULE_NONE && sw_mode_mask(walk->cpu) &&
+	    sw_take_sigreturn_rule(walk)) {
 		walk->mark |= SW_MARK_EXACT_PC;
 		return SW_STOP_NONE;
 	}
@@ -149,7 +150,7 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 	    sw_take_sigreturn_rule(walk))
 		return SW_STOP_NONE;
 	/* Where the code can overrule the rule, the step must ask it. */
-	if (!walk->cpu->decode_effect)
+	if (!sw_has_link(walk->cpu))
 		sw_take_plain_rule(walk);
 	return SW_STOP_NONE;
 }

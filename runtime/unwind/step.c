@@ -61,7 +61,8 @@ SW_API sw_bool sw_rebase_on_record(const struct sw_cpu *cpu, struct sw_rule *rul
 SW_INLINE sw_bool sw_read_with(struct sw_walk *walk, sw_read_stack_fn *read, sw_addr address,
 			       sw_addr *value)
 {
-	return SW_UNLIKELY(read) ? read(walk, address, value) : sw_read_stack(walk, address, value);
+	return SW_LINKED_CPUS && SW_UNLIKELY(read) ? read(walk, address, value)
+						   : sw_read_stack(walk, address, value);
 }
 
 static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,

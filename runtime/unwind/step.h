@@ -38,7 +38,7 @@ SW_INLINE enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
 /* An exact pc has its mode in the status register. */
 SW_INLINE void sw_take_mode(const struct sw_cpu *cpu, struct sw_registers *registers)
 {
-	if (cpu->mode_mask && sw_register_known(registers, cpu->status_register))
+	if (sw_mode_mask(cpu) && sw_register_known(registers, cpu->status_register))
 		registers->pc = sw_pc_address(cpu, registers->pc) |
 				(registers->values[cpu->status_register] & cpu->status_mode_flag
 					 ? cpu->mode_mask

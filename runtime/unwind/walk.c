@@ -25,7 +25,7 @@ static enum sw_stop sw_enter_anchor(struct sw_walk *walk, sw_addr return_slot, u
 	walk->lag = 0;
 	walk->reported = 0;
 	stop = sw_examine_frame(walk);
-	if (walk->sp_is_bound)
+	if (SW_LINKED_CPUS && walk->sp_is_bound)
 		walk->plain.cfa = 0;
 	walk->anchor.pc = walk->pc;
 	walk->anchor_mark = walk->mark;
@@ -87,7 +87,7 @@ static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers
 	if (sp == walk->sp && caller->pc == walk->pc)
 		return 0;
 	/* A function that has no frame yet keeps its return address in the link register. */
-	if (sp == walk->sp && !slot && walk->cpu->decode_effect)
+	if (sp == walk->sp && !slot && sw_has_link(walk->cpu))
 		return ++walk->descents <= SW_MAX_DESCENTS;
 	/* Only these may leave sp where it is, or on another stack. */
 	if (!(rule->flags & SW_RULE_INTERRUPT) && rule->cfa.kind != SW_CFA_LOAD &&
@@ -115,7 +115,7 @@ SW_INLINE enum sw_stop sw_enter_caller(struct sw_walk *walk, struct sw_registers
 	unsigned mark = walk->mark & SW_MARK_INEXACT;
 
 	/* glibc's aarch64 lazy-binding resolver leaves out of its CFA what the PLT has pushed. */
-	if (walk->cpu->records_float && !(walk->rule.flags & SW_RULE_INTERRUPT) &&
+	if (SW_LINKED_CPUS && walk->cpu->records_float && !(walk->rule.flags & SW_RULE_INTERRUPT) &&
 	    slot == caller->values[walk->cpu->sp] + walk->cpu->word_size)
 		caller->values[walk->cpu->sp] = slot + walk->cpu->word_size;
 	if (!sw_makes_progress(walk, caller, slot))
@@ -135,7 +135,7 @@ static sw_bool sw_needs_settling(const struct sw_walk *walk)
 	const struct sw_cpu *cpu = walk->cpu;
 	const struct sw_rule *rule = &walk->rule;
 
-	if (!cpu->decode_effect || !(walk->mark & SW_MARK_EXACT_PC) || walk->lag ||
+	if (!sw_has_link(cpu) || !(walk->mark & SW_MARK_EXACT_PC) || walk->lag ||
 	    rule->kind == SW_RULE_END || (rule->flags & SW_RULE_INTERRUPT))
 		return 0;
 	/* A CFA in a scratch register comes from someone who has thought about this instruction. */
@@ -198,7 +198,7 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 		if (walk->rule.kind != SW_RULE_FRAME)
 			return SW_STOP_NO_DATA;
 	}
-	if (walk->sp_is_bound && !sw_do_without_sp(walk))
+	if (SW_LINKED_CPUS && walk->sp_is_bound && !sw_do_without_sp(walk))
 		return SW_STOP_LOST_REGISTER;
 	stop = sw_step(walk, &walk->rule, &walk->anchor, caller, &slot);
 	return stop ? stop : sw_enter_caller(walk, caller, slot, walk->rule_method);
@@ -217,8 +217,8 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 
 	if (!sw_replay(walk, caller))
 		sw_drop_anchor(walk);
-	if (walk->cpu->decode_effect ? !sw_guess_linked_caller(walk, caller, &slot, &method)
-				     : !sw_guess_caller(walk, caller, &slot, &method))
+	if (sw_has_link(walk->cpu) ? !sw_guess_linked_caller(walk, caller, &slot, &method)
+				   : !sw_guess_caller(walk, caller, &slot, &method))
 		return 0;
 	if (!walk->guess_cause)
 		walk->guess_cause = walk->stop;

@@ -83,9 +83,9 @@ struct sw_walk {
 	const struct sw_walk_ops *ops;
 	const struct sw_cpu *cpu;
 	struct sw_rule_cache *cache; /* or null */
-	sw_bool may_guess;	/* may be turned on later, to go on from where the walk stopped */
-	sw_addr signature_mask; /* the bits above the target's addresses; 0 for the CPU's usual ones
-				 */
+	sw_bool may_guess; /* may be turned on later, to go on from where the walk stopped */
+	/* The bits above the target's addresses, or 0 for the CPU's usual ones. */
+	sw_addr signature_mask;
 
 	enum sw_stop stop;
 	enum sw_stop guess_cause; /* why the first guess was needed */
@@ -130,9 +130,10 @@ struct sw_walk {
 };
 
 /*
- * Starts from walk->anchor, which the caller has filled in, sp included; ops, cpu, cache and
- * may_guess must be set too. If its pc is a return address, pass where that was stored (or
- * anything but 0), else 0. An exact pc takes its mode from the status register, if that is known.
+ * Starts from walk->anchor, which the caller has filled in, sp included; ops, cpu, cache,
+ * signature_mask and may_guess must be set too. If its pc is a return address, pass where that was
+ * stored (or anything but 0), else 0. An exact pc takes its mode from the status register, if that
+ * is known.
  */
 SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot);
 
@@ -164,7 +165,9 @@ SW_INLINE sw_addr sw_signature_mask(const struct sw_walk *walk)
 /* It leaves an address without a signature as it is, so every return address goes through it. */
 SW_INLINE sw_addr sw_unsigned_pc(const struct sw_walk *walk, sw_addr pc)
 {
-	return walk->cpu->signature_mask ? sw_strip_signature(pc, sw_signature_mask(walk)) : pc;
+	return SW_LINKED_CPUS && walk->cpu->signature_mask
+		       ? sw_strip_signature(pc, sw_signature_mask(walk))
+		       : pc;
 }
 
 SW_INLINE sw_bool sw_range_has(struct sw_range range, sw_addr address, sw_addr size)
