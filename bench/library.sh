@@ -10,18 +10,23 @@ compile() {
 	cc -O2 -D_GNU_SOURCE -I"$root/lib" "$@" -pthread -Wl,-z,now \
 		-L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -lstapwind -lunwind
 }
+heading() {
+	printf '%-22s %11s %10s %8s %10s %7s\n' stacks 'frames each' libunwind checked "$1" ratio
+}
+
 compile -shared -fPIC -o chain.so "$sources/chain.c"
 compile -shared -fPIC -o in_malloc.so "$sources/in_malloc.c"
+compile -shared -fPIC -o cold.so -DCOLD "$sources/in_malloc.c"
 cc -O2 -c -DFIXED_FRAMES -Dchain=fixed_chain -o fixed.o "$sources/chain.c"
 compile -o generated "$sources/generated.c" "$sources/chain.c" fixed.o
 compile -o first_call "$sources/first_call.c" "$sources/chain.c"
 
 echo "Nanoseconds a frame; the ratio is libunwind's time to the checked walk's."
-printf '%-22s %11s %10s %8s %10s %7s\n' stacks 'frames each' libunwind checked unchecked ratio
+heading unchecked
 ./generated ./chain.so
 
 # The interpreter is in the program, and SQLite comes from dlopen.
-PYTHONMALLOC=malloc LD_PRELOAD=$PWD/in_malloc.so /usr/bin/python3 - <<'END'
+cat >nodes.py <<'END'
 import argparse, ast, inspect, json, sqlite3
 database = sqlite3.connect(":memory:")
 database.execute("create table nodes(kind, text)")
@@ -34,7 +39,17 @@ END
 # A large C++ program, with thousands of call sites in use at once.
 echo '#include <regex>
 bool matches(const char *text) { return std::regex_match(text, std::regex("a*b")); }' >regex.cc
-LD_PRELOAD=$PWD/in_malloc.so clang++ -O1 -c regex.cc
+
+run_real_programs() {
+	PYTHONMALLOC=malloc LD_PRELOAD=$PWD/$1 /usr/bin/python3 nodes.py
+	LD_PRELOAD=$PWD/$1 clang++ -O1 -c regex.cc
+}
+run_real_programs in_malloc.so
+
+echo
+echo "The same at one malloc in 199, with cold caches."
+heading glibc
+run_real_programs cold.so
 
 echo
 echo "The first call, in microseconds: the least of 20 processes. Memory is the whole thread's."

@@ -82,8 +82,8 @@ static const char *why_no_preload(Elf *elf, const struct stat *status)
 		return "changes its user or group";
 	if (elf_kind(elf) != ELF_K_ELF)
 		return NULL;
-	if (gelf_getclass(elf) != ELFCLASS64)
-		return "is a 32-bit program";
+	if (gelf_getclass(elf) != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32))
+		return sizeof(void *) == 8 ? "is a 32-bit program" : "is a 64-bit program";
 	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
 		if (header.p_type == PT_INTERP)
 			return NULL;

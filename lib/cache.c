@@ -99,7 +99,11 @@ void sw_cache_add(sw_u64 key, sw_entry rule)
 	sw_entry entry = tag(key) | rule;
 
 	if (!(key & SW_KEY_EXACT_PC)) {
-		entry = __atomic_exchange_n(slot(index, entry, 0), entry, __ATOMIC_RELAXED);
+		/* A race only loses an entry, and gcc 12 miscompiles an exchange here on i386. */
+		const sw_entry displaced = __atomic_load_n(slot(index, entry, 0), __ATOMIC_RELAXED);
+
+		__atomic_store_n(slot(index, entry, 0), entry, __ATOMIC_RELAXED);
+		entry = displaced;
 		if (!entry || holds(entry, tag(key), 0))
 			return;
 		index -= ((entry & PLACE_MASK) >> SW_ENTRY_PLACE_SHIFT) * stride(entry);

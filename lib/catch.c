@@ -46,6 +46,14 @@ static void wait_for_turn(long process)
 		sw_syscall(SYS_nanosleep, (long)pause, 0, 0, 0);
 }
 
+/* qemu-user, known by its lack of a vDSO, aborts if it is sent what looks like a fault. */
+static bool must_fault_again(const siginfo_t *info)
+{
+	return info->si_signo == SIGSEGV &&
+	       (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR) &&
+	       !sw_auxiliary_value(AT_SYSINFO_EHDR);
+}
+
 static void handle(int number, siginfo_t *info, void *context)
 {
 	long process = sw_syscall(SYS_getpid, 0, 0, 0, 0),
@@ -59,7 +67,8 @@ static void handle(int number, siginfo_t *info, void *context)
 					    __atomic_load_n(&report_fd, __ATOMIC_RELAXED) });
 	/* It arrives as this handler returns, so the core shows the first signal and registers. */
 	sigaction(number, &fatal->previous, NULL);
-	if (sw_syscall(SYS_rt_tgsigqueueinfo, process, thread, number, (long)info))
+	if (!must_fault_again(info) &&
+	    sw_syscall(SYS_rt_tgsigqueueinfo, process, thread, number, (long)info))
 		sw_syscall(SYS_tgkill, process, thread, number, 0);
 	__atomic_store_n(&reporter, 0, __ATOMIC_RELEASE);
 }

@@ -56,22 +56,16 @@ static bool is_realigned(const struct sw_rule *rule, const struct sw_location *f
 sw_entry sw_entry_for_frame(const struct sw_rule *rule)
 {
 	const struct sw_location *fp = sw_rule_save(rule, SW_NATIVE_FP);
-	const struct sw_location *pc = &rule->return_address;
-	const unsigned sp = sw_native_cpu()->sp;
+	const unsigned harmless = SW_RULE_FP_ONLY | SW_RULE_SIGNED_RETURN | SW_RULE_AT_CALLS;
 
-	if ((rule->flags & ~(SW_RULE_FP_ONLY | SW_RULE_SIGNED_RETURN)) || sw_rule_save(rule, sp))
+	if ((rule->flags & ~harmless) || sw_rule_save(rule, SW_NATIVE_SP))
 		return 0;
 	if (is_realigned(rule, fp))
 		return special_entry(SW_SPECIAL_REALIGNED, -(sw_s64)rule->cfa.offset);
 	if (rule->cfa.kind != SW_CFA_REGISTER ||
-	    (rule->cfa.base != sp && rule->cfa.base != SW_NATIVE_FP))
+	    (rule->cfa.base != SW_NATIVE_SP && rule->cfa.base != SW_NATIVE_FP))
 		return 0;
-#ifdef SW_NATIVE_LINK
-	if (pc->kind == SW_LOCATION_REGISTER_PLUS && pc->base == SW_NATIVE_LINK && !pc->offset &&
-	    rule->cfa.base == sp && !fp)
-		return special_entry(SW_SPECIAL_LEAF, rule->cfa.offset);
-#endif
-	return pc->kind == SW_LOCATION_AT_CFA ? plain_entry(rule, fp) : 0;
+	return rule->return_address.kind == SW_LOCATION_AT_CFA ? plain_entry(rule, fp) : 0;
 }
 
 sw_entry sw_entry_for_sigreturn(const struct sw_rule *rule)

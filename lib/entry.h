@@ -46,7 +46,6 @@ enum sw_special {
 	/* These two addresses are planted on the stack, by makecontext and by the kernel. */
 	SW_SPECIAL_COROUTINE_END,
 	SW_SPECIAL_SIGRETURN, /* an mcontext_t is that far above sp */
-	SW_SPECIAL_LEAF,      /* the frame has that size, and returns through the link register */
 	SW_SPECIAL_REALIGNED /* the CFA is stored that far below fp, which points to the caller's */
 };
 

@@ -123,12 +123,26 @@ static sw_addr unindexed_eh_frame(const struct sw_image *image, struct sw_cfi_se
 	static sw_aligned_u64 known;
 	sw_addr entry_point = sw_auxiliary_value(AT_ENTRY);
 
-	if (!sw_range_has(image->range, entry_point, 1))
+	if (SW_HAS_EHABI || !sw_range_has(image->range, entry_point, 1))
 		return 0;
 	if (!__atomic_load_n(&known, __ATOMIC_RELAXED))
 		__atomic_store_n(&known, search_for_eh_frame(image, entry_point, scratch),
 				 __ATOMIC_RELAXED);
 	return __atomic_load_n(&known, __ATOMIC_RELAXED);
+}
+
+/* .ARM.extab has no header of its own, and lies in the same segment as its index. */
+static void find_ehabi(const struct sw_image *image, struct sw_ehabi *ehabi)
+{
+	const struct sw_cursor index = find_contents(image, PT_ARM_EXIDX);
+	const struct sw_range segment = sw_image_segment(image, sw_address(index.next), PF_R);
+
+	*ehabi = (struct sw_ehabi){ .index = index.next,
+				    .index_size = sw_cursor_left(&index),
+				    .index_address = sw_address(index.next),
+				    .tables = sw_pointer(segment.start),
+				    .tables_size = (sw_size)segment.size,
+				    .tables_address = segment.start };
 }
 
 void sw_image_find_data(const struct sw_image *image, struct sw_image_data *data)
@@ -137,6 +151,8 @@ void sw_image_find_data(const struct sw_image *image, struct sw_image_data *data
 
 	sw_sframe_init(&data->sframe, sw_native_cpu(), bytes.next, sw_cursor_left(&bytes),
 		       sw_address(bytes.next));
+	if (SW_HAS_EHABI)
+		find_ehabi(image, &data->ehabi);
 	bytes = find_contents(image, PT_GNU_EH_FRAME);
 	if (sw_cfi_index_init(&data->index, sw_native_cpu(), bytes.next, sw_cursor_left(&bytes),
 			      sw_address(bytes.next)))

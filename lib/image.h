@@ -4,11 +4,18 @@
 #define SW_LIB_IMAGE_H
 
 #include "formats/cfi.h"
+#include "formats/ehabi.h"
 #include "formats/sframe.h"
 #include "lib/native.h"
 
 #include <link.h>
 #include <stdbool.h>
+
+#ifdef __ARM_EABI__
+#define SW_HAS_EHABI 1
+#else
+#define SW_HAS_EHABI 0
+#endif
 
 struct sw_image {
 	struct sw_range range;
@@ -43,6 +50,7 @@ struct sw_image_data {
 	struct sw_cfi_section eh_frame;
 	struct sw_cfi_index index;
 	struct sw_sframe sframe;
+	struct sw_ehabi ehabi;
 };
 
 void sw_image_find_data(const struct sw_image *image, struct sw_image_data *data);

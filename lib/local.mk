@@ -6,15 +6,20 @@ lib_LTLIBRARIES = libstapwind.la libstapwind-backtrace.la libstapwind-catch.la
 # Calls into libc must not be bound lazily, even from the static library: that takes too much stack.
 # The entry points are assembly that calls static functions, which link-time optimization renames.
 library_cflags = $(AM_CFLAGS) -pthread -fPIC -fvisibility=hidden -fno-plt -fno-lto \
-	-fasynchronous-unwind-tables -ffunction-sections -fno-tree-vectorize
+	-fasynchronous-unwind-tables -ffunction-sections -fno-tree-vectorize $(frugal_cflags)
+# On i386, inlining makes frames so large that a walk needs more than 2 KiB of stack.
+frugal_cflags = $(if $(filter i%86,$(host_cpu)),-fno-inline)
 # Signal handlers and thread destructors may point into the library, so it is never unloaded.
-library_ldflags = -Wl,-z,now,-z,defs,-z,nodelete,--gc-sections,--as-needed
+# On ARM, unwind tables alone would make it depend on libgcc_s.
+library_ldflags = -Wl,-z,now,-z,defs,-z,nodelete,--gc-sections,--as-needed -Wc,-static-libgcc
 
 libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/backtrace.c \
 	lib/cache.c \
 	lib/cache.h \
 	lib/catch.c \
+	lib/coroutine.c \
+	lib/coroutine.h \
 	lib/crash.c \
 	lib/crash.h \
 	lib/entry.c \
@@ -29,6 +34,7 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/memory.h \
 	lib/native.h \
 	lib/native_aarch64.h \
+	lib/native_arm.h \
 	lib/native_i386.h \
 	lib/native_x86.h \
 	lib/native_x86_64.h \
@@ -63,6 +69,11 @@ libstapwind_catch_la_SOURCES = lib/preload_catch.c
 libstapwind_catch_la_CFLAGS = $(library_cflags)
 libstapwind_catch_la_LDFLAGS = $(preload_ldflags)
 libstapwind_catch_la_LIBADD = libstapwind.la -ldl
+
+# The library alone, which needs neither elfutils nor a C++ compiler for its CPU.
+.PHONY: library install-library
+library: $(lib_LTLIBRARIES) stapwind.pc
+install-library: install-libLTLIBRARIES install-includeHEADERS install-nodist_pkgconfigDATA
 
 stapwind_SOURCES += cli/catch.c cli/catch_names.c
 

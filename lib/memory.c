@@ -145,16 +145,30 @@ static bool read_mapping(struct sw_maps_reader *reader, struct sw_mapping *mappi
 	return mapping->range.size;
 }
 
+/* False if it is missing or empty. */
+static bool open_maps(struct sw_maps_reader *reader, const char *path)
+{
+	reader->next = reader->end = 0;
+	reader->fd = (int)sw_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0);
+	if (reader->fd < 0)
+		return false;
+	if (!read_byte(reader)) {
+		sw_syscall(SYS_close, reader->fd, 0, 0, 0);
+		return false;
+	}
+	reader->next = 0;
+	return true;
+}
+
 bool sw_find_mapping(sw_addr address, struct sw_mapping *mapping, char *path, size_t path_size)
 {
 	struct sw_maps_reader *reader = &mapping->reader;
 	struct sw_range gap = { 0, ~0ULL };
 	bool found = false;
 
-	reader->next = reader->end = 0;
-	reader->fd = (int)sw_syscall(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/maps",
-				     O_RDONLY | O_CLOEXEC, 0);
-	if (reader->fd < 0)
+	/* The process's file is empty once its first thread has exited; emulators fake only that.
+	 */
+	if (!open_maps(reader, "/proc/self/maps") && !open_maps(reader, "/proc/thread-self/maps"))
 		return false;
 	while (!found && read_mapping(reader, mapping)) {
 		if (address < mapping->range.start) {

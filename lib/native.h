@@ -1,18 +1,23 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * All that the library knows of the CPU that it runs on. Each CPU's header defines:
- *   sw_native_cpu, SW_NATIVE_FP    its descriptor, and the frame pointer that cached steps track
- *   SW_NATIVE_LINK                 the register that a call sets, if it does not push
- *   SW_ADDRESS_BITS, SW_CODE_GRAIN how high code may lie, and what its addresses are multiples of
- *   SW_SAVES_*                     how a cache entry says where a frame saves registers: entry.h
- *   SW_DESCRIPTOR_SIZE, SW_TLS_IS_ABOVE_DESCRIPTOR   the layout of glibc's threads: stacks.c
- *   sw_syscall6                    returns a negative errno value; nobody can interpose or cancel
- * it sw_thread_pointer, sw_without_signature struct sw_caller               what an entry point
- * leaves on the stack, just below the caller's sp SW_ENTRY_POINT(name, target, n)  passes its n
- * arguments to `target`, and then a struct sw_caller, so that no frame of the library's own needs
- * unwinding SW_FORWARD(name, target)       a jump to a function of another library, which adds no
- * frame SW_CONTEXT_*                   offsets in mcontext_t sw_registers_of_caller,
- * sw_registers_of_context
+ * All that the library knows of the CPU that it runs on. Each CPU's header defines these:
+ *
+ * sw_native_cpu               its descriptor
+ * SW_NATIVE_SP, SW_NATIVE_FP  the registers that cached steps track
+ * SW_HAS_LINK_REGISTER        a call does not push
+ * SW_CODE_MODE                the bit of a pc that names an instruction set, or 0
+ * SW_ADDRESS_BITS             how high code may lie
+ * SW_CODE_GRAIN               what a pc is a multiple of
+ * SW_SAVES_*                  how a cache entry says where registers are saved: see entry.h
+ * SW_DESCRIPTOR_SIZE, SW_TLS_IS_ABOVE_DESCRIPTOR   the layout of glibc's threads: see stacks.c
+ * sw_syscall6                 gives a negative errno value; nobody can interpose or cancel it
+ * sw_thread_pointer, sw_without_signature
+ * struct sw_caller            the registers of an entry point's caller, just below that one's sp
+ * sw_registers_of_caller
+ * SW_ENTRY_POINT(name, f, n)  passes its n arguments to f, and then a struct sw_caller, so that no
+ *                             frame of the library's own needs unwinding
+ * SW_FORWARD(name, f)         a jump to a function of another library, which adds no frame
+ * SW_CONTEXT_PC, sw_context_offset   where mcontext_t has the pc, and SW_CONTEXT_REGISTERS more
  */
 #ifndef SW_LIB_NATIVE_H
 #define SW_LIB_NATIVE_H
@@ -54,6 +59,8 @@ SW_INLINE sw_addr sw_address(const void *pointer)
 #include "lib/native_i386.h"
 #elif defined(__AARCH64EL__) && !defined(__ILP32__)
 #include "lib/native_aarch64.h"
+#elif defined(__ARM_EABI__) && defined(__ARMEL__)
+#include "lib/native_arm.h"
 #else
 #error "libstapwind does not run on this CPU"
 #endif
@@ -61,6 +68,15 @@ SW_INLINE sw_addr sw_address(const void *pointer)
 SW_INLINE long sw_syscall(long number, long a, long b, long c, long d)
 {
 	return sw_syscall6(number, a, b, c, d, 0, 0);
+}
+
+#define SW_CONTEXT_SP sw_context_offset(SW_NATIVE_SP)
+#define SW_CONTEXT_FP sw_context_offset(SW_NATIVE_FP)
+
+/* A pc as it is reported. */
+SW_INLINE void *sw_code_pointer(sw_addr pc)
+{
+	return sw_pointer(pc & ~(sw_addr)SW_CODE_MODE);
 }
 
 #ifndef SW_HAS_HOT_PRIMITIVES

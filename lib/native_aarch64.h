@@ -6,8 +6,10 @@
 #include "runtime/unwind/cpu_aarch64.h"
 
 #define sw_native_cpu sw_cpu_aarch64
+#define SW_NATIVE_SP SW_AARCH64_SP
 #define SW_NATIVE_FP SW_X29
-#define SW_NATIVE_LINK SW_X30
+#define SW_HAS_LINK_REGISTER 1
+#define SW_CODE_MODE 0
 #define SW_ADDRESS_BITS 48
 #define SW_CODE_GRAIN 4
 #define SW_SAVES_FP_BITS 1
@@ -74,17 +76,11 @@ SW_INLINE void sw_registers_of_caller(const struct sw_caller *caller, struct sw_
 }
 
 #define SW_CONTEXT_PC offsetof(mcontext_t, pc)
-#define SW_CONTEXT_SP offsetof(mcontext_t, sp)
-#define SW_CONTEXT_FP offsetof(mcontext_t, regs[SW_X29])
-#define SW_CONTEXT_LINK offsetof(mcontext_t, regs[SW_X30])
+#define SW_CONTEXT_REGISTERS 32
 
-SW_INLINE void sw_registers_of_context(const ucontext_t *context, struct sw_registers *all)
+SW_INLINE size_t sw_context_offset(unsigned number)
 {
-	all->pc = context->uc_mcontext.pc;
-	all->known = 0;
-	for (unsigned number = 0; number <= SW_X30; number++)
-		sw_register_set(all, number, context->uc_mcontext.regs[number]);
-	sw_register_set(all, SW_AARCH64_SP, context->uc_mcontext.sp);
+	return offsetof(mcontext_t, regs) + number * sizeof(sw_u64); /* sp follows x30 */
 }
 
 #endif

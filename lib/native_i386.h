@@ -6,6 +6,7 @@
 #include "lib/native_x86.h"
 
 #define sw_native_cpu sw_cpu_i386
+#define SW_NATIVE_SP SW_ESP
 #define SW_NATIVE_FP SW_EBP
 #define SW_ADDRESS_BITS 32
 #define SW_DESCRIPTOR_SIZE 1024
@@ -76,17 +77,15 @@ SW_INLINE void sw_registers_of_caller(const struct sw_caller *caller, struct sw_
 	sw_register_set(all, SW_EDI, caller->edi);
 }
 
-#define SW_CONTEXT_PC SW_CONTEXT_REGISTER(REG_EIP)
-#define SW_CONTEXT_SP SW_CONTEXT_REGISTER(REG_ESP)
-#define SW_CONTEXT_FP SW_CONTEXT_REGISTER(REG_EBP)
+#define SW_CONTEXT_PC SW_CONTEXT_PLACE(REG_EIP)
+#define SW_CONTEXT_REGISTERS 8
 
-SW_INLINE void sw_registers_of_context(const ucontext_t *context, struct sw_registers *all)
+SW_INLINE size_t sw_context_offset(unsigned number)
 {
 	static const sw_u8 places[] = { REG_EAX, REG_ECX, REG_EDX, REG_EBX,
 					REG_ESP, REG_EBP, REG_ESI, REG_EDI };
 
-	all->pc = (uintptr_t)context->uc_mcontext.gregs[REG_EIP];
-	sw_set_registers(all, context, places, SW_COUNT(places));
+	return SW_CONTEXT_PLACE(places[number]);
 }
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "runtime/unwind/cpu_x86.h"
 
+#define SW_HAS_LINK_REGISTER 0
+#define SW_CODE_MODE 0
 #define SW_CODE_GRAIN 1
 #define SW_SAVES_FP_BITS 8
 #define SW_SAVES_RETURN_BITS 0
@@ -17,14 +19,6 @@ SW_INLINE sw_addr sw_without_signature(sw_addr return_address)
 	return return_address;
 }
 
-#define SW_CONTEXT_REGISTER(place) (offsetof(mcontext_t, gregs) + (place) * sizeof(greg_t))
-
-SW_INLINE void sw_set_registers(struct sw_registers *all, const ucontext_t *context,
-				const sw_u8 *places, unsigned count)
-{
-	all->known = 0;
-	for (unsigned number = 0; number < count; number++)
-		sw_register_set(all, number, (uintptr_t)context->uc_mcontext.gregs[places[number]]);
-}
+#define SW_CONTEXT_PLACE(place) (offsetof(mcontext_t, gregs) + (place) * sizeof(greg_t))
 
 #endif

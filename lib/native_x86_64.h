@@ -6,6 +6,7 @@
 #include "lib/native_x86.h"
 
 #define sw_native_cpu sw_cpu_x86_64
+#define SW_NATIVE_SP SW_RSP
 #define SW_NATIVE_FP SW_RBP
 #define SW_ADDRESS_BITS 47
 #define SW_DESCRIPTOR_SIZE 2048
@@ -88,18 +89,16 @@ SW_INLINE void sw_registers_of_caller(const struct sw_caller *caller, struct sw_
 	sw_register_set(all, SW_R15, caller->r15);
 }
 
-#define SW_CONTEXT_PC SW_CONTEXT_REGISTER(REG_RIP)
-#define SW_CONTEXT_SP SW_CONTEXT_REGISTER(REG_RSP)
-#define SW_CONTEXT_FP SW_CONTEXT_REGISTER(REG_RBP)
+#define SW_CONTEXT_PC SW_CONTEXT_PLACE(REG_RIP)
+#define SW_CONTEXT_REGISTERS 16
 
-SW_INLINE void sw_registers_of_context(const ucontext_t *context, struct sw_registers *all)
+SW_INLINE size_t sw_context_offset(unsigned number)
 {
 	static const sw_u8 places[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
 					REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
 					REG_R12, REG_R13, REG_R14, REG_R15 };
 
-	all->pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-	sw_set_registers(all, context, places, SW_COUNT(places));
+	return SW_CONTEXT_PLACE(places[number]);
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
 /* The descriptor ends a thread's stack block, but for its alignment and on some CPUs the TLS. */
 #define MAX_ABOVE_DESCRIPTOR (SW_TLS_IS_ABOVE_DESCRIPTOR ? 1ULL << 22 : 2 * SW_PAGE_SIZE)
@@ -56,13 +57,23 @@ static void learn_own_stack(struct sw_thread_stack *own)
 	own->top = top;
 }
 
+/* An emulator leaves no gap below the stack, but keeps to the limit. */
+static SW_NOINLINE bool is_in_initial_stack(sw_addr address, sw_addr low)
+{
+	const sw_addr end = sw_auxiliary_value(AT_EXECFN);
+	sw_u64 limits[2] = { ~0ULL, ~0ULL };
+
+	sw_syscall(SYS_prlimit64, 0, RLIMIT_STACK, 0, (long)limits);
+	return (end < low || end - address < limits[0]) && sw_is_mapped(address, low);
+}
+
 /* Lowers own->low if the stack is known to reach down to an address. */
 static void extend_own_stack(struct sw_thread_stack *own, sw_addr address, bool is_in_use)
 {
 	if (!own->is_initial)
 		own->low = own->floor;
 	else if ((is_in_use && own->low - address < KERNEL_GUARD_GAP) ||
-		 (address >= own->floor && sw_is_mapped(address, own->low)))
+		 (address >= own->floor && is_in_initial_stack(address, own->low)))
 		own->low = (uintptr_t)(address & -SW_PAGE_SIZE);
 	else if (is_in_use && address >= own->floor) /* on a coroutine; do not ask again */
 		own->floor = (uintptr_t)(address + (own->low - address) / 2);

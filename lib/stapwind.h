@@ -50,9 +50,9 @@ enum stapwind_stop {
 /* How a frame was found. Later releases may add values. */
 enum stapwind_method {
 	STAPWIND_METHOD_REGISTERS = 1,	   /* the first frame */
-	STAPWIND_METHOD_TABLE = 2,	   /* .eh_frame or SFrame */
+	STAPWIND_METHOD_TABLE = 2,	   /* unwind data */
 	STAPWIND_METHOD_INTERRUPT = 3,	   /* a signal interrupted it */
-	STAPWIND_METHOD_CALL = 4,	   /* it called an address that holds no code */
+	STAPWIND_METHOD_CALL = 4,	   /* the code proves it, as for a null call */
 	STAPWIND_METHOD_FRAME_POINTER = 5, /* a guess */
 	STAPWIND_METHOD_SNIFF = 6	   /* a guess */
 };

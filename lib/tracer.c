@@ -116,10 +116,7 @@ static enum sw_stop leave_signal_frame(struct sw_tracer *tracer, struct window *
 	    !read_word(tracer, window, context + SW_CONTEXT_SP, &tracer->sp) ||
 	    !read_word(tracer, window, context + SW_CONTEXT_PC, &tracer->pc))
 		return SW_STOP_UNREADABLE;
-#ifdef SW_NATIVE_LINK
-	if (!read_word(tracer, window, context + SW_CONTEXT_LINK, &tracer->link))
-		return SW_STOP_UNREADABLE;
-#endif
+	tracer->context = (uintptr_t)context;
 	tracer->mark = SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
 	if (tracer->sp <= sp && ++tracer->descents > SW_MAX_DESCENTS)
 		return SW_STOP_NO_PROGRESS;
@@ -179,10 +176,6 @@ static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window,
 		return leave_signal_frame(tracer, window, rule);
 	if (sw_entry_is(rule, SW_SPECIAL_REALIGNED))
 		return leave_realigned_frame(tracer, window, rule);
-#ifdef SW_NATIVE_LINK
-	if (sw_entry_is(rule, SW_SPECIAL_LEAF))
-		return arrive(tracer, tracer->link, tracer->sp + sw_entry_operand(rule));
-#endif
 	return sw_entry_is(rule, SW_SPECIAL_NO_DATA) ? SW_STOP_NO_DATA : SW_STOP_COMPLETE;
 }
 

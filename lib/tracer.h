@@ -17,9 +17,7 @@
 struct sw_tracer {
 	/* The next frame to report. */
 	sw_addr pc, sp, fp;
-#ifdef SW_NATIVE_LINK
-	sw_addr link; /* if the pc is exact */
-#endif
+	uintptr_t context; /* its mcontext_t, if the pc is exact */
 	sw_u8 mark;
 
 	sw_u8 stop;
@@ -82,7 +80,7 @@ SW_INLINE void sw_tracer_report(struct sw_tracer *tracer, sw_addr pc, unsigned m
 		((struct stapwind_frame *)tracer->output)[tracer->count++] =
 			sw_public_frame(pc, mark);
 	else
-		((void **)tracer->output)[tracer->count++] = sw_pointer(pc);
+		((void **)tracer->output)[tracer->count++] = sw_code_pointer(pc);
 }
 
 SW_INLINE bool sw_tracer_is_full(const struct sw_tracer *tracer)

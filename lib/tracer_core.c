@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Runs the core's walk on this process, and caches what it finds out. */
+#include "lib/coroutine.h"
 #include "lib/image.h"
 #include "lib/jit.h"
 #include "lib/objects.h"
@@ -7,6 +8,10 @@
 #include "lib/stacks.h"
 #include "lib/tracer.h"
 #include "runtime/unwind/examine.h"
+
+/* The start of an mcontext_t, which has the general registers. */
+#define CONTEXT_WORDS (SW_CONTEXT_REGISTERS + 8)
+#define HIGHEST_USER_ADDRESS ((1ULL << 55) - 1)
 
 static struct process_walk {
 	struct sw_scratch slot;
@@ -17,6 +22,8 @@ static struct process_walk {
 	struct sw_image_data data;
 	sw_addr data_owner;	   /* the start of the image that `data` is of */
 	struct sw_mapping mapping; /* the last one met outside all images */
+	struct sw_rule spare_rule;
+	uintptr_t context[CONTEXT_WORDS];
 	/* The frame that the core has just reported. */
 	struct sw_frames frames;
 	sw_addr pc;
@@ -32,10 +39,12 @@ static struct process_walk *process_of(struct sw_walk *walk)
 static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
 	struct sw_tracer *tracer = process_of(walk)->tracer;
+	/* The core also looks at the word below sp. */
+	const sw_addr start = address > SW_WORD_SIZE ? address - SW_WORD_SIZE : address;
 
 	if (!sw_range_has(tracer->stack, address, 1))
 		tracer->stack = sw_find_stack(address, false);
-	*stack = tracer->stack.size ? tracer->stack : (struct sw_range){ address, -address };
+	*stack = tracer->stack.size ? tracer->stack : (struct sw_range){ start, -start };
 	return true;
 }
 
@@ -83,6 +92,16 @@ static bool is_other_code(struct process_walk *process, sw_addr address)
 	return process->mapping.is_executable;
 }
 
+/* Where there is no vDSO, as under qemu-user, the signal trampoline is in a page of its own. */
+static SW_NOINLINE bool is_stray_trampoline(struct process_walk *process, sw_addr address)
+{
+	sw_u8 code[SW_CODE_WINDOW];
+
+	return !sw_auxiliary_value(AT_SYSINFO_EHDR) &&
+	       sw_copy_safely(code, address, sizeof(code)) &&
+	       sw_native_cpu()->sigreturn_rule(code, sizeof(code), &process->spare_rule);
+}
+
 static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
 {
 	struct process_walk *process = process_of(walk);
@@ -90,6 +109,7 @@ static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *
 
 	*code = (struct sw_code){ .flags = 0 };
 	return is_loaded_code(&process->image, address) || sw_jit_keys(address, &keys) ||
+	       (SW_HAS_LINK_REGISTER && is_stray_trampoline(process, address)) ||
 	       (walk->may_guess && is_other_code(process, address));
 }
 
@@ -102,12 +122,18 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 			sw_rule_init(rule, SW_RULE_NONE);
 		return SW_METHOD_TABLE;
 	}
+	if (site == sw_coroutine_end) {
+		sw_rule_init(rule, SW_RULE_END);
+		return SW_METHOD_TABLE;
+	}
 	if (process->data_owner != process->image.range.start)
 		sw_image_find_data(&process->image, &process->data);
 	process->data_owner = process->image.range.start;
 	sw_cfi_find_rule(&process->data.eh_frame, &process->data.index, site, rule);
 	if (rule->kind == SW_RULE_NONE)
 		sw_sframe_find_rule(&process->data.sframe, site, rule);
+	if (SW_HAS_EHABI && rule->kind == SW_RULE_NONE)
+		sw_ehabi_find_rule(&process->data.ehabi, site, rule);
 	return SW_METHOD_TABLE;
 }
 
@@ -129,6 +155,7 @@ SW_INLINE void start(struct process_walk *process, struct sw_tracer *tracer, uns
 	walk->ops = &ops;
 	walk->cpu = sw_native_cpu();
 	walk->cache = NULL;
+	walk->signature_mask = ~sw_without_signature(HIGHEST_USER_ADDRESS);
 	walk->may_guess = may_guess;
 	sw_walk_start(walk, mark & SW_MARK_EXACT_PC
 				    ? 0
@@ -160,7 +187,6 @@ static SW_NOINLINE sw_entry entry_for_frame(struct sw_walk *walk, unsigned arriv
 {
 	const bool is_exact = walk->mark & SW_MARK_EXACT_PC;
 	const bool is_planted = is_exact && !(arrival & SW_MARK_EXACT_PC);
-	sw_entry entry;
 
 	if (!walk->has_rule)
 		return 0;
@@ -175,48 +201,68 @@ static SW_NOINLINE sw_entry entry_for_frame(struct sw_walk *walk, unsigned arriv
 		return (walk->rule.flags & SW_RULE_INTERRUPT) && sw_is_sigreturn(walk, walk->pc)
 			       ? sw_entry_for_sigreturn(&walk->rule)
 			       : 0;
-	entry = sw_entry_for_frame(&walk->rule);
-	/* Only an interrupted frame has its link register. */
-	return is_exact || !sw_entry_is(entry, SW_SPECIAL_LEAF) ? entry : 0;
+	/* There the core follows the code as well, since rules miss prologues and epilogues. */
+	return is_exact && SW_HAS_LINK_REGISTER ? 0 : sw_entry_for_frame(&walk->rule);
 }
 
-/* Not by the tracer's keys: an object's cover its data too, where generated code may come and go.
- */
+/* The tracer's keys will not do: an object's cover its data, where code may come and go. */
 static SW_NOINLINE void remember(struct process_walk *process, unsigned arrival, sw_entry rule)
 {
-	sw_addr pc = process->walk.pc, site = sw_frame_site(pc, arrival);
+	const sw_addr pc = process->walk.pc;
+	const sw_addr site = sw_frame_site(sw_address(sw_code_pointer(pc)), arrival);
 	struct sw_keys keys;
 
 	if ((is_loaded_code(&process->image, site) ? sw_object_keys(site, &keys)
 						   : sw_jit_keys(site, &keys)) &&
-	    sw_keys_cover(&keys, site) && sw_is_aligned_code(pc))
+	    sw_keys_cover(&keys, sw_frame_site(pc, arrival)) && sw_is_aligned_code(pc))
 		sw_cache_add(sw_key(&keys, pc, arrival), rule);
+}
+
+/* Fills the anchor from an mcontext_t that is known to be readable. */
+static void take_context(struct sw_registers *anchor, sw_addr context)
+{
+	anchor->pc = sw_load(context + SW_CONTEXT_PC);
+	anchor->known = 0;
+	for (unsigned number = 0; number < SW_CONTEXT_REGISTERS; number++)
+		sw_register_set(anchor, number, sw_load(context + sw_context_offset(number)));
+#ifdef SW_HAS_STRAY_CONTEXT_REGISTERS
+	sw_forget_stray_registers(anchor);
+#endif
+}
+
+/* Only the first frame's context is the caller's own. Any other is on a stack, and may be junk. */
+static SW_NOINLINE void take_registers(struct process_walk *process, const struct sw_tracer *tracer)
+{
+	const size_t size = sizeof(process->context);
+	struct sw_registers *anchor = &process->walk.anchor;
+
+	if (tracer->mark & SW_MARK_EXACT_PC) {
+		if (!tracer->count || sw_range_has(tracer->stack, tracer->context, size)) {
+			take_context(anchor, tracer->context);
+			return;
+		}
+		if (sw_copy_safely(process->context, tracer->context, size)) {
+			take_context(anchor, sw_address(process->context));
+			return;
+		}
+	}
+	anchor->pc = tracer->pc;
+	anchor->known = 0;
+	sw_register_set(anchor, SW_NATIVE_SP, tracer->sp);
+	sw_register_set(anchor, SW_NATIVE_FP, tracer->fp);
 }
 
 SW_INLINE sw_entry consult(struct process_walk *process, struct sw_tracer *tracer)
 {
-	const struct sw_cpu *cpu = sw_native_cpu();
 	struct sw_walk *walk = &process->walk;
 	unsigned arrival = tracer->mark;
 	sw_entry rule;
 
-	walk->anchor.pc = tracer->pc;
-	walk->anchor.known = 0;
-	sw_register_set(&walk->anchor, cpu->sp, tracer->sp);
-	sw_register_set(&walk->anchor, SW_NATIVE_FP, tracer->fp);
-#ifdef SW_NATIVE_LINK
-	if (arrival & SW_MARK_EXACT_PC)
-		sw_register_set(&walk->anchor, SW_NATIVE_LINK, tracer->link);
-#endif
+	take_registers(process, tracer);
 	start(process, tracer, arrival, false);
 	for (walk->descents = tracer->descents;; arrival = 0) {
-		if (!report_next(process)) {
-			/* With all the registers the core may prove a call through a bad pointer.
-			 */
-			if (tracer->stop == SW_STOP_NO_DATA && (walk->mark & SW_MARK_EXACT_PC))
-				tracer->stop = SW_STOP_LOST_REGISTER;
+		if (!report_next(process))
 			return 0;
-		}
 		if ((walk->mark & SW_MARK_METHOD) == SW_METHOD_INTERRUPT)
 			arrival = SW_MARK_EXACT_PC;
 		rule = entry_for_frame(walk, arrival);
@@ -226,9 +272,6 @@ SW_INLINE sw_entry consult(struct process_walk *process, struct sw_tracer *trace
 	remember(process, arrival, rule);
 	tracer->sp = walk->sp;
 	tracer->fp = walk->anchor.values[SW_NATIVE_FP];
-#ifdef SW_NATIVE_LINK
-	tracer->link = walk->anchor.values[SW_NATIVE_LINK];
-#endif
 	tracer->descents = (sw_u8)walk->descents;
 	return rule;
 }
@@ -258,7 +301,7 @@ SW_INLINE void walk_from_origin(struct process_walk *process, struct sw_tracer *
 				struct sw_origin origin, bool may_guess)
 {
 	if (origin.context)
-		sw_registers_of_context(origin.context, &process->walk.anchor);
+		take_context(&process->walk.anchor, sw_address(&origin.context->uc_mcontext));
 	else
 		sw_registers_of_caller(origin.caller, &process->walk.anchor);
 	tracer->count = 0;

@@ -14,10 +14,10 @@ SW_INLINE void sw_hot_report(void *output, size_t index, sw_addr pc, unsigned op
 {
 	if (options & SW_TRACER_DETAILED)
 		((struct stapwind_frame *)output)[index] =
-			(struct stapwind_frame){ .pc = sw_pointer(pc),
+			(struct stapwind_frame){ .pc = sw_code_pointer(pc),
 						 .method = STAPWIND_METHOD_TABLE };
 	else
-		((void **)output)[index] = sw_pointer(pc);
+		((void **)output)[index] = sw_code_pointer(pc);
 }
 
 SW_INLINE sw_entry sw_fetch_first(sw_addr pc)
@@ -161,7 +161,7 @@ SW_INLINE void sw_follow_trail(struct sw_tracer *tracer, unsigned options)
 	const size_t left = SW_TRAIL_END - tracer->joint, room = tracer->max - tracer->count;
 	const size_t count = left < room ? left : room;
 
-	if (options & SW_TRACER_DETAILED)
+	if ((options & SW_TRACER_DETAILED) || SW_CODE_MODE)
 		for (size_t i = 0; i < count; i++)
 			sw_hot_report(tracer->output, tracer->count + i, pcs[i], options);
 	else
@@ -239,9 +239,7 @@ SW_INLINE void sw_tracer_place(struct sw_tracer *tracer, struct sw_origin origin
 		tracer->pc = sw_load(context + SW_CONTEXT_PC);
 		tracer->sp = sw_load(context + SW_CONTEXT_SP);
 		tracer->fp = sw_load(context + SW_CONTEXT_FP);
-#ifdef SW_NATIVE_LINK
-		tracer->link = sw_load(context + SW_CONTEXT_LINK);
-#endif
+		tracer->context = (uintptr_t)context;
 	} else {
 		tracer->pc = origin.caller->pc;
 		tracer->sp = sw_address(origin.caller + 1);

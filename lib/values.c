@@ -39,7 +39,7 @@ enum stapwind_stop sw_public_stop(enum sw_stop stop)
 struct stapwind_frame sw_public_frame(sw_addr pc, unsigned mark)
 {
 	return (struct stapwind_frame){
-		.pc = sw_pointer(pc),
+		.pc = sw_code_pointer(pc),
 		.method = public_value(core_methods, SW_COUNT(core_methods), mark & SW_MARK_METHOD,
 				       STAPWIND_METHOD_TABLE),
 		.flags = (mark & SW_MARK_EXACT_PC ? STAPWIND_FRAME_EXACT_PC : 0) |

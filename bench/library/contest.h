@@ -14,8 +14,19 @@
 #include <time.h>
 #include <x86intrin.h>
 
-enum { MAX_FRAMES = 512, CALLS_IN_TURN = 128, CALLS_IN_ROUND = 2048, MAX_ROUNDS = 4096 };
-enum { NOTHING, LIBUNWIND, CHECKED, UNCHECKED, CONTESTANTS };
+/* With COLD, calls are far apart. The two walks would share what they learn, so glibc's is third.
+ */
+#ifdef COLD
+enum { CALLS_IN_TURN = 1, CALLS_IN_ROUND = 256 };
+int __backtrace(void **pcs, int max); /* libunwind takes over the plain name */
+#define THIRD_WALK __backtrace
+#else
+enum { CALLS_IN_TURN = 128, CALLS_IN_ROUND = 2048 };
+#define THIRD_WALK stapwind_backtrace_unchecked
+#endif
+
+enum { MAX_FRAMES = 512, MAX_ROUNDS = 4096 };
+enum { NOTHING, LIBUNWIND, CHECKED, THIRD, CONTESTANTS };
 
 static int do_nothing(void **pcs, int max)
 {
@@ -29,7 +40,7 @@ static struct contestant {
 } contestants[] = { { .backtrace = do_nothing },
 		    { .backtrace = unw_backtrace },
 		    { .backtrace = stapwind_backtrace },
-		    { .backtrace = stapwind_backtrace_unchecked } };
+		    { .backtrace = THIRD_WALK } };
 
 static unsigned long calls;
 
@@ -107,7 +118,7 @@ static inline void print_result(const char *name)
 		cost[i] = ticks_per_frame(&contestants[i]) * tick;
 	printf("%-22s %5.1f %5.1f %10.2f %8.2f %10.2f %7.2f\n", name,
 	       mean_depth(&contestants[LIBUNWIND]), mean_depth(&contestants[CHECKED]),
-	       cost[LIBUNWIND], cost[CHECKED], cost[UNCHECKED], cost[LIBUNWIND] / cost[CHECKED]);
+	       cost[LIBUNWIND], cost[CHECKED], cost[THIRD], cost[LIBUNWIND] / cost[CHECKED]);
 	fflush(stdout);
 	for (int i = 0; i < CONTESTANTS; i++)
 		contestants[i] = (struct contestant){ .backtrace = contestants[i].backtrace };

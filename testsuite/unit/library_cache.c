@@ -12,7 +12,7 @@ static sw_u64 crowded_key(uint64_t *seed)
 {
 	uint64_t bits = next_random(seed);
 
-	return SW_LASTING_BIAS + (bits & (7ULL << 17 | 0xffff)) + (bits & SW_KEY_EXACT_PC);
+	return SW_KEY_LIMIT + (bits & (7ULL << 17 | 0xffff)) + (bits & SW_KEY_EXACT_PC);
 }
 
 static sw_entry rule_of(sw_u64 key)
@@ -58,7 +58,7 @@ static bool keeps_working_set(sw_u64 step)
 
 		misses = 0;
 		for (sw_u64 i = 0; i < WORKING_SET; i++) {
-			sw_u64 key = SW_LASTING_BIAS + (step ? i * step : next_random(&seed) >> 36);
+			sw_u64 key = SW_KEY_LIMIT + (step ? i * step : next_random(&seed) >> 36);
 
 			if (!sw_cache_find(key)) {
 				misses++;
@@ -78,11 +78,11 @@ static bool keys_are_never_reused(void)
 		struct sw_range code = { next_random(&seed) >> 17, (next_random(&seed) >> 26) + 1 };
 
 		if (!sw_cache_new_keys(code, &keys))
-			return last > SW_LASTING_BIAS / 2;
+			return last > SW_KEY_LIMIT / 2;
 		if (code.start + keys.bias <= last || (keys.bias & (SW_KEY_INDEX | 7)))
 			return false;
 		last = code.start + code.size + keys.bias;
-		if (last >= SW_LASTING_BIAS)
+		if (last >= SW_KEY_LIMIT)
 			return false;
 	}
 }

@@ -37,8 +37,11 @@ static inline __attribute__((always_inline)) uintptr_t stack_pointer(void)
 
 #ifdef __arm__
 #define CODE_MODE_BITS 1UL
+/* libgcc's ARM unwinder leaves out the frame that it stops in. */
+#define UNSEEN_BY_GLIBC 1
 #else
 #define CODE_MODE_BITS 0UL
+#define UNSEEN_BY_GLIBC 0
 #endif
 
 /* As a backtrace gives it. */

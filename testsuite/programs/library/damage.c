@@ -8,7 +8,14 @@
 #include <pthread.h>
 #include <signal.h>
 
-enum { STACK_SIZE = 1 << 16, TRIALS = 1500, DEPTH = 12, JUNK_WORDS = 40 };
+enum { STACK_SIZE = 1 << 16, DEPTH = 12, JUNK_WORDS = 40 };
+
+/* Guesses read /proc, which an emulator does slowly. */
+#ifdef EMULATED
+enum { TRIALS = 200, GUESS_PERIOD = 200 };
+#else
+enum { TRIALS = 1500, GUESS_PERIOD = 16 };
+#endif
 
 static uint64_t seed = 7;
 static struct stack genuine; /* return addresses, which make the most convincing junk */
@@ -61,7 +68,7 @@ static NOINLINE void walk_through_junk(uintptr_t *start)
 			start[next_random(&seed) % count] = junk(start);
 		for (int i = 0; i < CONTEXT_WORD_COUNT; i++)
 			CONTEXT_WORDS(&context)[i] = junk(start);
-		walk_every_way(trial % 2 ? &context : NULL, trial % 16 < 2);
+		walk_every_way(trial % 2 ? &context : NULL, trial % GUESS_PERIOD < 2);
 		if (trial % 5 == 0)
 			memcpy(start, saved, count * sizeof(*saved));
 	}
@@ -267,6 +274,8 @@ int main(void)
 #endif
 	check("a stack that adjoined the thread's", passes_in_child(beside_thread_stack));
 	check("holes in a thread's stack", passes_in_child(with_holes_in_thread_stack));
+#ifndef __arm__ /* gcc's Thumb code has no chain of frame records */
 	check("a cycle ends with a reason", passes_in_child(cycle_ends));
+#endif
 	return 0;
 }

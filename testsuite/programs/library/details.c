@@ -99,6 +99,7 @@ static NOINLINE void test_limits(void)
 	ucontext_t context;
 
 	TAKE(whole, backtrace);
+	whole.count += UNSEEN_BY_GLIBC;
 	for (int max = -1; max <= whole.count + 1; max++) {
 		int expected = max < 0 ? 0 : max < whole.count ? max : whole.count;
 

@@ -31,8 +31,15 @@ struct stack {
 /* Two calls in one function differ in their first frame. */
 static inline bool same_callers(const struct stack *ours, const struct stack *theirs)
 {
-	return ours->count == theirs->count && ours->count > 1 &&
-	       !memcmp(ours->pcs + 1, theirs->pcs + 1, (size_t)(ours->count - 1) * sizeof(void *));
+	return ours->count == theirs->count + UNSEEN_BY_GLIBC && ours->count > 1 &&
+	       !memcmp(ours->pcs + 1, theirs->pcs + 1,
+		       (size_t)(theirs->count - 1) * sizeof(void *));
+}
+
+/* On ARM, glibc's start_thread has no unwind data. */
+static inline bool is_whole(enum stapwind_stop stop)
+{
+	return stop == STAPWIND_STOP_COMPLETE || (UNSEEN_BY_GLIBC && stop == STAPWIND_STOP_NO_DATA);
 }
 
 static inline bool holds(const struct stack *stack, const void *pc)
@@ -58,11 +65,13 @@ ALWAYS_INLINE bool all_walks_give(const struct stack *expected)
 		same &= same_callers(&ours, expected);
 		ours.count =
 			stapwind_id_frames(stapwind_backtrace_id(), ours.pcs, MAX_FRAMES, &stop);
-		same &= same_callers(&ours, expected) && stop == STAPWIND_STOP_COMPLETE;
+		same &= same_callers(&ours, expected) && is_whole(stop);
 		ours.count = stapwind_walk(NULL, frames, MAX_FRAMES, flags, &stop);
+		while (ours.count && (frames[ours.count - 1].flags & STAPWIND_FRAME_INEXACT))
+			ours.count--;
 		for (int i = 0; i < ours.count; i++)
 			ours.pcs[i] = frames[i].pc;
-		same &= same_callers(&ours, expected) && stop == STAPWIND_STOP_COMPLETE;
+		same &= same_callers(&ours, expected) && is_whole(stop);
 	}
 	return same;
 }

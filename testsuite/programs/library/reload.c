@@ -52,8 +52,10 @@ static void on_sample(int number)
 	(void)number;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): that is the point */
 	stack.count = stapwind_id_frames(stapwind_backtrace_id(), stack.pcs, MAX_FRAMES, &stop);
-	if (stop == STAPWIND_STOP_COMPLETE)
-		*(holds(&stack, thread_entry) ? &whole_samples : &wrong) += 1;
+	if (holds(&stack, thread_entry))
+		whole_samples += is_whole(stop);
+	else
+		wrong += stop == STAPWIND_STOP_COMPLETE;
 	if (++samples == SAMPLES)
 		alarm(0);
 }
@@ -90,7 +92,8 @@ static bool right_under_signals(void)
 		pthread_join(threads[i], NULL);
 	printf("%d of %d samples whole, %d wrong\n", whole_samples, samples, wrong);
 	fflush(stdout);
-	return !wrong && whole_samples > SAMPLES / 2;
+	/* On ARM the loader has no unwind data. */
+	return !wrong && (UNSEEN_BY_GLIBC || whole_samples > SAMPLES / 2);
 }
 
 static void *keep_busy(void *stack)

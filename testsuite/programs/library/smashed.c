@@ -3,9 +3,16 @@
 #include <execinfo.h>
 #include <stdio.h>
 
+#ifdef __arm__
+#define SAVED_FP (-1) /* in gcc's ARM code */
+#else
+#define SAVED_FP 0
+#endif
+
 static __attribute__((noinline)) void print_depth(int smash)
 {
-	void *pcs[64], **record = __builtin_frame_address(0), *saved = record[0];
+	void *pcs[64], **record = (void **)__builtin_frame_address(0) + SAVED_FP,
+		       *saved = record[0];
 	int count;
 
 	*(void *volatile *)record = smash ? (void *)8 : saved;

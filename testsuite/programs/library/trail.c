@@ -23,7 +23,9 @@ static NOINLINE void compare(void)
 static NOINLINE void compare_part(int max)
 {
 	ours.count = stapwind_backtrace_unchecked(ours.pcs, max);
-	theirs.count = backtrace(theirs.pcs, max);
+	TAKE(theirs, backtrace);
+	if (theirs.count > max - UNSEEN_BY_GLIBC)
+		theirs.count = max - UNSEEN_BY_GLIBC;
 	sound &= same_callers(&ours, &theirs);
 }
 

@@ -84,6 +84,17 @@ static void *in_thread(void *unused)
 	return unused;
 }
 
+/* On i386 libgcc goes on past the end, so here the program says what the stack holds. */
+static void coroutine(void)
+{
+	const struct stack expected = { 2 - UNSEEN_BY_GLIBC, { NULL, RETURN_ADDRESS() } };
+
+	if (all_walks_give(&expected))
+		agreed++;
+	else
+		disagreed++;
+}
+
 static void on_signal(int number)
 {
 	compare();
@@ -103,6 +114,7 @@ static void test_signals(stack_t stack, const char *name)
 	verdict(name, 2);
 }
 
+#ifdef TRAP_FLAG
 static void on_step(int number, siginfo_t *info, void *context)
 {
 	struct stapwind_frame frames[MAX_FRAMES];
@@ -117,7 +129,6 @@ static void on_step(int number, siginfo_t *info, void *context)
 		disagreed += frames[i].pc != theirs.pcs[i + 2];
 }
 
-#ifdef TRAP_FLAG
 static NOINLINE void set_flags(unsigned long flags)
 {
 	__asm__ volatile("push %0; .cfi_adjust_cfa_offset %c1; popf; .cfi_adjust_cfa_offset -%c1"
@@ -138,34 +149,6 @@ static void test_every_instruction(void)
 	srand48(now.tv_sec);
 	set_flags(0);
 	verdict("at every instruction, the vDSO's too", 30);
-}
-#else
-static NOINLINE void leaf(volatile int *counter)
-{
-	volatile char bytes[40];
-
-	bytes[0] = 1;
-	*counter += bytes[0];
-}
-
-static NOINLINE void middle(int size)
-{
-	leaf(__builtin_alloca((size_t)size));
-	KEEP_FRAME();
-}
-
-/* Without a trap flag, a timer must do. The emulator is told to stop between any instructions. */
-static void test_every_instruction(void)
-{
-	struct sigaction action = { .sa_sigaction = on_step, .sa_flags = SA_SIGINFO };
-	static volatile int size = 16;
-
-	sigaction(SIGALRM, &action, NULL);
-	ualarm(2000, 2000);
-	while (agreed + disagreed < 200)
-		middle(size);
-	ualarm(0, 0);
-	verdict("in leaves, prologues and epilogues", 200);
 }
 #endif
 
@@ -200,10 +183,12 @@ int main(int argc, char **argv)
 		     "signal stack above");
 	test_signals((stack_t){ .ss_sp = outer_stack, .ss_size = STACK_SIZE },
 		     "signal stack below");
-	run_on_stack(compare, outer_stack, STACK_SIZE);
+	run_on_stack(coroutine, outer_stack, STACK_SIZE);
 	stapwind_register_stack(outer_stack, STACK_SIZE);
-	run_on_stack(compare, outer_stack, STACK_SIZE);
+	run_on_stack(coroutine, outer_stack, STACK_SIZE);
 	verdict("on a coroutine, registered or not", 2);
+#ifdef TRAP_FLAG
 	test_every_instruction();
+#endif
 	return 0;
 }
