@@ -145,6 +145,9 @@ static struct sw_range sw_find_kernel_index(void)
 	for (; start < sw_kernel.init_text.start; start += sizeof(u32)) {
 		unsigned long end = start, last = 0, address;
 
+		/* It starts by pointing backwards, unlike the offsets of kallsyms. */
+		if (!sw_range_has(sw_kernel.text, sw_indexed_address(start), 1))
+			continue;
 		while ((address = sw_indexed_address(end)) >= last && sw_is_core_text(address)) {
 			last = address;
 			end += sizeof(struct unwind_idx);

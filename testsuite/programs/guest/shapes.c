@@ -99,9 +99,14 @@ FRAME void *thread_function(void *name)
 	return NULL;
 }
 
-FRAME void forks(void)
+FRAME void forks(const volatile char *top_of_stack)
 {
 	if (!fork()) {
+#ifdef __arm__
+		/* This CPU faults on the first access to each page after a fork, and a probe must not. */
+		while (top_of_stack >= (char *)__builtin_frame_address(0))
+			(void)*top_of_stack--;
+#endif
 		middle("fork");
 		_exit(0);
 	}
@@ -202,7 +207,7 @@ FRAME void keeps_frame_pointer(const char *name, int word, void *junk)
 	array[1] = array[0];
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_ONSTACK };
 	static char low_stack[STACK_SIZE];
@@ -221,7 +226,7 @@ int main(void)
 	recurse(300);
 	pthread_create(&thread, NULL, thread_function, "thread");
 	pthread_join(thread, NULL);
-	forks();
+	forks((const char *)argv);
 	signals_itself("signal");
 	on_alternate_stack("low stack", low_stack);
 	on_alternate_stack("high stack", high_stack);
