@@ -3,7 +3,7 @@
 #include "mark.h"
 
 #include <fcntl.h>
-#include <stdio.h>
+#include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -18,13 +18,16 @@ FRAME int compare(const void *left, const void *right)
 	return *(const int *)left - *(const int *)right;
 }
 
-FRAME void sorts(void)
+FRAME void searches(void)
 {
+	size_t count = 64;
 	int numbers[64];
 
 	for (int i = 0; i < 64; i++)
 		numbers[i] = i * 37 % 64;
-	qsort(numbers, 64, sizeof(*numbers), compare);
+	for (int i = 0; i < 64; i += 8)
+		if (!lfind(&i, numbers, &count, sizeof(*numbers), compare))
+			exit(1);
 }
 
 FRAME void reads_into_new_memory(const char *path)
@@ -46,9 +49,11 @@ int main(void)
 	reads_into_new_memory("/proc/version");
 	prctl(PR_SET_NAME, "sampled");
 	while (clock() < BUSY_SECONDS * CLOCKS_PER_SEC) {
-		for (int i = 0; i < 10; i++)
-			sorts();
-		reads_into_new_memory("/proc/self/stat");
+		for (int i = 1; i <= 200; i++) {
+			searches();
+			if (i % 20 == 0)
+				reads_into_new_memory("/proc/self/stat");
+		}
 	}
 	prctl(PR_SET_NAME, "done");
 	return 0;
