@@ -74,7 +74,9 @@ static bool sw_search_kretprobes(struct sw_walker *walker, const struct sw_retur
 		const SW_HOOK_RECORD *record = container_of(next, SW_HOOK_RECORD, llist);
 		unsigned long key;
 
-		if (!SW_PEEK(&key, record->SW_HOOK_KEY) || !SW_READ(pc, record->ret_addr) ||
+		/* Later kernels take large pools of records from vmalloc. */
+		if (!(sw_is_kernel_memory(record) || is_vmalloc_addr(record)) ||
+		    !SW_READ(&key, record->SW_HOOK_KEY) || !SW_READ(pc, record->ret_addr) ||
 		    !SW_READ(&next, record->llist.next))
 			return false;
 		if (sw_is_kernel_trampoline(*pc) || passed++ < rank)
