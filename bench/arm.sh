@@ -8,7 +8,8 @@ KERNEL=$(prepare-guest bookworm-armhf "$KERNEL/..")
 export KERNEL GUEST=$SCRATCH/guest SYSTEMTAP_DIR=$SCRATCH/systemtap
 cd "$SCRATCH"
 trap 'guest stop' EXIT
-guest start -smp 1
+# Counted time gives the same number of samples however busy the host is.
+guest start -smp 1 -icount shift=2,sleep=off
 
 gcc=arm-linux-gnueabihf-gcc clang="clang --target=arm-linux-gnueabihf"
 declare -A compilers=([apcs]="$gcc -marm -mapcs-frame" [gccA]="$gcc -marm" [gccT]="$gcc -mthumb"
@@ -30,13 +31,17 @@ for kind in fp tab no; do
 done
 printf './%s\n' "${programs[@]}" >workload
 
+script='probe timer.profile { if (user_mode()) { println("program ", execname()); print_ubacktrace() } }'
+ours() { stapwind stap "${objects[@]}" -DSTP_NO_OVERLOAD -DSTAPWIND_NO_HELPER -c 'sh workload' -e "$script" "$@"; }
+ours -p4 >/dev/null &
+building=$!
+
 # Both make a line for each sample: the program, and then the names of its frames.
 guest run sh -c 'perf record -q -N -g -e cpu-clock:u -F 250 -o /tmp/data sh workload &&
 	perf script -i /tmp/data -F comm,ip,sym' |
 	awk '/^[^ \t]/ { printf "\n%s", $1; next } NF { printf " %s", $2 }' >perf.samples
-# shellcheck disable=SC2016 # the script is stap's
-stapwind stap "${objects[@]}" -DSTP_NO_OVERLOAD -c 'sh workload' -e 'probe timer.profile {
-	if (user_mode()) { println("program ", execname()); print_ubacktrace() } }' |
+wait "$building"
+ours |
 	awk '$1 == "program" { printf "\n%s", $2; next }
 		$2 == ":" { sub(/\+.*/, "", $3); printf " %s", $3 }' >stapwind.samples
 

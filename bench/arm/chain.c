@@ -2,7 +2,7 @@
 /* Spends its time in `spin`, below three frames that a profiler should show. */
 #include "testsuite/programs/stepped/stepped.h"
 
-#define ROUNDS 20000000
+#define ROUNDS 3000000
 
 static volatile int total;
 

@@ -133,7 +133,8 @@ static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *regist
 	if (!sw_rehearsal_step(walk, &walk->rule, registers))
 		return 0;
 	/* A rule does not allow for what is pushed just for a call of mcount. */
-	if (walk->rule.cfa.base == cpu->sp && (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
+	if (walk->rule.cfa.base == cpu->sp &&
+	    (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
 		walk->rehearsal.doubts_rule = 1;
 		return 0;
 	}
