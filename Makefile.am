@@ -4,10 +4,11 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE $(ELFUTILS_CFLAGS) $(ZLIB_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 ARFLAGS = cr
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-quick-check
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = dev README.md LICENSE doc bench packages
+EXTRA_DIST = dev LICENSE .ci .clang-format .clang-tidy doc bench packages packaging
 dist_man_MANS =
 nobase_dist_pkgdata_DATA =
 
@@ -31,4 +32,5 @@ include cli/report/local.mk
 include lib/local.mk
 include lib/calls/local.mk
 include cli/calls/local.mk
+include doc/local.mk
 include testsuite/local.mk

@@ -7,6 +7,13 @@ AC_CONFIG_MACRO_DIR([build-aux/m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+dnl stap hands installed paths to make, and libtool to the shell, without quotes.
+for folder in "$prefix" "$exec_prefix" "$bindir" "$libdir" "$datarootdir" "$datadir"; do
+	AS_IF([printf '%s\n' "$folder" | sed 's/^[[$]]{[[a-z_]]*}//' |
+		LC_ALL=C tr -d 'A-Za-z0-9/._+,@\200-\377-' | grep . >/dev/null],
+		[AC_MSG_ERROR([cannot install in $folder: make takes no spaces or punctuation but / . _ + , @ -])])
+done
+
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AS
@@ -36,6 +43,10 @@ dnl The preloads know x86_64's frames only.
 AS_IF([test "$host_cpu" != x86_64], [with_lttng_ust=no])
 SW_OPTIONAL([LTTNG_UST], [lttng-ust], [lttng-ust >= 2.13], ['stapwind calls record'])
 SW_OPTIONAL([BABELTRACE], [babeltrace2], [babeltrace2], ['stapwind calls report'])
+
+AC_ARG_ENABLE([quick-check], [AS_HELP_STRING([--enable-quick-check],
+	[have 'make check' and 'make installcheck' run a few tests, with no sanitizer or guest])])
+AM_CONDITIONAL([QUICK_CHECK], [test "$enable_quick_check" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla"

@@ -141,6 +141,7 @@ static const struct sw_command catch_command = {
 	.usage = "[--] COMMAND [ARGUMENT...]\n\n"
 		 "The report goes to standard error, for the programs that COMMAND starts too.\n"
 		 "The program still dies of its own signal, and dumps its core.",
+	.examples = "  stapwind catch -- ./server --port 8080",
 	.run = run_catch,
 };
 SW_REGISTER_COMMAND(catch_command);

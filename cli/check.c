@@ -240,6 +240,7 @@ static const struct sw_command check_command = {
 	.summary = "compare every row of a file's table with libdw, and report coverage",
 	.usage = "[OPTION...] FILE...\n\n"
 		 "Exits with 1 if there is a difference.\n\n" SW_DEBUG_PATH_HELP,
+	.examples = "  stapwind check /usr/lib/x86_64-linux-gnu/libc.so.6",
 	.run = run,
 };
 SW_REGISTER_COMMAND(check_command);

@@ -9,8 +9,9 @@ enum sw_exit { SW_EXIT_OK, SW_EXIT_FAILURE, SW_EXIT_USAGE };
 
 struct sw_command {
 	const char *name;
-	const char *summary; /* one line; null keeps an internal command out of the list */
-	const char *usage;   /* the arguments, then any further lines of help */
+	const char *summary;  /* one line; null keeps an internal command out of the list */
+	const char *usage;    /* the arguments, then any further lines of help */
+	const char *examples; /* indented command lines, or null */
 	/* argv[0] is the command's name. A leading -h or --help never reaches it. */
 	int (*run)(int argc, char **argv);
 };

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind doctor: what this machine lacks, and the command that mends it. */
 #include "cli/command.h"
+#include "cli/conflicts.h"
 #include "cli/installation.h"
-#include "cli/rc_file.h"
+#include "cli/kernel_support.h"
 #include "translator/memory.h"
 
-#include <grp.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,102 +44,121 @@ static bool exists_in(const char *folder, const char *name, int mode)
 	return exists;
 }
 
-static bool is_on_path(const char *program)
+/* Frees `fault`, which is null if all is well. */
+static void report_fault(char *fault, enum weight weight, const char *subject)
+{
+	report(!fault, weight, subject, "%s", fault ? fault : "");
+	free(fault);
+}
+
+/* The folder on PATH that has the program, from malloc, or null. */
+static char *folder_of(const char *program)
 {
 	char *folders = sw_asprintf("%s", getenv("PATH") ? getenv("PATH") : ""), *rest = folders;
-	bool found = false;
+	char *found = NULL;
 
 	for (const char *folder; !found && (folder = strsep(&rest, ":"));)
-		found = exists_in(folder, program, X_OK);
+		if (exists_in(folder, program, X_OK))
+			found = sw_asprintf("%s", folder);
 	free(folders);
 	return found;
 }
 
-static bool has_line(const char *folder, const char *name, const char *start)
+static bool is_on_path(const char *program)
 {
-	char *path = sw_asprintf("%s/%s", folder, name), *line = NULL;
-	FILE *file = fopen(path, "re");
-	size_t capacity = 0;
-	bool found = false;
+	char *folder = folder_of(program);
+	bool found = folder;
 
-	while (file && !found && getline(&line, &capacity, file) > 0)
-		found = !strncmp(line, start, strlen(start));
-	if (file)
-		fclose(file);
-	free(line);
-	free(path);
+	free(folder);
 	return found;
 }
 
-static bool is_in_group(const char *name)
+/* From malloc. */
+static char *stap_runtime(void)
 {
-	const struct group *group = getgrnam(name);
+	const char *given = getenv("SYSTEMTAP_RUNTIME");
+	char *folder = folder_of("stap"), *runtime;
 
-	return group && group_member(group->gr_gid);
+	if (given)
+		runtime = sw_asprintf("%s", given);
+	else if (folder && exists_in(folder, "../share/systemtap/runtime", F_OK))
+		runtime = sw_asprintf("%s/../share/systemtap/runtime", folder);
+	else
+		runtime = sw_asprintf("/usr/share/systemtap/runtime");
+	free(folder);
+	return runtime;
 }
 
-static void check_kernel(const char *tree, const char *release)
+/* `kernel` is a release or a build tree, as after stap's -r. */
+static void check_kernel(const char *kernel, bool has_tools)
 {
-	char *vmlinux = sw_find_vmlinux(tree, release);
+	const char *release = *kernel == '/' ? "RELEASE" : kernel;
+	char *tree = *kernel == '/' ? sw_asprintf("%s", kernel)
+				    : sw_asprintf("/lib/modules/%s/build", kernel);
+	char *vmlinux = sw_find_vmlinux(tree, release), *runtime = stap_runtime();
 
 	if (report(exists_in(tree, ".config", R_OK), NEEDED, "the kernel's headers",
-		   "apt-get install linux-headers-%s", release))
-		report(has_line(tree, ".config", "CONFIG_X86_64=y") &&
-			       has_line(tree, ".config", "CONFIG_UNWINDER_ORC=y") &&
-			       has_line(tree, ".config", "CONFIG_KALLSYMS_ALL=y") &&
-			       !strncmp(release, "6.1.", strlen("6.1.")),
-		       NEEDED, "a supported kernel",
-		       "boot Linux 6.1 for x86_64 with ORC and KALLSYMS_ALL: apt-get install linux-image-amd64");
+		   "apt-get install linux-headers-%s", release) &&
+	    has_tools)
+		report_fault(sw_ask_hook(tree, runtime), NEEDED,
+			     "a supported kernel and SystemTap");
 	report(vmlinux, USEFUL, "the kernel's debug information, for -d kernel and function probes",
 	       "apt-get install linux-image-%s-dbg", release);
+	free(runtime);
 	free(vmlinux);
+	free(tree);
 }
 
 static void check_rights(void)
 {
-	report(!geteuid() || (is_in_group("stapdev") && is_in_group("stapusr")), NEEDED,
+	report(!geteuid() || (sw_is_in_group("stapdev") && sw_is_in_group("stapusr")), NEEDED,
 	       "the right to load a script's module",
 	       "sudo usermod -aG stapdev,stapusr \"$USER\", and log in again; or use sudo");
-	report(!has_line("/proc/sys/kernel", "modules_disabled", "1"), NEEDED,
+	report(!sw_setting_contains("/proc/sys/kernel/modules_disabled", "1"), NEEDED,
 	       "a kernel that loads modules", "reboot without kernel.modules_disabled=1");
-	report(!has_line("/proc/sys/kernel", "kptr_restrict", "2"), NEEDED,
+	report(!sw_setting_contains("/proc/sys/kernel/kptr_restrict", "2"), NEEDED,
 	       "kernel addresses that staprun can read", "sudo sysctl kernel.kptr_restrict=1");
 }
 
-static void check_enabled(void)
+static void check_rc_file(void)
 {
 	struct sw_rc_file rc;
 
-	if (!sw_rc_file_init(&rc))
-		report(false, NEEDED, "a readable rc file", "chmod u+r %s", rc.path);
+	if (!sw_rc_file_init(&rc, NULL))
+		report(false, NEEDED, "a readable rc file", "%s: %s", rc.path, strerror(errno));
+	else if (rc.fault)
+		report(false, NEEDED, "an rc file that stap can read", "%s", rc.fault);
 	else if (rc.state == SW_RC_STALE)
 		report(false, NEEDED, "an rc file that names this version of Stapwind",
 		       "stapwind enable");
 	else
 		report(rc.state == SW_RC_ENABLED, USEFUL, "Stapwind enabled for plain stap",
-		       "stapwind enable (for 'sudo stap': sudo stapwind enable)");
+		       "stapwind enable");
+	report_fault(sw_sudo_conflict(&rc), USEFUL, "Stapwind enabled with and without sudo");
+	report_fault(sw_makefiles_conflict(rc.words.items), NEEDED, "no other hook in the rc file");
+	report_fault(sw_server_conflict(rc.words.items), NEEDED,
+		     "modules that are built on this machine");
 	sw_rc_file_deinit(&rc);
 }
 
 static int run(int argc, char **argv)
 {
-	const char *fault = sw_installation_fault(), *release;
+	const char *fault = sw_installation_fault(), *temporary = getenv("TMPDIR");
 	struct utsname host;
-	char *tree;
 
-	if (argc != 1 && (argc != 3 || strcmp(argv[1], "-r") != 0 || *argv[2] == '/'))
+	if (argc != 1 && (argc != 3 || strcmp(argv[1], "-r") != 0))
 		return sw_fail_usage("doctor", "unexpected argument '%s'", argv[argc - 1]);
 	uname(&host);
-	release = argc == 3 ? argv[2] : host.release;
-	tree = sw_asprintf("/lib/modules/%s/build", release);
 	report(!fault, NEEDED, "Stapwind's runtime", "%s", fault ? fault : "");
 	report(is_on_path("stap"), NEEDED, "SystemTap", "apt-get install systemtap");
 	report(is_on_path("gcc") && is_on_path("make"), NEEDED, "gcc and make",
 	       "apt-get install gcc make");
-	check_kernel(tree, release);
+	report(!temporary || sw_is_plain_path(temporary), NEEDED,
+	       "a temporary folder that kbuild can take",
+	       "set TMPDIR to a path without spaces or punctuation");
+	check_kernel(argc == 3 ? argv[2] : host.release, !problems);
 	check_rights();
-	check_enabled();
-	free(tree);
+	check_rc_file();
 	return problems ? SW_EXIT_FAILURE : SW_EXIT_OK;
 }
 
@@ -146,7 +166,9 @@ static const struct sw_command doctor_command = {
 	.name = "doctor",
 	.summary = "say what this machine lacks, and how to mend it",
 	.usage =
-		"[-r RELEASE]\n\nChecks the running kernel, or RELEASE. Exits 1 if something needed is missing.",
+		"[-r RELEASE | -r /BUILD/TREE]\n\n"
+		"Checks the running kernel, or the one named. Exits 1 if something needed is missing.",
+	.examples = "  sudo stapwind doctor",
 	.run = run,
 };
 SW_REGISTER_COMMAND(doctor_command);

@@ -193,6 +193,8 @@ static const struct sw_command dump_command = {
 	.usage = "[OPTION...] FILE\n\n"
 		 "  --at=ADDRESS       only the symbol, line and rule there (hexadecimal; may be "
 		 "repeated)\n" SW_DEBUG_PATH_HELP,
+	.examples = "  stapwind dump /bin/dd\n"
+		    "  stapwind dump --at=3f40 /bin/dd",
 	.run = run,
 };
 SW_REGISTER_COMMAND(dump_command);

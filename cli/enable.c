@@ -1,50 +1,82 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind enable and disable: whether plain `stap` uses Stapwind. */
 #include "cli/command.h"
+#include "cli/conflicts.h"
 #include "cli/installation.h"
-#include "cli/rc_file.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static int set_state(int argc, char **argv, enum sw_rc_state wanted)
+static int set_state(const struct sw_rc_file *rc, enum sw_rc_state wanted)
 {
 	bool enabled = wanted == SW_RC_ENABLED;
-	const char *fault = enabled ? sw_installation_fault() : NULL;
-	int status = SW_EXIT_OK;
-	struct sw_rc_file rc;
 
-	if (argc > 1)
-		return sw_fail_usage(argv[0], "unexpected argument '%s'", argv[1]);
-	if (fault)
-		return sw_fail("%s", fault);
-	if (!sw_rc_file_init(&rc) || (rc.state != wanted && !sw_rc_file_save(&rc, enabled)))
-		status = sw_fail("%s: %s", rc.path, strerror(errno));
+	if (rc->state != wanted && !sw_rc_file_save(rc, enabled))
+		return sw_fail("%s: %s", rc->path, strerror(errno));
+	if (!enabled && sw_names_hook(rc->words.items))
+		return sw_fail(
+			"%s: an edited line still names Stapwind's hook; remove that by hand",
+			rc->path);
+	printf("Stapwind is %s%s in %s\n", rc->state == wanted ? "already " : "",
+	       enabled ? "enabled" : "disabled", rc->path);
+	return SW_EXIT_OK;
+}
+
+static int enable_unless_in_conflict(const struct sw_rc_file *rc, bool forced)
+{
+	char *conflict = sw_makefiles_conflict(rc->words.items), *advice = sw_sudo_conflict(rc);
+	int status;
+
+	if (!conflict)
+		conflict = sw_server_conflict(rc->words.items);
+	if (conflict && !forced)
+		status = sw_fail("%s is left as it is, unless you give --force: %s", rc->path,
+				 conflict);
 	else
-		printf("Stapwind is %s%s in %s\n", rc.state == wanted ? "already " : "",
-		       enabled ? "enabled" : "disabled", rc.path);
-	sw_rc_file_deinit(&rc);
+		status = set_state(rc, SW_RC_ENABLED);
+	if (!status && conflict)
+		sw_warn("%s", conflict);
+	if (!status && rc->fault)
+		sw_warn("%s", rc->fault);
+	if (!status && advice)
+		printf("Note: %s\n", advice);
+	free(conflict);
+	free(advice);
 	return status;
 }
 
-static int enable(int argc, char **argv)
+static int run(int argc, char **argv)
 {
-	return set_state(argc, argv, SW_RC_ENABLED);
-}
+	bool enable = !strcmp(argv[0], "enable");
+	bool forced = enable && argc > 1 && !strcmp(argv[1], "--force");
+	const char *fault = enable ? sw_installation_fault() : NULL;
+	struct sw_rc_file rc;
+	int status;
 
-static int disable(int argc, char **argv)
-{
-	return set_state(argc, argv, SW_RC_DISABLED);
+	if (argc > 1 + forced)
+		return sw_fail_usage(argv[0], "unexpected argument '%s'", argv[1 + forced]);
+	if (fault)
+		return sw_fail("%s", fault);
+	if (!sw_rc_file_init(&rc, NULL))
+		status = sw_fail("%s: %s", rc.path, strerror(errno));
+	else
+		status = enable ? enable_unless_in_conflict(&rc, forced)
+				: set_state(&rc, SW_RC_DISABLED);
+	sw_rc_file_deinit(&rc);
+	return status;
 }
 
 static const struct sw_command enable_command = {
 	.name = "enable",
 	.summary = "make plain stap use Stapwind",
 	.usage =
-		"\n\nAdds one line to ${SYSTEMTAP_DIR:-~/.systemtap}/rc. Run it again after an upgrade.\n"
-		"'sudo stap' reads root's file, so for that run 'sudo stapwind enable'.",
-	.run = enable,
+		"[--force]\n\nAdds one line to ${SYSTEMTAP_DIR:-~/.systemtap}/rc, unless stap would pass it over or\n"
+		"fail with it: under Secure Boot, with a compile server, or with another -B MAKEFILES.\n\n"
+		"  --force  add it all the same",
+	.examples = "  stapwind enable\n  sudo stapwind enable    # 'sudo stap' reads root's file",
+	.run = run,
 };
 SW_REGISTER_COMMAND(enable_command);
 
@@ -52,6 +84,7 @@ static const struct sw_command disable_command = {
 	.name = "disable",
 	.summary = "give plain stap its own unwinder back",
 	.usage = "\n\nRemoves the line that 'stapwind enable' added, and nothing else.",
-	.run = disable,
+	.examples = "  sudo stapwind disable",
+	.run = run,
 };
 SW_REGISTER_COMMAND(disable_command);

@@ -3,23 +3,28 @@
 #ifndef SW_CLI_INSTALLATION_H
 #define SW_CLI_INSTALLATION_H
 
-#include <stdint.h>
+#include <stdbool.h>
 
 #define SW_HOOK SW_DATADIR "/runtime/hook.mk"
 #define SW_TAPSETS SW_DATADIR "/tapsets"
-/* Tells our line of stap's rc file from the rest. */
 #define SW_STAMP_MACRO "STAPWIND_BUILD="
+/* Follows SW_DATADIR. `make install` leaves one such file, named after a hash of all it installs.
+ */
+#define SW_MARK_PATTERN "/installed/id=*"
+
+/* Whether make and the shell take it as plain text without quotes, as kbuild needs. */
+bool sw_is_plain_path(const char *path);
 
 /* Null, or why stap cannot use this installation. */
 const char *sw_installation_fault(void);
 
-/* A number that changes with the program and its runtime. */
-uint64_t sw_installation_stamp(void);
-
 #define SW_STAP_OPTION_COUNT 3
 
-/* stap's cache does not look at our files, so the options carry the stamp. The result is static. */
+/* stap's cache looks at options but not at our files, so the last stands for those. Static. */
 char **sw_stap_options(void);
+
+/* The same options as a line of stap's rc file, from malloc. */
+char *sw_rc_line(void);
 
 /* A vmlinux with symbols, from malloc, or null. */
 char *sw_find_vmlinux(const char *build_tree, const char *release);

@@ -17,7 +17,10 @@ static void list_commands(FILE *out)
 	for (const struct sw_command *const *command = commands; command < commands_end; command++)
 		if ((*command)->summary)
 			fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
-	fputs("\n'stapwind COMMAND --help' says more; 'stapwind --version' gives the version.\n",
+	fputs("\nExamples:\n"
+	      "  sudo stapwind enable\n"
+	      "  sudo stap -e 'probe syscall.write { print_ubacktrace(); exit() }' -c ls\n\n"
+	      "'stapwind COMMAND --help' says more; 'stapwind --version' gives the version.\n",
 	      out);
 }
 
@@ -42,6 +45,8 @@ static int run(int argc, char **argv)
 		if (argc < 2 || !sw_asks_for_help(argv[1]))
 			return (*command)->run(argc, argv);
 		printf("usage: stapwind %s %s\n", (*command)->name, (*command)->usage);
+		if ((*command)->examples)
+			printf("\nExamples:\n%s\n", (*command)->examples);
 		return SW_EXIT_OK;
 	}
 	return sw_fail_usage("", "unknown command '%s'", argv[0]);

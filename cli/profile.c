@@ -232,6 +232,9 @@ static const struct sw_command profile_command = {
 		 "  --off-cpu   measure the time spent off the CPU instead\n"
 		 "  -d SECONDS  stop after this long; Ctrl-C also stops and keeps the result\n"
 		 "  -o FILE     the extension picks the format: " SW_PROFILE_EXTENSIONS,
+	.examples = "  stapwind profile -o build.html -- make\n"
+		    "  stapwind profile -p 1234 -d 30 -o server.pb.gz\n"
+		    "  stapwind profile -a --off-cpu -o waits.svg",
 	.run = run_profile,
 };
 SW_REGISTER_COMMAND(profile_command);

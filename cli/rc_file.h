@@ -3,21 +3,25 @@
 #ifndef SW_CLI_RC_FILE_H
 #define SW_CLI_RC_FILE_H
 
+#include "translator/memory.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 
 enum sw_rc_state { SW_RC_DISABLED, SW_RC_STALE, SW_RC_ENABLED };
 
 struct sw_rc_file {
 	char *path;
 	enum sw_rc_state state;
-	char *others; /* every line but ours, byte for byte */
-	size_t size;
+	SW_VECTOR(char) others;	 /* all but our line, byte for byte */
+	SW_VECTOR(char *) words; /* the options in those, as stap splits them; then null */
+	char *fault;		 /* null, or why stap will stumble over one of those lines */
 };
 
-/* Reads ${SYSTEMTAP_DIR:-~/.systemtap}/rc; a missing file is empty. False, with errno, on failure.
+/*
+ * Reads the file of the user whose home is given, or with null the one that stap would read now.
+ * A missing file is empty. False, with errno, on failure; it needs deinit even then.
  */
-bool sw_rc_file_init(struct sw_rc_file *rc);
+bool sw_rc_file_init(struct sw_rc_file *rc, const char *home);
 void sw_rc_file_deinit(struct sw_rc_file *rc);
 
 /* Writes it whole or not at all, with our line or without. False, with errno, on failure. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind stap: one run of stap with Stapwind, whatever its rc file says. */
 #include "cli/command.h"
+#include "cli/conflicts.h"
 #include "cli/installation.h"
 #include "cli/stap_options.h"
 #include "translator/memory.h"
@@ -68,11 +69,15 @@ static void follow_aliases(char **argv)
 static int run(int argc, char **argv)
 {
 	const char *fault = sw_installation_fault();
-	char **command;
+	char **command, *conflict;
 	int status;
 
 	if (fault)
 		return sw_fail("%s", fault);
+	conflict = sw_makefiles_conflict(argv);
+	if (conflict)
+		sw_warn("%s", conflict);
+	free(conflict);
 	follow_aliases(argv);
 	command = sw_calloc((size_t)argc + SW_STAP_OPTION_COUNT + 1, sizeof(*command));
 	command[0] = argv[0];
@@ -87,9 +92,8 @@ static int run(int argc, char **argv)
 static const struct sw_command stap_command = {
 	.name = "stap",
 	.summary = "run stap once with Stapwind, with no set-up",
-	.usage =
-		"STAP_ARGUMENT...\n\nA module's alias after -d, such as ext3, is followed. Example:\n"
-		"  stapwind stap -e 'probe syscall.write { print_ubacktrace(); exit() }' -c 'ls'",
+	.usage = "STAP_ARGUMENT...\n\nA module's alias after -d, such as ext3, is followed.",
+	.examples = "  stapwind stap -e 'probe syscall.write { print_ubacktrace(); exit() }' -c ls",
 	.run = run,
 };
 SW_REGISTER_COMMAND(stap_command);

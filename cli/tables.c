@@ -128,6 +128,8 @@ static const struct sw_command tables_command = {
 		 "  -o OUT             write OUT, whole or not at all, instead of standard output\n"
 		 "  --no-symbols       leave out the names of functions and data\n"
 		 "  --lines            add source lines\n" SW_DEBUG_PATH_HELP,
+	.examples = "  stapwind tables -o tables.c /bin/dd\n"
+		    "  stapwind tables --format=raw --lines -o server.table ./server",
 	.run = run,
 };
 SW_REGISTER_COMMAND(tables_command);

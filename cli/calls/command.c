@@ -60,6 +60,8 @@ static const struct sw_command calls_command = {
 	.name = "calls",
 	.summary = "trace function entries and exits with LTTng, and report on them",
 	.usage = USAGE,
+	.examples = "  stapwind calls record -o trace -- ./a.out\n"
+		    "  stapwind calls report --table trace",
 	.run = run_calls,
 };
 SW_REGISTER_COMMAND(calls_command);

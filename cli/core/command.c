@@ -128,6 +128,8 @@ static const struct sw_command core_command = {
 		 "  --sysroot DIR  look for the process's files below DIR\n"
 		 "  --json         print JSON\n\n"
 		 "Exits with 1 if the core is truncated, or a file is missing or of another build.",
+	.examples = "  stapwind core core.1234\n"
+		    "  stapwind core core.1234 -e ./server --json",
 	.run = run_core,
 };
 SW_REGISTER_COMMAND(core_command);

@@ -54,6 +54,8 @@ static int run(int argc, char **argv)
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGCHLD, SIG_DFL);
+	/* A limit on file sizes must cost only the cache's entry. */
+	signal(SIGXFSZ, SIG_IGN);
 	channel = open(argv[1], O_RDWR | O_CLOEXEC);
 	if (channel < 0)
 		return sw_fail("%s: %s", argv[1],
@@ -66,6 +68,7 @@ static const struct sw_command helper_command = {
 	.name = "helper",
 	.usage = "/proc/stapwind_MODULE\n\nServes a running script's tables until it ends. "
 		 "The script starts one by itself;\nrun this to replace one that has died.",
+	.examples = "  stapwind helper /proc/stapwind_trace",
 	.run = run,
 };
 SW_REGISTER_COMMAND(helper_command);

@@ -40,7 +40,9 @@ $(filter %flame_graph.$(OBJEXT),$(stapwind_OBJECTS) $(testsuite_stapwind_OBJECTS
 
 # The whole command under sanitizers, for the tests that feed it damaged input. It takes its
 # data from the source tree, so that they run before `make install`.
+if !QUICK_CHECK
 check_PROGRAMS = testsuite/stapwind
+endif
 testsuite_stapwind_SOURCES = $(stapwind_SOURCES)
 testsuite_stapwind_CPPFLAGS = $(stapwind_CPPFLAGS) -USW_DATADIR -DSW_DATADIR='"$(abs_top_srcdir)"'
 testsuite_stapwind_CFLAGS = $(AM_CFLAGS) $(SANITIZER_CFLAGS) -O1
