@@ -16,7 +16,7 @@ run_suite = runtest --srcdir $(abs_top_srcdir)/testsuite $(RUNTESTFLAGS) \
 if QUICK_CHECK
 check-local: all
 	@echo 'A quick check: most of the host suite is left out.'
-	DEJAGNU=/dev/null $(run_suite) --tool host help.exp setup.exp tables_command.exp
+	DEJAGNU=/dev/null $(run_suite) --tool host help.exp setup.exp
 
 installcheck-local:
 	@echo 'A quick check of the installed files: the guest suite is left out.'
