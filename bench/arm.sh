@@ -32,7 +32,7 @@ done
 printf './%s\n' "${programs[@]}" >workload
 
 script='probe timer.profile { if (user_mode()) { println("program ", execname()); print_ubacktrace() } }'
-ours() { stapwind stap "${objects[@]}" -DSTP_NO_OVERLOAD -DSTAPWIND_NO_HELPER -c 'sh workload' -e "$script" "$@"; }
+ours() { stapwind stap "${objects[@]}" -DMAXBACKTRACE=5 -DSTP_NO_OVERLOAD -DSTAPWIND_NO_HELPER -c 'sh workload' -e "$script" "$@"; }
 ours -p4 >/dev/null &
 building=$!
 
