@@ -33,7 +33,9 @@ for side in stock ours; do
 	"$side" "${common[@]}" -d kernel -d ext4 "$root/bench/probe/frames.stp" -c "$work" >"$side.frames"
 done
 ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
-	-c './paths tree 100000' >ids
+	-c "sh -c './paths tree 100000; ./paths tree 2000'" >ids
+ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
+	-c "sh -c './paths random 2000; ./paths random 2000'" >random.ids
 
 printf '%-52s %10s %10s %7s\n' '' stock Stapwind ratio
 row 'instructions a frame, ustack(36)' "$(field stock.frames user 2)" "$(field ours.frames user 2)" 36
@@ -57,4 +59,6 @@ done
 frames=$(field ids id 3) stacks=$(field ids memory 3)
 row "key bytes a stack, for $stacks of $frames frames" $((stacks * (15 * frames + 1))) \
 	$((stacks * 8 + $(field ids memory 2))) "$stacks"
-awk '$1 == "id" { printf "a known id costs %.1f instructions a frame more than the walk\n", $2 / $3 }' ids
+id_cost() { awk -v which="$2" '$1 == "id" { printf "a known id, %s: %.1f instructions a frame more than the walk\n", which, $2 / $3 }' "$1"; }
+id_cost ids 'of stacks that differ in their last 5 frames'
+id_cost random.ids 'of stacks that differ in 36 frames'

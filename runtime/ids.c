@@ -106,22 +106,40 @@ static noinline struct sw_stored_range sw_user_stored_range(struct sw_walker *wa
 						     mapping->file_offset));
 }
 
-static __always_inline u32 sw_script_id(struct context *c, enum sw_side side)
+/* Successive stacks share most of their outer frames, so each step first tries the last one's id.
+ */
+static __always_inline u32 sw_id_of_frames(struct sw_walker *walker, enum sw_side side, u32 id)
 {
-	static int warned;
-	struct sw_walker *walker = sw_take_stack(c, side, SW_GUESSES);
-	u32 id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
+	const struct sw_tree_node *const nodes = sw_ids.nodes;
 	struct sw_stored_range range = {};
+	u32 *last = walker->id_path;
 
-	for (unsigned depth = sw_frame_count(walker); id && depth--;) {
-		u64 mark = walker->marks[depth] & SW_STORED_MARKS;
+	for (long depth = (long)sw_frame_count(walker) - 1; depth >= 0; depth--, last++) {
+		u64 mark = walker->marks[depth] & SW_STORED_MARKS, frame;
 		unsigned long site = sw_frame_site(walker->pcs[depth], mark);
 
 		if (unlikely(site - range.loaded.start >= range.loaded.size))
 			range = (side == SW_USER ? sw_user_stored_range
 						 : sw_kernel_stored_range)(walker, site);
-		id = sw_tree_child(&sw_ids, id, (site + range.bias) | mark << SW_STORED_MARK_SHIFT);
+		frame = (site + range.bias) | mark << SW_STORED_MARK_SHIFT;
+		if (unlikely(nodes[*last].frame != frame || nodes[*last].parent != id)) {
+			*last = sw_tree_child(&sw_ids, id, frame);
+			if (unlikely(!*last))
+				return 0;
+		}
+		id = *last;
 	}
+	return id;
+}
+
+static __always_inline u32 sw_script_id(struct context *c, enum sw_side side)
+{
+	static int warned;
+	struct sw_walker *walker = sw_take_stack(c, side, SW_GUESSES);
+	u32 id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
+
+	if (likely(id))
+		id = sw_id_of_frames(walker, side, id);
 	if (unlikely(!id) && sw_is_first_warning(&warned))
 		_stp_warn(
 			"stapwind: stack ids have run out, so new stacks get id 0; raise -DSTAPWIND_MAX_IDS from %d",

@@ -33,7 +33,7 @@ static void sw_place_of(unsigned long address, struct task_struct *task, struct 
 				in_probe ? c->uwcontext_kernel.walker.symbol : NULL, place);
 }
 
-static int _stp_snprint_addr(char *text, size_t size, unsigned long address, int flags,
+static int sw_format_address(char *text, size_t size, unsigned long address, int flags,
 			     struct task_struct *task)
 {
 	struct sw_place place;
@@ -42,10 +42,11 @@ static int _stp_snprint_addr(char *text, size_t size, unsigned long address, int
 	return sw_format_place(text, size, address, flags, &place);
 }
 
-static void _stp_print_addr(unsigned long address, int flags, struct task_struct *task)
-{
-	_stp_snprint_addr(NULL, 0, address, flags, task);
-}
+/* Later SystemTaps pass the context too. */
+#define _stp_snprint_addr(text, size, address, flags, task, ...) \
+	sw_format_address(text, size, address, flags, task)
+#define _stp_print_addr(address, flags, task, ...) \
+	((void)sw_format_address(NULL, 0, address, flags, task))
 
 static const char *_stp_kallsyms_lookup(unsigned long address, unsigned long *size,
 					unsigned long *offset, const char **object,

@@ -37,6 +37,7 @@ struct sw_walker {
 		struct {
 			struct task_struct *task;
 			unsigned generation;
+			struct sw_range module_text; /* the last that was met, in this generation */
 			/* Return addresses known not to lie in a tracepoint's iterator. */
 			unsigned long probed_sites[SW_REMEMBERED_SITES];
 			/* The frames that this walk has found kretprobes on, where that matters. */
@@ -55,6 +56,7 @@ struct sw_walker {
 	sw_addr pcs[MAXBACKTRACE + 1];
 	sw_u8 marks[MAXBACKTRACE + 1];
 	char symbol[KSYM_NAME_LEN];
+	/* Ids, or 0: those of the last stack that got one, or of the last that was printed. */
 	u32 id_path[MAXBACKTRACE + 1];
 	struct sw_rule_cache cache;
 };

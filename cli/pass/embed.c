@@ -71,14 +71,15 @@ static void add_own_vdso(struct embedding *embedding)
 static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux)
 {
 	const struct sw_target_kernel *kernel = embedding->kernel;
-	static const char *const images[] = { "vdso_image_64", "vdso_image_32", "vdso_start",
-					      "vdso32_start" };
+	static const char *const x86_images[] = { "vdso_image_64", "vdso_image_32" };
+	static const char *const arm_images[] = { "vdso_start", "vdso32_start" };
+	const char *const *images = runs(kernel, "i386") ? x86_images : arm_images;
 	char *vmlinux = listed_vmlinux ? sw_asprintf("%s", listed_vmlinux)
 				       : sw_find_vmlinux(kernel->tree, kernel->release);
 	struct sw_translation table;
 	struct utsname host;
 
-	for (size_t i = 0; vmlinux && i < SW_COUNT(images); i++)
+	for (size_t i = 0; vmlinux && i < SW_COUNT(x86_images); i++)
 		if (sw_translate_vdso(vmlinux, images[i], &embedding->options, &table))
 			add_table(embedding, VDSO_NAME, VDSO_NAME, &table);
 	if (!vmlinux && !uname(&host) && !strcmp(host.release, kernel->release))

@@ -1,17 +1,24 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Which addresses are kernel code, and what our tables say of them. */
 
-static bool sw_is_core_text(unsigned long address)
+/* All kernel code lies at or above this. */
+#define SW_KERNEL_START \
+	(IS_ENABLED(CONFIG_64BIT) ? BIT(BITS_PER_LONG - 1) : (unsigned long)TASK_SIZE_MAX)
+
+static inline bool sw_is_core_text(unsigned long address)
 {
 	/* The boot CPU's idle task still has return addresses into the freed init code. */
 	return sw_range_has(sw_kernel.text, address, 1) ||
 	       sw_range_has(sw_kernel.init_text, address, 1);
 }
 
-static bool sw_is_module_text(unsigned long address)
+static noinline bool sw_find_module_text(unsigned long address, struct sw_range *text)
 {
 	const struct module *module = sw_module_at(address);
 
+	/* Nothing announces the end of code whose module is no longer, or not yet, live. */
+	if (module && READ_ONCE(module->state) == MODULE_STATE_LIVE)
+		*text = sw_module_range(module, SW_MODULE_TEXT);
 	return module && (sw_range_has(sw_module_range(module, SW_MODULE_TEXT), address, 1) ||
 			  sw_range_has(sw_module_range(module, SW_MODULE_INIT_TEXT), address, 1));
 }
@@ -61,19 +68,23 @@ static inline bool sw_is_current_return_site(const struct sw_walk *walk, sw_addr
 
 static sw_bool sw_kernel_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
 {
+	struct sw_range *module_text = &sw_walker_of(walk)->kernel.module_text;
+
 	/* The address itself is the cache key, and sw_kernel_generation keeps that true. */
-	*code = (struct sw_code){ .keyed = { TASK_SIZE_MAX, -(sw_addr)TASK_SIZE_MAX },
+	*code = (struct sw_code){ .keyed = { SW_KERNEL_START, -SW_KERNEL_START },
 				  .flags = SW_CODE_TRUSTED };
 	if (sw_is_core_text(address)) {
 		if (sw_is_return_trampoline(address))
 			code->flags |= SW_CODE_HIDDEN;
 		return true;
 	}
+	if (sw_range_has(*module_text, address, 1))
+		return true;
 	if (address < TASK_SIZE_MAX || sw_is_user_gate(address)) {
 		code->flags = SW_CODE_OTHER_SIDE;
 		return true;
 	}
-	if (sw_is_module_text(address))
+	if (sw_find_module_text(address, module_text))
 		return true;
 	/* What remains is generated, and may be replaced unannounced: BPF, ftrace, kprobe slots. */
 	code->flags |= SW_CODE_TRANSIENT;

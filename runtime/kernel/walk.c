@@ -65,6 +65,7 @@ static void sw_kernel_prepare(struct sw_walker *walker, struct task_struct *task
 	if (unlikely(walker->kernel.generation != generation)) {
 		memset(walker->cache.entries, 0, sizeof(walker->cache.entries));
 		memset(walker->kernel.probed_sites, 0, sizeof(walker->kernel.probed_sites));
+		walker->kernel.module_text.size = 0;
 		walker->kernel.generation = generation;
 	}
 }

@@ -95,21 +95,54 @@ static void sw_take_plain_rule(struct sw_walk *walk)
 		walk->plain.cfa |= SW_PLAIN_FROM_ORC;
 }
 
+static sw_bool sw_is_cacheable(const struct sw_walk *walk)
+{
+	return walk->cache && !(walk->code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
+	       sw_range_has(walk->code.keyed, walk->pc, 1);
+}
+
+static struct sw_cached_rule *sw_other_entry(struct sw_rule_cache *cache,
+					     const struct sw_cached_rule *entry)
+{
+	return &cache->entries[(entry - cache->entries) ^ 1];
+}
+
+/* Puts an entry at its key's own place, where the hot loop looks. */
+static void sw_remember_rule(struct sw_walk *walk, sw_u64 key)
+{
+	struct sw_cached_rule *own = sw_rule_cache_entry(walk->cache, key);
+
+	if (own->key)
+		*sw_other_entry(walk->cache, own) = *own;
+	*own = (struct sw_cached_rule){ key, walk->plain };
+}
+
+SW_INLINE sw_bool sw_recall_rule(struct sw_walk *walk, sw_u64 key)
+{
+	const struct sw_cached_rule *entry = sw_rule_cache_entry(walk->cache, key);
+
+	if (entry->key == key) {
+		walk->plain = entry->plain;
+		return 1;
+	}
+	entry = sw_other_entry(walk->cache, entry);
+	if (entry->key != key) {
+		walk->cache->misses++;
+		return 0;
+	}
+	walk->plain = entry->plain;
+	sw_remember_rule(walk, key);
+	return 1;
+}
+
 static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 {
-	struct sw_cached_rule *cached = SW_NULL;
 	sw_u64 key = walk->pc + walk->code.key_bias;
 	enum sw_evidence evidence = SW_FOLLOWS_CALL;
+	sw_bool cacheable = sw_is_cacheable(walk);
 
-	if (walk->cache && !(walk->code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
-	    sw_range_has(walk->code.keyed, walk->pc, 1)) {
-		cached = sw_rule_cache_entry(walk->cache, key);
-		if (cached->key == key) {
-			walk->plain = cached->plain;
-			return SW_STOP_NONE;
-		}
-		walk->cache->misses++;
-	}
+	if (cacheable && sw_recall_rule(walk, key))
+		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
 	if (!(walk->code.flags & SW_CODE_TRUSTED))
 		evidence = sw_check_call(walk);
@@ -131,14 +164,19 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
 		sw_take_end_rule(walk);
 	sw_take_plain_rule(walk);
-	if (cached && walk->plain.cfa && evidence == SW_FOLLOWS_CALL)
-		*cached = (struct sw_cached_rule){ key, walk->plain };
+	if (cacheable && walk->plain.cfa && evidence == SW_FOLLOWS_CALL)
+		sw_remember_rule(walk, key);
 	return SW_STOP_NONE;
 }
 
 /* Execution may stand anywhere, even outside all code after a call through a bad pointer. */
 static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable)
 {
+	sw_u64 key = (walk->pc + walk->code.key_bias) ^ SW_EXACT_KEY;
+	sw_bool cacheable = executable && !sw_has_link(walk->cpu) && sw_is_cacheable(walk);
+
+	if (cacheable && sw_recall_rule(walk, key))
+		return SW_STOP_NONE;
 	if (!executable) {
 		walk->code = (struct sw_code){ .flags = 0 };
 		sw_rule_init(&walk->rule, SW_RULE_NONE);
@@ -152,6 +190,8 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 	/* Where the code can overrule the rule, the step must ask it. */
 	if (!sw_has_link(walk->cpu))
 		sw_take_plain_rule(walk);
+	if (cacheable && walk->plain.cfa)
+		sw_remember_rule(walk, key);
 	return SW_STOP_NONE;
 }
 

@@ -8,6 +8,8 @@
 
 #include "cpu.h"
 
+#define SW_MAX_PLAIN_SAVE 0x8000 /* below the CFA */
+
 enum sw_plain_flag { SW_PLAIN_FROM_FP = 1, SW_PLAIN_FROM_ORC = 2, SW_PLAIN_FLAGS = 3 };
 
 struct sw_plain_rule {
@@ -19,7 +21,7 @@ struct sw_plain_rule {
 SW_INLINE sw_bool sw_is_plain_save(const struct sw_location *location)
 {
 	return location->kind == SW_LOCATION_AT_CFA && location->offset < 0 &&
-	       location->offset >= -0x8000;
+	       location->offset >= -SW_MAX_PLAIN_SAVE;
 }
 
 SW_INLINE struct sw_plain_rule sw_plain_rule(const struct sw_cpu *cpu, const struct sw_rule *rule)
@@ -46,10 +48,14 @@ SW_INLINE sw_addr sw_plain_cfa(struct sw_plain_rule plain, sw_addr sp, sw_addr f
 	return (plain.cfa & SW_PLAIN_FROM_FP ? fp : sp) + (plain.cfa & ~(sw_u32)SW_PLAIN_FLAGS);
 }
 
-#define SW_RULE_CACHE_BITS 10
+#define SW_RULE_CACHE_BITS 11
+/* Flipped in the key of an exact pc, whose rule is not that of a return to the same address. */
+#define SW_EXACT_KEY (1ULL << 63)
 
 /*
- * Return addresses that a walk has vetted, with their plain rules. One walk uses it at a time.
+ * Addresses that a walk has vetted, with their plain rules. One walk uses it at a time. Entries
+ * come in pairs: a key is at its own place, or at the other if a rival has been used since.
+ *
  * All zeroes is empty; its owner clears it when a key may come to mean other code.
  */
 struct sw_rule_cache {
@@ -62,7 +68,7 @@ struct sw_rule_cache {
 
 SW_INLINE struct sw_cached_rule *sw_rule_cache_entry(struct sw_rule_cache *cache, sw_u64 key)
 {
-	return &cache->entries[(sw_u32)key * 0x9e3779b1U >> (32 - SW_RULE_CACHE_BITS)];
+	return &cache->entries[(key + (key >> SW_RULE_CACHE_BITS)) % (1 << SW_RULE_CACHE_BITS)];
 }
 
 #endif

@@ -39,7 +39,10 @@ enum sw_code_flag {
 	SW_CODE_OTHER_SIDE = 8 /* not this stack's code: user space, to a kernel walk */
 };
 
-/* Executable memory. Within `keyed`, address + key_bias is a cache key: not 0, and never reused. */
+/*
+ * Executable memory. Within `keyed`, address + key_bias is a cache key: never reused, not 0, and
+ * with the same top bit as all other keys of its cache.
+ */
 struct sw_code {
 	struct sw_range keyed;
 	sw_u64 key_bias;

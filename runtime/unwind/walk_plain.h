@@ -5,58 +5,67 @@
 
 #include "walk.h"
 
+_Static_assert(SW_METHOD_ORC == SW_METHOD_TABLE + 1, "the loop adds a bit to get the method");
+
 typedef sw_bool sw_read_word_fn(struct sw_walk *walk, sw_addr address, sw_addr *value);
 
 SW_INLINE sw_bool sw_run_plain_masked(struct sw_walk *walk, struct sw_frames *frames,
 				      unsigned limit, sw_read_word_fn *read, unsigned word_size,
 				      sw_addr signature_mask, sw_addr mode_mask)
 {
-	const sw_addr stack_start = walk->stack.start, last_word = walk->stack.size - word_size;
-	const unsigned inexact = walk->mark & SW_MARK_INEXACT;
+	const sw_addr first_sp = walk->sp,
+		      last_word = walk->stack.start + walk->stack.size - word_size;
+	const unsigned table_mark = (walk->mark & SW_MARK_INEXACT) | SW_METHOD_TABLE;
 	struct sw_plain_rule plain = walk->plain;
-	sw_addr pc = walk->pc, sp = walk->sp, fp = walk->fp, slot = walk->return_slot;
-	unsigned count = frames->count, mark = walk->mark;
+	sw_addr sp = first_sp, fp = walk->fp;
+	sw_size count = frames->count;
 	sw_bool uncached = 0;
 
-	if (walk->stack.size < word_size)
+	/* No offset can then wrap around. */
+	if (!sw_range_has(walk->stack, sp, word_size) || sp < SW_MAX_PLAIN_SAVE)
 		return 0;
+	/* What the next step does not need goes straight to memory, which leaves enough registers.
+	 */
 	do {
-		sw_addr cfa = sw_plain_cfa(plain, sp, fp), caller_pc, caller_fp = fp, key;
-		sw_addr pc_slot = cfa + (sw_addr)plain.return_offset;
-		sw_addr fp_slot = cfa + (sw_addr)plain.fp_offset;
+		sw_addr cfa = sw_plain_cfa(plain, sp, fp), pc, caller_fp, key;
+		sw_addr slot = cfa + (sw_addr)plain.return_offset;
 		const struct sw_cached_rule *cached;
+		sw_u8 mark;
 
-		if (SW_UNLIKELY(cfa <= sp || pc_slot - stack_start > last_word ||
-				!read(walk, pc_slot, &caller_pc)))
+		/* Saves lie below the CFA, so one that is not below sp is on the stack. */
+		if (SW_UNLIKELY(cfa <= sp || cfa > last_word || slot < sp ||
+				!read(walk, slot, &pc)))
 			break;
-		if (plain.fp_offset && SW_UNLIKELY(fp_slot - stack_start > last_word ||
-						   !read(walk, fp_slot, &caller_fp)))
-			break;
-		pc = sw_strip_signature(caller_pc, signature_mask);
+		if (plain.fp_offset) {
+			sw_addr fp_slot = cfa + (sw_addr)plain.fp_offset;
+
+			if (SW_UNLIKELY(fp_slot < sp || !read(walk, fp_slot, &caller_fp)))
+				break;
+			fp = caller_fp;
+		}
 		sp = cfa;
-		fp = caller_fp;
-		slot = pc_slot;
-		mark = inexact | (plain.cfa & SW_PLAIN_FROM_ORC ? SW_METHOD_ORC : SW_METHOD_TABLE);
+		walk->pc = pc = sw_strip_signature(pc, signature_mask);
+		walk->return_slot = slot;
+		walk->mark = mark =
+			(sw_u8)(table_mark + (plain.cfa & SW_PLAIN_FROM_ORC) / SW_PLAIN_FROM_ORC);
 		key = pc + walk->code.key_bias;
 		cached = sw_rule_cache_entry(walk->cache, key);
-		uncached =
-			pc - walk->code.keyed.start >= walk->code.keyed.size || cached->key != key;
-		if (SW_UNLIKELY(uncached))
+		if (SW_UNLIKELY(pc - walk->code.keyed.start >= walk->code.keyed.size ||
+				cached->key != key)) {
+			uncached = 1;
 			break;
+		}
 		plain = cached->plain;
 		frames->pcs[count] = pc & ~mode_mask;
-		frames->marks[count] = (sw_u8)mark;
+		frames->marks[count] = mark;
 	} while (++count < limit);
 
-	if (sp != walk->sp)
+	if (sp != first_sp)
 		walk->has_rule = 0;
-	walk->lag += count - frames->count + uncached;
-	frames->count = count;
-	walk->pc = pc;
+	walk->lag += (unsigned)count - frames->count + uncached;
+	frames->count = (unsigned)count;
 	walk->sp = sp;
 	walk->fp = fp;
-	walk->return_slot = slot;
-	walk->mark = (sw_u8)mark;
 	walk->plain = plain;
 	return uncached;
 }

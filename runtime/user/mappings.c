@@ -54,20 +54,28 @@ static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
 	return true;
 }
 
+static noinline const struct sw_mapping *sw_remember_code_mapping(struct sw_walker *walker,
+								  unsigned long address)
+{
+	struct sw_mapping found, *place;
+
+	if (!sw_read_mapping(address, &found) || !found.executable)
+		return NULL;
+	place = &walker->user.mappings[walker->user.lookups++ % SW_REMEMBERED_MAPPINGS];
+	*place = found;
+	return place;
+}
+
 /* Null if the address is not executable. The result lasts until the next call. */
 static const struct sw_mapping *sw_code_mapping(struct sw_walker *walker, unsigned long address)
 {
 	unsigned remembered = min_t(unsigned, walker->user.lookups, SW_REMEMBERED_MAPPINGS);
-	struct sw_mapping *mappings = walker->user.mappings, found;
+	const struct sw_mapping *mappings = walker->user.mappings;
 
 	for (unsigned i = 0; i < remembered; i++)
 		if (address - mappings[i].loaded.start < mappings[i].loaded.size)
 			return &mappings[i];
-	if (!sw_read_mapping(address, &found) || !found.executable)
-		return NULL;
-	mappings += walker->user.lookups++ % SW_REMEMBERED_MAPPINGS;
-	*mappings = found;
-	return mappings;
+	return sw_remember_code_mapping(walker, address);
 }
 
 static u64 sw_offset_in_file(const struct sw_mapping *mapping, unsigned long address)
