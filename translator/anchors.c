@@ -39,8 +39,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* The debug file is no help here: kallsyms has only the symbols of the file that was loaded. */
-static void anchor_module(const struct sw_object *object, struct sw_pool *strings,
-			  struct sw_span *spans)
+static void anchor_module(struct sw_object *object, struct sw_pool *strings, struct sw_span *spans)
 {
 	const struct sw_elf_file *file = &object->file;
 	struct sw_elf_symbols table =
@@ -49,8 +48,10 @@ static void anchor_module(const struct sw_object *object, struct sw_pool *string
 	struct sw_elf_symbol *best = sw_calloc(file->section_count, sizeof(*best));
 	size_t count = 0;
 
-	while (sw_elf_symbol(&table, count, &symbols[count]))
+	while (sw_elf_symbol(&table, count, &symbols[count]) &&
+	       sw_object_spend(object, strlen(symbols[count].name)))
 		count++;
+	count = object->refusal ? 0 : count;
 	sw_qsort(symbols, count, sizeof(*symbols), by_name);
 	for (size_t i = 0; i < count; i++) {
 		const struct sw_elf_symbol *symbol = &symbols[i];
@@ -74,7 +75,7 @@ static void anchor_module(const struct sw_object *object, struct sw_pool *string
 	free(best);
 }
 
-void sw_find_anchors(const struct sw_object *object, struct sw_pool *strings, struct sw_span *spans)
+void sw_find_anchors(struct sw_object *object, struct sw_pool *strings, struct sw_span *spans)
 {
 	if (object->kind == SW_OBJECT_KERNEL)
 		anchor_kernel(object, strings, spans);

@@ -10,12 +10,15 @@
 int sw_memory_file(const void *bytes, size_t size);
 
 /*
- * If *fd is compressed with gzip, bzip2, xz or zstd, closes it and puts there a file with its
- * contents. Returns null, or what is wrong.
+ * Gives the contents of gzip, bzip2, xz or zstd data in *out, from malloc. Returns null, or what
+ * is wrong; then *out is null.
+ */
+const char *sw_decompress(const void *bytes, size_t size, void **out, size_t *out_size);
+
+/*
+ * If *fd is compressed, closes it and puts there a file with its contents. Returns null, or what
+ * is wrong.
  */
 const char *sw_decompress_file(int *fd, size_t size);
-
-/* Gives the contents of zstd frames in *out, from malloc. Returns null, or what is wrong. */
-const char *sw_decompress_zstd(const void *bytes, size_t size, void **out, size_t *out_size);
 
 #endif

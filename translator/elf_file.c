@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/elf_file.h"
+#include "translator/bounds.h"
 #include "translator/decompress.h"
 #include "translator/memory.h"
 
@@ -13,6 +14,7 @@
 
 static const char truncated[] = "the file is truncated";
 static const char damaged[] = "its ELF headers are damaged";
+static const char not_elf[] = "not an ELF file";
 
 static const char *measure(struct sw_elf_file *file)
 {
@@ -23,6 +25,8 @@ static const char *measure(struct sw_elf_file *file)
 	if (!S_ISREG(status.st_mode))
 		return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "not a regular file";
 	file->size = (sw_u64)status.st_size;
+	if (file->size > SW_MAX_FILE_SIZE)
+		return SW_FILE_TOO_LARGE;
 	return file->size ? NULL : "the file is empty";
 }
 
@@ -31,14 +35,20 @@ static bool holds(const struct sw_elf_file *file, sw_u64 offset, sw_u64 size)
 	return !size || (offset <= file->size && size <= file->size - offset);
 }
 
-static const char *read_header(struct sw_elf_file *file)
+static const char *begin(struct sw_elf_file *file)
 {
-	const GElf_Ehdr *header = &file->header;
 	char magic[SELFMAG] = "";
 
 	if (pread(file->fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
-		return "not an ELF file";
+		return not_elf;
 	file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
+	return NULL;
+}
+
+static const char *read_header(struct sw_elf_file *file)
+{
+	const GElf_Ehdr *header = &file->header;
+
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
 		return file->size < sizeof(*header) ? truncated : damaged;
 	file->cpu = sw_cpu_for_machine(header->e_machine);
@@ -56,8 +66,15 @@ static const char *read_header(struct sw_elf_file *file)
 	return NULL;
 }
 
+static bool has_bytes(const struct sw_elf_section *section)
+{
+	return section->header.sh_size && section->header.sh_type != SHT_NOBITS &&
+	       section->header.sh_type != SHT_NULL;
+}
+
 static const char *read_sections(struct sw_elf_file *file)
 {
+	sw_u64 total = 0;
 	size_t names = 0;
 
 	if (file->section_count && elf_getshdrstrndx(file->elf, &names) != 0)
@@ -70,9 +87,12 @@ static const char *read_sections(struct sw_elf_file *file)
 		section->handle = elf_getscn(file->elf, i);
 		if (!gelf_getshdr(section->handle, &section->header))
 			return damaged;
-		if (header->sh_type != SHT_NOBITS && header->sh_type != SHT_NULL &&
-		    !holds(file, header->sh_offset, header->sh_size))
+		if (has_bytes(section) && !holds(file, header->sh_offset, header->sh_size))
 			return truncated;
+		/* One wrong size does no harm. Many could have the file read again and again. */
+		total += has_bytes(section) ? header->sh_size : 0;
+		if (total > 2 * file->size)
+			return "its sections overlap";
 		section->name = elf_strptr(file->elf, names, header->sh_name);
 		if (!section->name)
 			section->name = "";
@@ -99,6 +119,7 @@ const char *sw_elf_open(struct sw_elf_file *file, int fd)
 	fault = measure(file);
 	fault = fault ? fault : sw_decompress_file(&file->fd, (size_t)file->size);
 	fault = fault ? fault : measure(file);
+	fault = fault ? fault : begin(file);
 	fault = fault ? fault : read_header(file);
 	fault = fault ? fault : read_sections(file);
 	if (fault && !file->elf)
@@ -108,20 +129,31 @@ const char *sw_elf_open(struct sw_elf_file *file, int fd)
 	return fault;
 }
 
-void sw_elf_close(struct sw_elf_file *file)
+const char *sw_elf_open_packed(struct sw_elf_file *file, const void *bytes, size_t size)
 {
-	if (file->elf) {
-		elf_end(file->elf);
-		close(file->fd);
-	}
-	free(file->sections);
-	*file = (struct sw_elf_file){ 0 };
+	const char *fault;
+
+	*file = (struct sw_elf_file){ .fd = -1 };
+	fault = sw_decompress(bytes, size, &file->image, &size);
+	if (fault)
+		return fault;
+	file->size = size;
+	file->elf = elf_memory(file->image, size);
+	fault = elf_kind(file->elf) == ELF_K_ELF ? read_header(file) : not_elf;
+	fault = fault ? fault : read_sections(file);
+	if (fault)
+		sw_elf_close(file);
+	return fault;
 }
 
-static bool has_bytes(const struct sw_elf_section *section)
+void sw_elf_close(struct sw_elf_file *file)
 {
-	return section->header.sh_size && section->header.sh_type != SHT_NOBITS &&
-	       section->header.sh_type != SHT_NULL;
+	if (file->elf && !file->image)
+		close(file->fd);
+	elf_end(file->elf);
+	free(file->image);
+	free(file->sections);
+	*file = (struct sw_elf_file){ 0 };
 }
 
 static bool is_gnu_compressed(const struct sw_elf_section *section)
@@ -177,7 +209,7 @@ static const char *read_zstd_section(const struct sw_elf_file *file, const GElf_
 	struct sw_contents packed =
 		read_bytes(file, header->sh_offset + skip, header->sh_size - skip);
 	void *plain = NULL;
-	const char *fault = sw_decompress_zstd(packed.bytes, packed.size, &plain, &contents->size);
+	const char *fault = sw_decompress(packed.bytes, packed.size, &plain, &contents->size);
 
 	contents->bytes = plain;
 	free(packed.bytes);
@@ -193,6 +225,8 @@ static const char *read_compressed(const struct sw_elf_file *file,
 
 	/* libelf decompresses in place, so a second reading finds the work done. */
 	if (gelf_getchdr(section->handle, &compression)) {
+		if (compression.ch_size > SW_MAX_DATA_SIZE)
+			return SW_DATA_TOO_LARGE;
 		if (compression.ch_type == COMPRESSED_WITH_ZSTD)
 			return read_zstd_section(file, &section->header, contents);
 		if (elf_compress(section->handle, 0, 0) < 0)
@@ -219,6 +253,8 @@ const char *sw_elf_read_section(const struct sw_elf_file *file,
 	*contents = (struct sw_contents){ 0 };
 	if (!section)
 		return NULL;
+	if (section->header.sh_size > SW_MAX_DATA_SIZE)
+		return SW_DATA_TOO_LARGE;
 	if ((section->header.sh_flags & SHF_COMPRESSED) || is_gnu_compressed(section)) {
 		fault = read_compressed(file, section, contents);
 	} else {
@@ -242,6 +278,7 @@ struct sw_contents sw_elf_read_address(const struct sw_elf_file *file, sw_addr a
 	struct sw_contents contents = { 0 };
 	GElf_Phdr segment;
 
+	limit = limit < SW_MAX_DATA_SIZE ? limit : SW_MAX_DATA_SIZE;
 	for (int i = 0; !contents.bytes && gelf_getphdr(file->elf, i, &segment); i++) {
 		sw_u64 skip = address - segment.p_vaddr, left = segment.p_filesz - skip;
 

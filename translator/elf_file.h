@@ -18,7 +18,8 @@ struct sw_elf_section {
 /* All zeroes is closed. */
 struct sw_elf_file {
 	Elf *elf;
-	int fd; /* of the decompressed bytes */
+	int fd;	     /* of the decompressed bytes */
+	void *image; /* in place of fd, after sw_elf_open_packed */
 	sw_u64 size;
 	GElf_Ehdr header;
 	const struct sw_cpu *cpu;
@@ -51,6 +52,9 @@ struct sw_elf_symbol {
 
 /* Takes over `fd`, even on failure. Returns null, or what is wrong. */
 const char *sw_elf_open(struct sw_elf_file *file, int fd);
+/* For compressed bytes. It writes to no file, which the table helper may not; only symbols can be
+ * read. */
+const char *sw_elf_open_packed(struct sw_elf_file *file, const void *bytes, size_t size);
 void sw_elf_close(struct sw_elf_file *file);
 
 /* The first section with this name or type that has bytes in the file, or null. */

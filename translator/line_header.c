@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *string_at(const struct sw_contents *section, sw_u64 offset,
-			     struct sw_cursor *referrer)
+static const char *string_at(struct sw_line_header *header, const struct sw_contents *section,
+			     sw_u64 offset, struct sw_cursor *referrer)
 {
 	struct sw_cursor cursor = sw_cursor_at(section->bytes, section->size, offset);
+	const sw_u8 *start = cursor.next;
 	const char *string = sw_cursor_string(&cursor);
 
-	if (cursor.failed)
+	if (!sw_object_spend(header->object, (sw_u64)(cursor.next - start)) || cursor.failed)
 		sw_cursor_fail(referrer);
 	return string;
 }
@@ -29,15 +30,15 @@ static const char *read_field(struct sw_line_header *header, struct sw_cursor *c
 	case DW_FORM_string:
 		return sw_cursor_string(cursor);
 	case DW_FORM_line_strp:
-		return string_at(&header->line_strings,
+		return string_at(header, &header->line_strings,
 				 sw_cursor_unsigned(cursor, header->offset_size), cursor);
 	case DW_FORM_strp:
 		/* It is large, and compilers seldom use it for paths. */
 		if (!header->has_read_strings)
 			header->strings = sw_object_read(header->object, ".debug_str");
 		header->has_read_strings = true;
-		return string_at(&header->strings, sw_cursor_unsigned(cursor, header->offset_size),
-				 cursor);
+		return string_at(header, &header->strings,
+				 sw_cursor_unsigned(cursor, header->offset_size), cursor);
 	case DW_FORM_udata:
 		*number = sw_cursor_uleb(cursor);
 		break;
@@ -186,13 +187,15 @@ bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_
 {
 	struct sw_line_file *file;
 
-	if (index >= header->files.count || !*header->files.items[index].name)
+	if (index >= header->files.count || !*header->files.items[index].name ||
+	    header->object->refusal)
 		return false;
 	file = &header->files.items[index];
 	if (!file->number) {
 		const char *folder = folder_of(header, file);
 		char *path = sw_asprintf("%s%s%s", folder, *folder ? "/" : "", file->name);
 
+		sw_object_spend(header->object, strlen(path));
 		file->number = sw_pool_add(files, path, strlen(path) + 1) + 1;
 		free(path);
 	}

@@ -131,7 +131,7 @@ sw_rows sw_read_lines(struct sw_object *object, struct sw_pool *files)
 	struct reader reader = { .header.object = object, .files = files };
 
 	reader.header.line_strings = sw_object_read(object, ".debug_line_str");
-	while (sw_cursor_left(&section)) {
+	while (sw_cursor_left(&section) && !object->refusal) {
 		const char *fault;
 
 		reader.header.offset = contents.size - sw_cursor_left(&section);

@@ -3,7 +3,7 @@ translator_sources += \
 	translator/anchors.c translator/debug_file.c translator/decompress.c \
 	translator/decompress.h translator/elf_file.c translator/elf_file.h \
 	translator/elf_symbols.c translator/emit.c translator/emit.h \
-	translator/line_header.c translator/lines.c translator/lines.h \
+	translator/bounds.h translator/line_header.c translator/lines.c translator/lines.h \
 	translator/memory.c translator/memory.h translator/object.c \
 	translator/object.h translator/output.c translator/output.h \
 	translator/pack.c translator/pack.h translator/pack_names.c \

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/object.h"
+#include "translator/bounds.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +20,7 @@ void sw_object_warn(struct sw_object *object, const char *format, ...)
 	char cause[SW_MESSAGE_SIZE], *message;
 	va_list arguments;
 
-	if (!object->options->warn || object->warnings++ > MAX_WARNINGS)
+	if (!object->options->warn || object->refusal || object->warnings++ > MAX_WARNINGS)
 		return;
 	va_start(arguments, format);
 	vsnprintf(cause, sizeof(cause), format, arguments);
@@ -29,6 +30,14 @@ void sw_object_warn(struct sw_object *object, const char *format, ...)
 							      : cause);
 	object->options->warn(object->options->warn_context, message);
 	free(message);
+}
+
+bool sw_object_spend(struct sw_object *object, sw_u64 bytes)
+{
+	object->work += bytes;
+	if (object->work > SW_MAX_GROWN_SIZE(object->file.size + object->debug_file.size))
+		object->refusal = SW_SHARES_TOO_MUCH;
+	return !object->refusal;
 }
 
 static void add_span(struct sw_object *object, struct sw_object_span span, sw_u64 size)

@@ -31,6 +31,8 @@ struct sw_object {
 	SW_VECTOR(struct sw_object_span) spans; /* executable ones first */
 	SW_VECTOR(struct sw_code_range) code;	/* sorted */
 	unsigned warnings;
+	sw_u64 work;
+	const char *refusal; /* the limit that it has passed, or null */
 };
 
 /* Takes its arguments as sw_translate does. Returns null, or what is wrong. */
@@ -40,6 +42,12 @@ void sw_object_close(struct sw_object *object);
 
 void sw_object_warn(struct sw_object *object, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+/*
+ * Counts the bytes that a reader makes, or goes through, from data that many entries may share.
+ * False once the object is refused: the reader must stop, and what it returns is not used.
+ */
+bool sw_object_spend(struct sw_object *object, sw_u64 bytes);
 
 /* The file itself if it has the section, else the debug file. */
 const struct sw_elf_file *sw_object_file_with(const struct sw_object *object, const char *section);

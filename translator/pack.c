@@ -27,7 +27,7 @@ static void identify(const struct sw_elf_file *file, struct sw_table_header *hea
 	memcpy(header->id, id, (size_t)size);
 }
 
-void sw_packer_init(struct sw_packer *packer, const struct sw_object *object)
+void sw_packer_init(struct sw_packer *packer, struct sw_object *object)
 {
 	*packer = (struct sw_packer){
 		.header = { .magic = SW_TABLE_MAGIC,
@@ -41,14 +41,16 @@ void sw_packer_init(struct sw_packer *packer, const struct sw_object *object)
 	sw_pool_add_string(&packer->strings, "");
 	for (size_t i = 0; i < object->spans.count; i++) {
 		const struct sw_object_span *span = &object->spans.items[i];
+		const char *name = span->section ? span->section->name : "";
 
+		if (!sw_object_spend(object, strlen(name)))
+			break;
 		packer->spans[i] = (struct sw_span){
 			.address = span->address,
 			.file_offset = span->file_offset,
 			.size = span->size,
 			.flags = span->is_executable ? SW_SPAN_EXECUTABLE : 0,
-			.name = sw_pool_add_string(&packer->strings,
-						   span->section ? span->section->name : ""),
+			.name = sw_pool_add_string(&packer->strings, name),
 		};
 	}
 	sw_find_anchors(object, &packer->strings, packer->spans);

@@ -15,7 +15,7 @@ struct sw_packer {
 };
 
 /* Starts with the object's identity and spans. */
-void sw_packer_init(struct sw_packer *packer, const struct sw_object *object);
+void sw_packer_init(struct sw_packer *packer, struct sw_object *object);
 void sw_packer_deinit(struct sw_packer *packer);
 
 /* Adds elements to a part. */

@@ -26,8 +26,10 @@ static const char *add_fde(struct reader *reader, const struct sw_cfi_fde *fde)
 		return fault;
 	sw_cfi_rows_init(&reader->rows, &reader->section, fde);
 	while (sw_cfi_next_row(&reader->rows, &rule))
-		sw_add_rule_row(&reader->runs, reader->rules, reader->rows.start, &rule);
-	if (reader->rows.fault)
+		if (!sw_add_rule_row(reader->object, &reader->runs, reader->rules,
+				     reader->rows.start, &rule))
+			break;
+	if (reader->rows.fault || reader->object->refusal)
 		sw_runs_drop(&reader->runs);
 	else
 		sw_runs_keep(&reader->runs, fde->start + fde->size);
@@ -75,7 +77,8 @@ static sw_rows read_section(struct sw_object *object, struct sw_pool *rules, con
 	reader.section.address = contents.address;
 	reader.section.text_base = text ? text->address : 0;
 	reader.section.data_base = got ? got->address : 0;
-	for (size_t offset = 0; sw_cfi_next_fde(&reader.section, &offset, &fde);) {
+	for (size_t offset = 0;
+	     !object->refusal && sw_cfi_next_fde(&reader.section, &offset, &fde);) {
 		const char *fault = fde.fault ? fde.fault : add_fde(&reader, &fde);
 
 		if (!fault)

@@ -39,7 +39,8 @@ static struct sw_contents tables_at(struct reader *reader, sw_addr address)
 		if (address - object->spans.items[i].address < object->spans.items[i].size)
 			contents = sw_elf_read_address(&object->file,
 						       object->spans.items[i].address, UINT32_MAX);
-	if (address - contents.address >= contents.size) {
+	if (!sw_object_spend(reader->object, contents.size) ||
+	    address - contents.address >= contents.size) {
 		free(contents.bytes);
 		return (struct sw_contents){ 0 };
 	}
@@ -68,7 +69,7 @@ static void add_entry(struct reader *reader, struct sw_ehabi *ehabi, size_t numb
 	if (fault)
 		sw_object_warn(reader->object, ".ARM.exidx: the entry for 0x%llx is skipped: %s",
 			       entry.start, fault);
-	sw_add_rule_row(&reader->runs, reader->rules, entry.start, &rule);
+	sw_add_rule_row(reader->object, &reader->runs, reader->rules, entry.start, &rule);
 	sw_runs_keep(&reader->runs, end);
 }
 
@@ -78,7 +79,10 @@ static void add_index(struct reader *reader, struct sw_contents index)
 				  .index_size = index.size,
 				  .index_address = index.address };
 
-	for (size_t i = 0; i < sw_ehabi_count(&ehabi); i++)
+	/* Each entry searches the sections. */
+	sw_object_spend(reader->object,
+			(sw_u64)sw_ehabi_count(&ehabi) * reader->object->file.section_count);
+	for (size_t i = 0; i < sw_ehabi_count(&ehabi) && !reader->object->refusal; i++)
 		add_entry(reader, &ehabi, i);
 	free(index.bytes);
 }

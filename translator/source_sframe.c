@@ -8,20 +8,24 @@
 #define SFRAME_SEGMENT 0x6474e554 /* PT_GNU_SFRAME, which older headers lack */
 
 /* Returns null, or what is wrong; then none of the function's rows is kept. */
-static const char *add_function(const struct sw_object *object, const struct sw_sframe *sframe,
+static const char *add_function(struct sw_object *object, const struct sw_sframe *sframe,
 				sw_u32 index, struct sw_pool *rules, struct sw_runs *runs)
 {
 	struct sw_sframe_function function;
 	struct sw_sframe_rows rows;
 	struct sw_rule rule;
 	const char *fault;
+	size_t handled;
 
 	sw_sframe_function(sframe, index, &function);
 	if (!sw_describes_code(object, function.start, function.size, &fault))
 		return fault;
 	for (sw_sframe_rows_init(&rows, sframe, &function); sw_sframe_next_row(&rows, &rule);)
-		sw_add_rule_row(runs, rules, rows.start, &rule);
-	if (rows.fault)
+		if (!sw_add_rule_row(object, runs, rules, rows.start, &rule))
+			break;
+	/* Functions may share their rows, and rows may repeat. */
+	handled = rows.index + runs->rows.count - runs->open;
+	if (!sw_object_spend(object, handled * sizeof(struct sw_row)) || rows.fault)
 		sw_runs_drop(runs);
 	else
 		sw_runs_keep(runs, function.start + function.size);
@@ -55,7 +59,7 @@ static size_t add_part(struct sw_object *object, struct sw_contents contents, si
 	if (object->kind == SW_OBJECT_MODULE ||
 	    (!sframe.is_sorted && !sw_elf_segment(&object->file, SFRAME_SEGMENT, &segment)))
 		sframe.is_field_relative = true;
-	for (sw_u32 i = 0; i < sframe.function_count; i++) {
+	for (sw_u32 i = 0; i < sframe.function_count && !object->refusal; i++) {
 		fault = add_function(object, &sframe, i, rules, runs);
 		if (fault)
 			sw_object_warn(object, ".sframe: function %u is skipped: %s", i, fault);

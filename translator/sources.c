@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/sources.h"
 #include "runtime/unwind/cpu_x86.h"
+#include "translator/bounds.h"
 
 #include <string.h>
 
@@ -14,11 +15,14 @@ bool sw_describes_code(const struct sw_object *object, sw_addr start, sw_u64 siz
 	return code_end && !*fault;
 }
 
-void sw_add_rule_row(struct sw_runs *runs, struct sw_pool *rules, sw_addr start,
-		     const struct sw_rule *rule)
+bool sw_add_rule_row(struct sw_object *object, struct sw_runs *runs, struct sw_pool *rules,
+		     sw_addr start, const struct sw_rule *rule)
 {
 	sw_runs_add_row(runs,
 			(struct sw_row){ .start = start, .value = sw_pool_add_rule(rules, rule) });
+	if (runs->rows.count > SW_MAX_ROWS)
+		object->refusal = SW_TOO_MANY_ROWS;
+	return !object->refusal;
 }
 
 static sw_u32 prefer_earlier(void *rules, sw_u32 earlier, sw_u32 later)
@@ -70,7 +74,7 @@ sw_rows sw_read_rules(struct sw_object *object, struct sw_pool *rules)
 	sw_rule_init(&none, SW_RULE_NONE);
 	sw_pool_add_rule(rules, &none);
 	for (const struct source *source = sources; source < sources + SW_COUNT(sources); source++)
-		if (source->is_dwarf || !object->options->dwarf_only)
+		if (!object->refusal && (source->is_dwarf || !object->options->dwarf_only))
 			rows = sw_rows_merge(rows, source->read(object, rules), source->choose,
 					     rules);
 	return rows;

@@ -20,7 +20,8 @@ sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules);
 bool sw_describes_code(const struct sw_object *object, sw_addr start, sw_u64 size,
 		       const char **fault);
 
-void sw_add_rule_row(struct sw_runs *runs, struct sw_pool *rules, sw_addr start,
-		     const struct sw_rule *rule);
+/* False, as from sw_object_spend, once the object is refused. */
+bool sw_add_rule_row(struct sw_object *object, struct sw_runs *runs, struct sw_pool *rules,
+		     sw_addr start, const struct sw_rule *rule);
 
 #endif

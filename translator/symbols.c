@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Gathers symbols from wherever an object has them, and leaves one name for each address. */
 #include "translator/symbols.h"
-#include "translator/decompress.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +31,14 @@ static bool is_name(const char *name)
 	return name[0] && name[0] != '@' && strncmp(name, ".L", 2) != 0;
 }
 
+static void add_candidate(struct gathering *gathering, struct candidate candidate)
+{
+	struct sw_object *object = gathering->object;
+
+	if (!object->refusal && sw_object_spend(object, strlen(candidate.name)))
+		*SW_PUSH(gathering->candidates) = candidate;
+}
+
 /* In a partial table the next symbol may be many functions away, so labels cannot run to it. */
 static void consider(struct gathering *gathering, const struct sw_elf_symbol *symbol, bool is_full)
 {
@@ -60,7 +66,7 @@ static void consider(struct gathering *gathering, const struct sw_elf_symbol *sy
 			candidate.end++;
 	}
 	if (candidate.end > candidate.start && (!section || candidate.start >= section->address))
-		*SW_PUSH(gathering->candidates) = candidate;
+		add_candidate(gathering, candidate);
 }
 
 static void add_table(struct gathering *gathering, struct sw_elf_symbols symbols, bool is_full)
@@ -82,12 +88,10 @@ static void add_mini_debug_info(struct gathering *gathering)
 {
 	struct sw_contents packed = sw_object_read(gathering->object, ".gnu_debugdata");
 	const char *fault;
-	int fd;
 
 	if (!packed.bytes)
 		return;
-	fd = sw_memory_file(packed.bytes, packed.size);
-	fault = fd < 0 ? strerror(errno) : sw_elf_open(&gathering->mini_debug_file, fd);
+	fault = sw_elf_open_packed(&gathering->mini_debug_file, packed.bytes, packed.size);
 	if (fault)
 		sw_object_warn(gathering->object, ".gnu_debugdata is skipped: %s", fault);
 	add_partial_table(gathering, &gathering->mini_debug_file, SHT_SYMTAB);
@@ -114,13 +118,11 @@ static void add_dynamic_segment(struct gathering *gathering)
 
 static void add_plt_entry(void *context, const char *name, sw_addr start, sw_u64 size)
 {
-	struct gathering *gathering = context;
-
-	*SW_PUSH(gathering->candidates) = (struct candidate){ .start = start,
-							      .end = start + size,
-							      .name = name,
-							      .is_code = true,
-							      .is_plt_entry = true };
+	add_candidate(context, (struct candidate){ .start = start,
+						   .end = start + size,
+						   .name = name,
+						   .is_code = true,
+						   .is_plt_entry = true });
 }
 
 static void gather(struct gathering *gathering)
@@ -197,6 +199,8 @@ sw_named_ranges sw_read_symbols(struct sw_object *object, struct sw_pool *string
 	sw_named_ranges ranges = { 0 };
 
 	gather(&gathering);
+	if (object->refusal)
+		gathering.candidates.count = 0;
 	SW_SORT(gathering.candidates, by_start_then_merit);
 	all = gathering.candidates.items;
 	for (size_t i = 0, next, count = gathering.candidates.count; i < count; i = next) {

@@ -23,7 +23,6 @@ void sw_find_plt_entries(const struct sw_elf_file *file,
 			 void *context);
 
 /* Sets the anchor of each span that can have one. `spans` parallels the object's. */
-void sw_find_anchors(const struct sw_object *object, struct sw_pool *strings,
-		     struct sw_span *spans);
+void sw_find_anchors(struct sw_object *object, struct sw_pool *strings, struct sw_span *spans);
 
 #endif

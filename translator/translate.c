@@ -15,7 +15,8 @@ static const char *add_rules(struct sw_object *object, struct sw_packer *packer)
 {
 	struct sw_pool rules = { 0 };
 	sw_rows rows = sw_read_rules(object, &rules);
-	const char *fault = sw_pack_rules(packer, &rows, &rules);
+	const char *fault =
+		object->refusal ? object->refusal : sw_pack_rules(packer, &rows, &rules);
 
 	free(rows.items);
 	sw_pool_deinit(&rules);
@@ -59,10 +60,11 @@ bool sw_translate(const char *name, int fd, const struct sw_translate_options *o
 		return fail(result, name, fault);
 	sw_packer_init(&packer, &object);
 	fault = add_rules(&object, &packer);
-	if (options->symbols)
+	if (!fault && options->symbols)
 		add_symbols(&object, &packer);
-	if (options->lines)
+	if (!fault && options->lines)
 		add_lines(&object, &packer);
+	fault = fault ? fault : object.refusal;
 	fault = fault ? fault : sw_packer_finish(&packer, result);
 	sw_packer_deinit(&packer);
 	sw_object_close(&object);
