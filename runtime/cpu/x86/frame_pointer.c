@@ -4,6 +4,7 @@
  * other instruction may lie before the prologue or after the epilogue: what comes next tells.
  */
 #include <asm/insn.h>
+#include <asm/text-patching.h>
 
 #define SW_MAX_SCAN_STEPS 512
 #define SW_ENDBR_SIZE 4
@@ -129,6 +130,27 @@ static noinline void sw_scan_for_rule(const struct sw_walk *walk, struct sw_rule
 		rule->flags |= SW_RULE_FP_ONLY;
 		rule->cfa.offset += scan.popped;
 	}
+}
+
+/*
+ * A thunk is also jumped to, so no unwind data describes it. It has a rule if its return address
+ * shows that it was called. After its first instruction, a call of its own lies below that.
+ */
+static bool sw_thunk_rule(const struct sw_walk *walk, unsigned long site, struct sw_rule *rule)
+{
+	unsigned long thunk = ALIGN_DOWN(site, RETPOLINE_THUNK_SIZE), caller;
+	unsigned pushed = site == thunk ? 0 : sizeof(long);
+	struct sw_instruction call;
+
+	if (site != walk->pc || !sw_range_has(sw_indirect_thunks, site, 1) ||
+	    !SW_READ(&caller, *(unsigned long *)SW_POINTER(walk->sp + pushed)))
+		return false;
+	sw_decode_kernel(walk->cpu, caller - CALL_INSN_SIZE, &call);
+	if (call.operation != SW_OP_CALL || !sw_is_direct(&call) || call.offset != thunk)
+		return false;
+	walk->cpu->entry_rule(walk->cpu, rule);
+	rule->cfa.offset += pushed;
+	return true;
 }
 
 static enum sw_method sw_frame_pointer_rule(const struct sw_walk *walk, unsigned long site,

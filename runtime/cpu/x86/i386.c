@@ -24,6 +24,8 @@ static enum sw_method sw_rule_on_one_stack(struct sw_walk *walk, sw_addr site, s
 	bool returns = sw_is_current_return_site(walk, site);
 
 	sw_rule_init(rule, SW_RULE_NONE);
+	if (sw_thunk_rule(walk, site, rule))
+		return SW_METHOD_CALL;
 	/* The frame that ftrace makes up for a function that has none yet is not in its CFI. */
 	if (sw_kernel_table_rule(site, rule) &&
 	    !(returns && rule->cfa.base == SW_ESP && rule->cfa.offset == sizeof(long)))

@@ -50,6 +50,8 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 	struct sw_range copy;
 
 	sw_rule_init(rule, SW_RULE_NONE);
+	if (sw_thunk_rule(walk, site, rule))
+		return SW_METHOD_CALL;
 	if (sw_is_core_text(site))
 		return sw_core_text_rule(site, rule);
 	if (sw_kernel_table_rule(site, rule))

@@ -103,7 +103,8 @@ FRAME void forks(const volatile char *top_of_stack)
 {
 	if (!fork()) {
 #ifdef __arm__
-		/* This CPU faults on the first access to each page after a fork, and a probe must not. */
+		/* This CPU faults on the first access to each page after a fork, and a probe must
+		 * not. */
 		while (top_of_stack >= (char *)__builtin_frame_address(0))
 			(void)*top_of_stack--;
 #endif
