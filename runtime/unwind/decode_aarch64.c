@@ -165,9 +165,8 @@ static void sw_a64_decode_memory(sw_u32 word, struct sw_effect *effect)
 		sw_a64_decode_pair(word, effect);
 	else if ((word & 0x38000000) == 0x38000000)
 		sw_a64_decode_single(word, effect);
-	else if ((word & 0xbe800000) == 0x0c800000) /* vectors, with writeback */
-		effect->clobbers = 1U << sw_bits(word, 9, 5);
-	else if ((word & 0xff200400) == 0xd9200400) /* tags, with writeback */
+	else if ((word & 0xbe800000) == 0x0c800000 || /* vectors, with writeback */
+		 (word & 0xff200400) == 0xd9200400)   /* tags, with writeback */
 		effect->clobbers = 1U << sw_bits(word, 9, 5);
 	else if (!sw_bit(word, 26) && (sw_bit(word, 22) || sw_bits(word, 28, 24) == 0x18))
 		sw_a64_clobber(effect, word & 31);

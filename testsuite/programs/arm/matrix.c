@@ -18,7 +18,7 @@
 #define X(name) extern const struct variant name;
 VARIANTS
 #undef X
-#define X(name) &name,
+#define X(name) &(name),
 static const struct variant *const variants[] = { VARIANTS NULL };
 #define COUNT (sizeof(variants) / sizeof(variants[0]) - 1)
 

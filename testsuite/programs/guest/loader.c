@@ -66,7 +66,9 @@ int main(int argc, char **argv)
 		bound_lazily(name);
 	} else if (!strcmp(name, "in turn")) {
 		enters(entry, "first");
-		enters(load(argv[3]) == entry ? entry : NULL, "second");
+		if (load(argv[3]) != entry)
+			return 1;
+		enters(entry, "second");
 	} else if (!strcmp(name, "busy")) {
 		pthread_create(&thread, NULL, keeps_mapping, NULL);
 		pthread_create(&thread, NULL, keeps_mapping, NULL);

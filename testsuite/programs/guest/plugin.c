@@ -2,6 +2,10 @@
 /* A library whose builds differ in the name INNER and in the FRAME_SIZE of that function. */
 #include "mark.h"
 
+#ifndef FRAME_SIZE
+#define FRAME_SIZE 100
+#endif
+
 FRAME static void INNER(const char *name)
 {
 	volatile char bytes[FRAME_SIZE];

@@ -20,7 +20,7 @@ static IN_SECTION(in_leaf) void leaf(volatile char *byte)
 {
 	volatile char bytes[40];
 
-	bytes[0] = *byte;
+	bytes[0] = *byte; /* NOLINT(clang-analyzer-core.uninitialized.Assign): any value will do */
 	*byte = bytes[0];
 }
 
@@ -60,7 +60,7 @@ static bool is_right(const struct stack *stack, int start)
 static void on_timer(int number, siginfo_t *info, void *context)
 {
 	struct stapwind_frame frames[MAX_FRAMES];
-	struct stack stack;
+	struct stack stack = { 0 };
 
 	(void)number, (void)info;
 	if (is_looping) {
