@@ -36,11 +36,15 @@ static enum sw_method sw_live_orc_rule(const int *ips, const void *entries, unsi
 
 static enum sw_method sw_core_text_rule(unsigned long site, struct sw_rule *rule)
 {
-	/* ORC calls this trampoline the end of the stack, which it is not. */
-	if (sw_range_has(sw_kernel.graph_trampoline, site, 1) || sw_kernel_table_rule(site, rule))
-		return SW_METHOD_TABLE;
-	return sw_live_orc_rule(SW_POINTER(sw_orc_ips.start), sw_orc_entries,
-				sw_orc_ips.size / sizeof(int), site, rule);
+	enum sw_method method = SW_METHOD_TABLE;
+
+	if (!sw_kernel_table_rule(site, rule))
+		method = sw_live_orc_rule(SW_POINTER(sw_orc_ips.start), sw_orc_entries,
+					  sw_orc_ips.size / sizeof(int), site, rule);
+	/* Older kernels' ORC calls this trampoline the end of the stack, which it is not. */
+	if (rule->kind == SW_RULE_END && sw_range_has(sw_kernel.graph_trampoline, site, 1))
+		sw_rule_init(rule, SW_RULE_NONE);
+	return method;
 }
 
 static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
