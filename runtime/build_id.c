@@ -94,7 +94,7 @@ static bool sw_read_memory(const void *source, u64 offset, void *bytes, size_t s
 /* May sleep. */
 static bool sw_read_file(const void *file, u64 offset, void *bytes, size_t size)
 {
-	loff_t position = offset;
+	loff_t position = (loff_t)offset;
 
 	return position >= 0 && kernel_read((struct file *)file, bytes, size, &position) == size;
 }

@@ -202,7 +202,7 @@ static ssize_t sw_channel_write(struct file *channel, const char __user *buffer,
 {
 	struct sw_table_reply reply;
 	struct sw_file *file;
-	ssize_t result = size;
+	ssize_t result = (ssize_t)size;
 
 	if (size < sizeof(reply) || copy_from_user(&reply, buffer, sizeof(reply)) ||
 	    reply.version != SW_PROTOCOL_VERSION || reply.file > STAPWIND_MAX_FILES)

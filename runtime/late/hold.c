@@ -35,7 +35,7 @@ static void sw_wait_for_tables(void)
 
 	while (!fatal_signal_pending(current) && !(current->flags & PF_EXITING)) {
 		int events = atomic_read(&sw_queue_events);
-		long left = deadline - jiffies;
+		long left = (long)(deadline - jiffies);
 
 		if (!sw_enqueue_process(current, false) || !sw_may_keep_waiting())
 			return;

@@ -43,9 +43,11 @@ struct sw_file {
 static struct sw_tree sw_file_numbers;
 static struct sw_file *sw_files;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define sw_for_each_file(file)                    \
 	for (struct sw_file *file = sw_files + 1; \
 	     file <= sw_files + READ_ONCE(sw_file_numbers.used); file++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `member` is i_ctime or i_mtime. */
 #ifdef SW_HAVE_INODE_TIME_FIELDS
@@ -58,9 +60,12 @@ static struct sw_file *sw_files;
 		read;                                                          \
 	})
 #else
-#define SW_READ_TIME(time, inode, member)                    \
-	(SW_READ(&(time)->tv_sec, (inode)->member.tv_sec) && \
-	 SW_READ(&(time)->tv_nsec, (inode)->member.tv_nsec))
+static __always_inline bool sw_read_time(struct timespec64 *time, const struct timespec64 *source)
+{
+	return SW_READ(&time->tv_sec, source->tv_sec) && SW_READ(&time->tv_nsec, source->tv_nsec);
+}
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name */
+#define SW_READ_TIME(time, inode, member) sw_read_time(time, &(inode)->member)
 #endif
 
 static bool sw_inode_identity(const struct inode *inode, struct sw_file_identity *identity)
@@ -86,7 +91,7 @@ static struct sw_file *sw_claim_file(const struct sw_file_identity *identity, bo
 {
 	u64 key = (unsigned long)identity->owner + rol64(identity->inode, 32) + identity->size;
 	u32 version = identity->changed.tv_nsec + identity->changed.tv_sec * 7 +
-		      identity->generation * 31;
+		      identity->generation * 31LL;
 	u32 number = sw_tree_child(&sw_file_numbers, version, key);
 	struct sw_file *file = &sw_files[number];
 
@@ -164,7 +169,8 @@ static struct sw_file *sw_file_for(const struct file *mapped, const struct task_
 static struct sw_file *sw_file_for_vdso(const struct mm_struct *mm, const struct sw_vma *vma)
 {
 	struct sw_range image = sw_vdso_image(mm, vma->private_data, vma->end - vma->start);
-	struct sw_file_identity identity = { .owner = SW_POINTER(image.start), .size = image.size };
+	struct sw_file_identity identity = { .owner = SW_POINTER(image.start),
+					     .size = (loff_t)image.size };
 	struct sw_file *file = NULL;
 	bool is_new = false;
 

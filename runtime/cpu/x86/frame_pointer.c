@@ -47,7 +47,7 @@ static enum sw_scan_verdict sw_scan_move(const struct sw_cpu *cpu,
 	}
 	if (move->target != cpu->sp)
 		return SW_SCAN_ON;
-	scan->popped += move->offset;
+	scan->popped += (int)move->offset;
 	if (adds && move->base == cpu->fp)
 		return SW_SCAN_FRAMED;
 	return adds && move->base == cpu->sp ? SW_SCAN_ON : SW_SCAN_LOST;
@@ -149,7 +149,7 @@ static bool sw_thunk_rule(const struct sw_walk *walk, unsigned long site, struct
 	if (call.operation != SW_OP_CALL || !sw_is_direct(&call) || call.offset != thunk)
 		return false;
 	walk->cpu->entry_rule(walk->cpu, rule);
-	rule->cfa.offset += pushed;
+	rule->cfa.offset += (s32)pushed;
 	return true;
 }
 
