@@ -17,23 +17,6 @@
 /* As a shell's. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-/* In the build folder, in an installation that was moved, or where it was installed. */
-static char *find_preload(const char *self)
-{
-	static const char *const nearby[] = { ".libs", "../.libs", "../lib" };
-	int folder_length = (int)(strrchr(self, '/') - self);
-
-	for (size_t i = 0; i < sizeof(nearby) / sizeof(*nearby); i++) {
-		char *path = sw_asprintf("%.*s/%s/" PRELOAD_NAME, folder_length, self, nearby[i]);
-		char *found = realpath(path, NULL);
-
-		free(path);
-		if (found)
-			return found;
-	}
-	return sw_asprintf(SW_LIBDIR "/" PRELOAD_NAME);
-}
-
 /* The library is named too: the preload's own search path is wrong in a moved installation. */
 static int add_to_environment(const char *self, const char *preload)
 {
@@ -42,10 +25,6 @@ static int add_to_environment(const char *self, const char *preload)
 	char *list;
 	bool failed;
 
-	if (access(preload, R_OK))
-		return sw_fail("%s: %s", preload, strerror(errno));
-	if (strpbrk(preload, " :"))
-		return sw_fail("%s: a path with a space or a colon cannot be preloaded", preload);
 	list = sw_asprintf("%s%s%s:%.*s/libstapwind.so.0", others ? others : "",
 			   others && *others ? ":" : "", preload, folder_length, preload);
 	failed = setenv("LD_PRELOAD", list, 1) || setenv(SW_COMMAND_VARIABLE, self, 1);
@@ -119,10 +98,12 @@ static int run_catch(int argc, char **argv)
 		return sw_fail_usage("catch", "no command to run");
 	if (!has_separator && **words == '-')
 		return sw_fail_usage("catch", "unknown option '%s'", *words);
+	preload = sw_find_preload(PRELOAD_NAME);
+	if (!preload)
+		return SW_EXIT_FAILURE;
 	self = realpath("/proc/self/exe", NULL);
 	if (!self)
 		self = sw_asprintf(SW_BINDIR "/stapwind");
-	preload = find_preload(self);
 	status = add_to_environment(self, preload);
 	free(preload);
 	free(self);
