@@ -8,13 +8,10 @@
 #include "../unwind/cpu_arm.h"
 #include "../unwind/cpu_x86.h"
 #include "../unwind/guess.h"
-#include "../unwind/linked.h"
 
 #ifdef CONFIG_X86
 #define sw_cpu_aarch64() SW_NULL
 #define sw_cpu_arm() SW_NULL
-#define sw_settle_caller(walk, caller, slot) 0
-#define sw_guess_linked_caller(walk, caller, slot, method) 0
 #include <stapwind_x86_files.h>
 #else
 #define sw_cpu_x86_64() SW_NULL
