@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,6 +155,9 @@ static bool read_trace(struct report *report, const struct options *options)
 				       options->folder);
 	for (size_t i = 0; is_complete && i < threads->threads.count; i++)
 		sw_abandon_calls(threads, threads->threads.items[i], 0, SW_ENDING_TRACE);
+	if (is_complete && threads->has_overflowed)
+		is_complete = !sw_fail("%s: the trace is damaged: its calls add up to centuries",
+				       options->folder);
 	threads->view->finish(threads->view, is_complete);
 	if (is_complete)
 		summarise(report);
@@ -164,7 +168,7 @@ static bool read_trace(struct report *report, const struct options *options)
 }
 
 static const char *unfinished_file;
-static char *last_words;
+static char last_words[PATH_MAX + 64];
 
 static void end_early(int number)
 {
@@ -185,7 +189,8 @@ static void prepare_for_early_end(const char *folder, const char *temporary)
 	static const int signals[] = { SIGABRT, SIGBUS, SIGFPE, SIGINT, SIGTERM, SIGHUP };
 
 	unfinished_file = temporary;
-	last_words = sw_asprintf("stapwind: %s: the trace is truncated or damaged\n", folder);
+	snprintf(last_words, sizeof(last_words),
+		 "stapwind: %s: the trace is truncated or damaged\n", folder);
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
 		if (signal(signals[i], end_early) == SIG_IGN)
 			signal(signals[i], SIG_IGN);

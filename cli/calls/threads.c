@@ -75,10 +75,13 @@ static void close_call(struct sw_threads *threads, struct sw_traced_thread *thre
 		       enum sw_ending ending)
 {
 	const struct sw_open_call *call = sw_innermost(thread);
-
+	uint64_t elapsed = time > call->start ? time - call->start : 0;
 	/* Only in a damaged trace does time run backwards. */
-	if (time < call->start + call->in_callees)
-		time = call->start + call->in_callees;
+	uint64_t self = elapsed > call->in_callees ? elapsed - call->in_callees : 0;
+
+	time = call->start + call->in_callees + self;
+	threads->has_overflowed |=
+		__builtin_add_overflow(threads->self_time, self, &threads->self_time);
 	if (threads->view->close)
 		threads->view->close(threads->view, thread, time, ending);
 	if (--thread->calls.count)

@@ -72,6 +72,8 @@ struct sw_threads {
 	struct sw_open_calls scratch;
 	uint64_t gaps_end; /* of all so far */
 	uint64_t events, strays, uncertain;
+	int64_t self_time;   /* of all closed calls: no sum that a view makes is greater */
+	bool has_overflowed; /* that one */
 };
 
 void sw_threads_deinit(struct sw_threads *threads);

@@ -161,7 +161,7 @@ static void write_profile(struct sw_view *view, bool is_complete)
 {
 	struct profile_view *totals = (struct profile_view *)view;
 
-	for (size_t i = 0; i < totals->sums.count; i++) {
+	for (size_t i = 0; is_complete && i < totals->sums.count; i++) {
 		const struct sum *sum = &totals->sums.items[i];
 
 		if (sum->calls || sum->self)

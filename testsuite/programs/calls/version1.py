@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
-"""Writes a trace in version 1 of the format into a folder. Every later release must read it."""
+"""version1.py FOLDER [endless]: writes a trace in version 1 of the format.
+
+Every later release must read it. With `endless`, damaged times follow.
+"""
 import pathlib
 import struct
 import sys
@@ -24,12 +27,12 @@ FIELDS = {"entry": CALL, "exit": CALL, "define_nodes": NODES, "repeat_nodes": NO
 TAG, OTHER_TAG, WHOLE, CUT, EXACT = 5 << 26, 6 << 26, 1, 2, 1 << 63
 
 
-def event(name, time, payload):
-    return struct.pack("<BQI", list(FIELDS).index(name), time, 7) + payload
+def event(name, time, payload, thread=7):
+    return struct.pack("<BQI", list(FIELDS).index(name), time, thread) + payload
 
 
-def call(name, time, stack_id):
-    return event(name, time, struct.pack("<3Q", 0x1200, 0x1011, stack_id))
+def call(name, time, stack_id, thread=7):
+    return event(name, time, struct.pack("<3Q", 0x1200, 0x1011, stack_id), thread)
 
 
 def nodes(name, time, first, *pairs):
@@ -59,4 +62,6 @@ folder = pathlib.Path(sys.argv[1])
     call("exit", 6, TAG | 9),  # it is defined only later
     nodes("repeat_nodes", 7, 7, (4, 0x1208), (CUT, EXACT | 2 << 48 | 0x8031), (8, 0x1208)),
     loaded("repeat_object", 7, 2, 0x8000, 0, b"lib"),
+    *(call(name, time, TAG | 4, thread) for name, time in (("entry", 8), ("exit", 1 << 62))
+      for thread in (1, 2, 3) if "endless" in sys.argv[2:]),
 ]))
