@@ -31,6 +31,7 @@ static bool is_refused(const char *path)
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 int __real_open(const char *path, int flags, ...);
 int __real_stat(const char *path, struct stat *status);
+FTS *__real_fts_open(char *const *folders, int options, void *compare);
 
 int __wrap_open(const char *path, int flags, mode_t mode)
 {
@@ -44,9 +45,8 @@ int __wrap_stat(const char *path, struct stat *status)
 
 FTS *__wrap_fts_open(char *const *folders, int options, void *compare)
 {
-	(void)folders, (void)options, (void)compare;
-	errno = ENOENT;
-	return NULL;
+	return folders[1] || is_refused(*folders) ? NULL
+						  : __real_fts_open(folders, options, compare);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 

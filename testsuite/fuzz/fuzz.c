@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SPANS_TRIED 8
 #define PLACES_TRIED 16
@@ -47,6 +48,46 @@ void write_input(const char *path, struct input input)
 
 	if (!file || fwrite(input.bytes, 1, input.size, file) != input.size || fclose(file) != 0)
 		abort();
+}
+
+struct input read_output(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	long size = file && !fseek(file, 0, SEEK_END) ? ftell(file) : -1;
+	uint8_t *bytes;
+
+	assert(size >= 0);
+	bytes = calloc((size_t)size + 1, 1);
+	rewind(file);
+	if (fread(bytes, 1, (size_t)size, file) != (size_t)size || fclose(file) != 0)
+		abort();
+	return (struct input){ bytes, (size_t)size };
+}
+
+struct input capture_output(int (*command)(int, char **), char **arguments, int *status)
+{
+	FILE *real = stdout;
+	int count = 0;
+	size_t size;
+	char *text;
+
+	while (arguments[count])
+		count++;
+	optind = 0;
+	stdout = open_memstream(&text, &size);
+	*status = command(count, arguments);
+	fclose(stdout);
+	stdout = real;
+	return (struct input){ (uint8_t *)text, size };
+}
+
+size_t count_of(const char *text, struct input within)
+{
+	size_t count = 0, size = strlen(text);
+
+	for (size_t i = 0; i + size <= within.size; i++)
+		count += within.bytes[i] == (uint8_t)*text && !memcmp(within.bytes + i, text, size);
+	return count;
 }
 
 static void check_location(const struct sw_cpu *cpu, const struct sw_location *location)

@@ -30,6 +30,12 @@ const struct sw_cpu *take_cpu(struct input *input);
 /* Replaces the file. */
 void write_input(const char *path, struct input input);
 
+/* These two give bytes to drop, with a NUL behind them. */
+struct input read_output(const char *path);
+struct input capture_output(int (*command)(int, char **), char **arguments, int *status);
+
+size_t count_of(const char *text, struct input within);
+
 /* The step relies on this, for the rules that it takes straight from a reader. */
 void check_rule(const struct sw_cpu *cpu, const struct sw_rule *rule);
 

@@ -4,21 +4,29 @@ root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))../..)
 vpath %.c $(root)
 
 CC = clang
-CPPFLAGS = -I$(root) -D_GNU_SOURCE -DPACKAGE_VERSION='""' -DSW_LIBDIR='""' -MMD -MP
+CPPFLAGS = -I$(root) -D_GNU_SOURCE -DPACKAGE_VERSION='""' -DSW_BINDIR='""' -DSW_LIBDIR='""' \
+	-DSW_DATADIR='"files"' -MMD -MP
 CFLAGS = -std=gnu11 -O1 -gline-tables-only -Wall -Wextra -Werror \
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 LDFLAGS = -fsanitize=fuzzer,address,undefined -Wl,--wrap=open,--wrap=stat,--wrap=fts_open
 LDLIBS = -ldw -lelf -lz -liberty
 
-targets = formats table walk elf core text
+targets = formats table walk elf core text calls image jit build_id
 patterns = runtime/unwind/*.c formats/*.c translator/*.c cli/report/*.c cli/core/*.c \
 	cli/command.c cli/tables_options.c cli/dump_rows.c cli/profile_input.c \
-	cli/profile_units.c cli/pass/stap_symbols.c testsuite/fuzz/fuzz.c
+	cli/profile_units.c cli/pass/stap_symbols.c cli/pass/needs.c cli/catch_names.c \
+	cli/installation.c cli/rc_file.c cli/stap_options.c \
+	$(addprefix cli/calls/,ctf_files.c names.c nest_*.c report.c stacks.c threads.c view_*.c) \
+	$(addprefix lib/,cache.c image.c jit.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c
 objects = $(patsubst $(root)/%.c,%.o,$(wildcard $(addprefix $(root)/,$(patterns))))
 
 all: $(addprefix fuzz-,$(targets))
 
 fuzz-core: cli/core/command.o
+fuzz-text: cli/catch_names.o $(addprefix testsuite/fuzz/text_,maps.o rc_file.o)
+fuzz-text: LDFLAGS += -Wl,--wrap=wordexp,--wrap=wordfree,--wrap=fsync
+fuzz-calls: $(addprefix testsuite/fuzz/calls_,events.o files.o)
+fuzz-calls: LDFLAGS += -Wl,--wrap=signal,--wrap=sw_profile_add_sample
 fuzz-%: testsuite/fuzz/%.o testsuite/fuzz/entry.o product.a
 	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) product.a $(LDLIBS)
 
