@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind calls report: reads a trace, and passes its calls to one view. */
 #include "cli/calls/command.h"
+#include "cli/calls/early_end.h"
 #include "cli/calls/nest.h"
 #include "cli/calls/views.h"
 #include "cli/command.h"
@@ -9,11 +10,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct options {
 	int form; /* the option's letter, or 0 for the tree */
@@ -167,35 +164,6 @@ static bool read_trace(struct report *report, const struct options *options)
 	return is_complete;
 }
 
-static const char *unfinished_file;
-static char last_words[PATH_MAX + 64];
-
-static void end_early(int number)
-{
-	if (unfinished_file)
-		unlink(unfinished_file);
-	if (number == SIGABRT || number == SIGBUS || number == SIGFPE) {
-		(void)!write(STDERR_FILENO, last_words, strlen(last_words));
-		_exit(SW_EXIT_FAILURE);
-	}
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-/* libbabeltrace2 meets some damage with an assertion or a division by 0, and maps files that may
- * then shrink. */
-static void prepare_for_early_end(const char *folder, const char *temporary)
-{
-	static const int signals[] = { SIGABRT, SIGBUS, SIGFPE, SIGINT, SIGTERM, SIGHUP };
-
-	unfinished_file = temporary;
-	snprintf(last_words, sizeof(last_words),
-		 "stapwind: %s: the trace is truncated or damaged\n", folder);
-	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
-		if (signal(signals[i], end_early) == SIG_IGN)
-			signal(signals[i], SIG_IGN);
-}
-
 int sw_calls_report(int argc, char **argv)
 {
 	struct options options = { 0 };
@@ -209,9 +177,9 @@ int sw_calls_report(int argc, char **argv)
 		return sw_fail("%s: %s", options.file, strerror(errno));
 	if (options.file)
 		report.out = output.stream;
-	prepare_for_early_end(options.folder, output.temporary);
+	sw_prepare_for_early_end(options.folder, output.temporary);
 	status = read_trace(&report, &options) ? SW_EXIT_OK : SW_EXIT_FAILURE;
-	unfinished_file = NULL;
+	sw_forget_unfinished_file();
 	if (options.file && status)
 		sw_output_discard(&output);
 	else if (options.file && !sw_output_commit(&output))

@@ -93,7 +93,7 @@ static bool tell(const char *const *words)
 static bool await_daemon(struct sw_session *session, const sigset_t *signals)
 {
 	const struct timespec limit = { .tv_sec = DAEMON_SECONDS };
-	siginfo_t signal;
+	siginfo_t signal = { 0 };
 
 	while (sigtimedwait(signals, &signal, &limit) > 0 || errno == EINTR) {
 		if (waitpid(session->daemon, NULL, WNOHANG) == session->daemon) {

@@ -86,6 +86,12 @@ static inline struct sw_open_call *sw_innermost(const struct sw_traced_thread *t
 	return thread->calls.count ? &thread->calls.items[thread->calls.count - 1] : NULL;
 }
 
+/* For a call that a view is told to close at `time`. */
+static inline uint64_t sw_self_time(const struct sw_open_call *call, uint64_t time)
+{
+	return time - call->start - call->in_callees;
+}
+
 /* Opens a call that is only found on the stack. */
 void sw_open_call(struct sw_threads *threads, struct sw_traced_thread *thread,
 		  struct sw_open_call call, uint64_t time);

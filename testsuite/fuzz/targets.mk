@@ -16,7 +16,8 @@ patterns = runtime/unwind/*.c formats/*.c translator/*.c cli/report/*.c cli/core
 	cli/command.c cli/tables_options.c cli/dump_rows.c cli/profile_input.c \
 	cli/profile_units.c cli/pass/stap_symbols.c cli/pass/needs.c cli/catch_names.c \
 	cli/installation.c cli/rc_file.c cli/stap_options.c \
-	$(addprefix cli/calls/,ctf_files.c names.c nest_*.c report.c stacks.c threads.c view_*.c) \
+	$(addprefix cli/calls/,ctf_files.c early_end.c names.c nest_*.c report.c stacks.c \
+		threads.c view_*.c) \
 	$(addprefix lib/,cache.c image.c jit.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c
 objects = $(patsubst $(root)/%.c,%.o,$(wildcard $(addprefix $(root)/,$(patterns))))
 
