@@ -44,7 +44,11 @@ static __always_inline struct sw_walker *sw_take_frames(struct context *c, enum 
 			(side == SW_USER ? sw_user_start : sw_kernel_start)(c, walker);
 	}
 	walker->walk.may_guess = may_guess;
-	sw_walk_frames(&walker->walk, &walker->frames, count);
+	if (!walker->walk.stop && walker->frames.count < count)
+		(side == SW_USER ? sw_user_run_cached
+				 : sw_kernel_run_cached)(&walker->walk, &walker->frames, count);
+	if (walker->walk.stop != SW_STOP_COMPLETE && walker->frames.count < count)
+		sw_walk_frames(&walker->walk, &walker->frames, count);
 	pagefault_enable();
 	if (unlikely(walker->walk.gap_site && !walker->warned)) {
 		walker->warned = true;

@@ -10,7 +10,7 @@
 #include "settings.h"
 #include "unwind/table.h"
 #include "unwind/tree.h"
-#include "unwind/walk_plain.h"
+#include "unwind/walk_cached.h"
 
 #define SW_REMEMBERED_MAPPINGS 8
 #define SW_REMEMBERED_SITES 16

@@ -168,13 +168,13 @@ static sw_u32 remember(struct memo *memo, sw_u32 depth, sw_u32 count)
 		if (!node)
 			break;
 		if (fresh->site->kind == SW_SITE_PLAIN) {
-			sw_addr cfa = sw_plain_cfa(rule, fresh->sp, fresh->fp);
+			sw_addr cfa = sw_plain_cfa(&rule, fresh->sp, fresh->fp);
 
 			if (needs_fp && rule.fp_offset)
 				*word++ =
 					(struct word){ cfa + (sw_addr)rule.fp_offset, caller->fp };
 			*word++ = (struct word){ cfa - SW_WORD_SIZE, pc };
-			needs_fp = (needs_fp && !rule.fp_offset) || (rule.cfa & SW_PLAIN_FROM_FP);
+			needs_fp = (needs_fp && !rule.fp_offset) || rule.kind == SW_PLAIN_FROM_FP;
 		} else if (fresh->site->kind == SW_SITE_SIGRETURN) {
 			if (needs_fp)
 				*word++ = (struct word){ fresh->sp + CONTEXT(RBP), caller->fp };
@@ -201,7 +201,7 @@ static bool step(struct sw_calls_place *place, const struct sw_calls_site *site,
 	bool is_read;
 
 	if (site->kind == SW_SITE_PLAIN) {
-		place->sp = sw_plain_cfa(site->rule, sp, place->fp);
+		place->sp = sw_plain_cfa(&site->rule, sp, place->fp);
 		is_read = place->sp > sp &&
 			  read_word(readable, place->sp - SW_WORD_SIZE, &place->pc) &&
 			  (!site->rule.fp_offset ||

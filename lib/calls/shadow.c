@@ -64,7 +64,7 @@ static void update(struct sw_calls_shadow *shadow, enum sw_calls_hook hook,
 	const struct sw_calls_site *site = sw_calls_site(place->pc);
 	bool is_plain = site && site->kind == SW_SITE_PLAIN;
 	bool is_new = hook == SW_CALLS_ENTRY && is_plain && site->function == function;
-	sw_addr cfa = is_plain ? sw_plain_cfa(site->rule, place->sp, place->fp) : place->sp;
+	sw_addr cfa = is_plain ? sw_plain_cfa(&site->rule, place->sp, place->fp) : place->sp;
 	struct sw_calls_note *top = shadow->top;
 
 	/* With no rule for its frame, any earlier call of the function may have had its place. */

@@ -52,7 +52,7 @@ static SW_NOINLINE void decode(struct sw_calls_site *site)
 		return;
 	sw_cfi_find_rule(&data.eh_frame, &data.index, code, &rule);
 	site->rule = sw_plain_rule(sw_native_cpu(), &rule);
-	if (!site->rule.cfa || site->rule.return_offset != -(int)SW_WORD_SIZE)
+	if (!sw_plain_is_step(&site->rule))
 		return;
 	site->kind = SW_SITE_PLAIN;
 	site->function = fde.start;

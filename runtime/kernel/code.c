@@ -66,13 +66,20 @@ static inline bool sw_is_current_return_site(const struct sw_walk *walk, sw_addr
 	return !(walk->mark & SW_MARK_EXACT_PC) && site == sw_walk_site(walk);
 }
 
+/* The address itself is the cache key, and sw_kernel_generation keeps that true. */
+static __always_inline sw_bool sw_kernel_keys(struct sw_walk *walk, sw_addr address,
+					      struct sw_code *code)
+{
+	*code = (struct sw_code){ .keyed = { SW_KERNEL_START, -SW_KERNEL_START },
+				  .flags = SW_CODE_TRUSTED };
+	return true;
+}
+
 static sw_bool sw_kernel_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
 {
 	struct sw_range *module_text = &sw_walker_of(walk)->kernel.module_text;
 
-	/* The address itself is the cache key, and sw_kernel_generation keeps that true. */
-	*code = (struct sw_code){ .keyed = { SW_KERNEL_START, -SW_KERNEL_START },
-				  .flags = SW_CODE_TRUSTED };
+	sw_kernel_keys(walk, address, code);
 	if (sw_is_core_text(address)) {
 		if (sw_is_return_trampoline(address))
 			code->flags |= SW_CODE_HIDDEN;

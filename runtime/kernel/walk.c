@@ -38,9 +38,29 @@ static sw_bool sw_kernel_read_bytes(struct sw_walk *walk, sw_addr address, void 
 	return true;
 }
 
-static sw_bool sw_kernel_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+/* Most walks never leave the task's own stack. */
+static __always_inline sw_bool sw_kernel_find_usual_stack(struct sw_walk *walk, sw_addr address,
+							  struct sw_range *stack)
 {
-	return SW_RUN_PLAIN(walk, frames, limit, sw_kernel_read_word, sizeof(long));
+	*stack = (struct sw_range){ (unsigned long)current->stack, THREAD_SIZE };
+	return likely(sw_walker_of(walk)->kernel.task == current &&
+		      address - stack->start < THREAD_SIZE) ||
+	       sw_kernel_find_stack(walk, address, stack);
+}
+
+static __always_inline void sw_kernel_take_steps(struct sw_walk *walk, struct sw_frames *frames,
+						 unsigned limit)
+{
+	struct sw_plain_target target = sw_plain_target(walk, sizeof(long));
+
+	sw_kernel_keys(walk, 0, &target.code);
+	sw_take_plain_steps(walk, frames, limit, sw_kernel_read_word, target);
+}
+
+static void sw_kernel_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	sw_run_cached(walk, frames, limit, sw_kernel_keys, sw_kernel_find_usual_stack,
+		      sw_kernel_take_steps);
 }
 
 static const struct sw_walk_ops sw_kernel_ops = {
@@ -50,24 +70,28 @@ static const struct sw_walk_ops sw_kernel_ops = {
 	.find_code = sw_kernel_find_code,
 	.find_rule = sw_kernel_find_rule,
 	.unhook = sw_kernel_unhook,
-	.run_plain = sw_kernel_run_plain,
+	.run_cached = sw_kernel_run_cached,
 };
 
-static void sw_kernel_prepare(struct sw_walker *walker, struct task_struct *task)
+static noinline void sw_kernel_renew(struct sw_walker *walker, unsigned generation)
 {
-	unsigned generation = atomic_read(&sw_kernel_generation);
-
 	walker->walk.ops = &sw_kernel_ops;
 	walker->walk.cpu = sw_native_cpu();
 	walker->walk.signature_mask = SW_SIGNATURE_MASK;
+	memset(walker->cache.entries, 0, sizeof(walker->cache.entries));
+	memset(walker->kernel.probed_sites, 0, sizeof(walker->kernel.probed_sites));
+	walker->kernel.module_text.size = 0;
+	walker->kernel.generation = generation;
+}
+
+static __always_inline void sw_kernel_prepare(struct sw_walker *walker, struct task_struct *task)
+{
+	unsigned generation = atomic_read(&sw_kernel_generation);
+
 	walker->kernel.hooked_count = 0;
 	walker->kernel.task = task;
-	if (unlikely(walker->kernel.generation != generation)) {
-		memset(walker->cache.entries, 0, sizeof(walker->cache.entries));
-		memset(walker->kernel.probed_sites, 0, sizeof(walker->kernel.probed_sites));
-		walker->kernel.module_text.size = 0;
-		walker->kernel.generation = generation;
-	}
+	if (unlikely(walker->kernel.generation != generation || !walker->walk.ops))
+		sw_kernel_renew(walker, generation);
 }
 
 /* A tracepoint with several probes calls them from an iterator, which is not the probed site. */

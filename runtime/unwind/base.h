@@ -28,6 +28,12 @@ typedef sw_u64 sw_addr;
 #define SW_INLINE static inline __attribute__((__always_inline__, __unused__))
 /* Keeps a large frame off the stack of the paths that do not need it. */
 #define SW_NOINLINE __attribute__((__noinline__))
+/* For large scratch space on a hot path, which a hardened kernel would clear at every call. */
+#if __has_attribute(__uninitialized__)
+#define SW_UNINITIALIZED __attribute__((__uninitialized__))
+#else
+#define SW_UNINITIALIZED
+#endif
 #define SW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -7,7 +7,6 @@
 #define SW_AFTER_OUTERMOST 8
 
 enum sw_evidence { SW_FOLLOWS_CALL, SW_FOLLOWS_NO_CALL, SW_CODE_UNREADABLE };
-enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_END };
 
 static enum sw_evidence sw_check_call(struct sw_walk *walk)
 {
@@ -87,12 +86,10 @@ static enum sw_stop sw_examine_planted(struct sw_walk *walk)
 
 static void sw_take_plain_rule(struct sw_walk *walk)
 {
-	/* The hot loop knows two methods. */
 	if (walk->rule_method != SW_METHOD_TABLE && walk->rule_method != SW_METHOD_ORC)
 		return;
 	walk->plain = sw_plain_rule(walk->cpu, &walk->rule);
-	if (walk->plain.cfa && walk->rule_method == SW_METHOD_ORC)
-		walk->plain.cfa |= SW_PLAIN_FROM_ORC;
+	walk->plain.method = (sw_u8)walk->rule_method;
 }
 
 static sw_bool sw_is_cacheable(const struct sw_walk *walk)
@@ -101,47 +98,12 @@ static sw_bool sw_is_cacheable(const struct sw_walk *walk)
 	       sw_range_has(walk->code.keyed, walk->pc, 1);
 }
 
-static struct sw_cached_rule *sw_other_entry(struct sw_rule_cache *cache,
-					     const struct sw_cached_rule *entry)
-{
-	return &cache->entries[(entry - cache->entries) ^ 1];
-}
-
-/* Puts an entry at its key's own place, where the hot loop looks. */
-static void sw_remember_rule(struct sw_walk *walk, sw_u64 key)
-{
-	struct sw_cached_rule *own = sw_rule_cache_entry(walk->cache, key);
-
-	if (own->key)
-		*sw_other_entry(walk->cache, own) = *own;
-	*own = (struct sw_cached_rule){ key, walk->plain };
-}
-
-SW_INLINE sw_bool sw_recall_rule(struct sw_walk *walk, sw_u64 key)
-{
-	const struct sw_cached_rule *entry = sw_rule_cache_entry(walk->cache, key);
-
-	if (entry->key == key) {
-		walk->plain = entry->plain;
-		return 1;
-	}
-	entry = sw_other_entry(walk->cache, entry);
-	if (entry->key != key) {
-		walk->cache->misses++;
-		return 0;
-	}
-	walk->plain = entry->plain;
-	sw_remember_rule(walk, key);
-	return 1;
-}
-
 static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 {
-	sw_u64 key = walk->pc + walk->code.key_bias;
 	enum sw_evidence evidence = SW_FOLLOWS_CALL;
 	sw_bool cacheable = sw_is_cacheable(walk);
 
-	if (cacheable && sw_recall_rule(walk, key))
+	if (cacheable && sw_recall_rule(walk))
 		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
 	if (!(walk->code.flags & SW_CODE_TRUSTED))
@@ -164,18 +126,17 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
 		sw_take_end_rule(walk);
 	sw_take_plain_rule(walk);
-	if (cacheable && walk->plain.cfa && evidence == SW_FOLLOWS_CALL)
-		sw_remember_rule(walk, key);
+	if (cacheable && walk->plain.kind && evidence == SW_FOLLOWS_CALL)
+		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->plain);
 	return SW_STOP_NONE;
 }
 
 /* Execution may stand anywhere, even outside all code after a call through a bad pointer. */
 static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable)
 {
-	sw_u64 key = (walk->pc + walk->code.key_bias) ^ SW_EXACT_KEY;
 	sw_bool cacheable = executable && !sw_has_link(walk->cpu) && sw_is_cacheable(walk);
 
-	if (cacheable && sw_recall_rule(walk, key))
+	if (cacheable && sw_recall_rule(walk))
 		return SW_STOP_NONE;
 	if (!executable) {
 		walk->code = (struct sw_code){ .flags = 0 };
@@ -190,8 +151,8 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 	/* Where the code can overrule the rule, the step must ask it. */
 	if (!sw_has_link(walk->cpu))
 		sw_take_plain_rule(walk);
-	if (cacheable && walk->plain.cfa)
-		sw_remember_rule(walk, key);
+	if (cacheable && walk->plain.kind)
+		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->plain);
 	return SW_STOP_NONE;
 }
 
@@ -237,9 +198,8 @@ SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
 {
 	sw_bool exact_pc, executable;
 
-	walk->has_rule = 0;
-	walk->rule_origin = SW_ORIGIN_LOOKUP;
-	walk->plain.cfa = 0;
+	sw_forget_rule(walk);
+	walk->plain.kind = SW_PLAIN_NONE;
 	if (!sw_pass_return_hook(walk))
 		return SW_STOP_LOST_HOOK;
 	exact_pc = walk->mark & SW_MARK_EXACT_PC;

@@ -34,6 +34,7 @@ core_sources += \
 	runtime/unwind/rehearsal.h \
 	runtime/unwind/rehearsal_state.h \
 	runtime/unwind/rule.h \
+	runtime/unwind/rule_cache.h \
 	runtime/unwind/step.c \
 	runtime/unwind/step.h \
 	runtime/unwind/table.c \
@@ -46,4 +47,4 @@ core_sources += \
 	runtime/unwind/tree.h \
 	runtime/unwind/walk.c \
 	runtime/unwind/walk.h \
-	runtime/unwind/walk_plain.h
+	runtime/unwind/walk_cached.h

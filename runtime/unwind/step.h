@@ -35,14 +35,4 @@ SW_INLINE enum sw_stop sw_step(struct sw_walk *walk, const struct sw_rule *rule,
 	return sw_step_reading(walk, rule, frame, caller, return_slot, SW_NULL);
 }
 
-/* An exact pc has its mode in the status register. */
-SW_INLINE void sw_take_mode(const struct sw_cpu *cpu, struct sw_registers *registers)
-{
-	if (sw_mode_mask(cpu) && sw_register_known(registers, cpu->status_register))
-		registers->pc = sw_pc_address(cpu, registers->pc) |
-				(registers->values[cpu->status_register] & cpu->status_mode_flag
-					 ? cpu->mode_mask
-					 : 0U);
-}
-
 #endif

@@ -6,30 +6,16 @@
 #include "linked.h"
 #include "step.h"
 
-static sw_addr sw_frame_pointer(const struct sw_cpu *cpu, const struct sw_registers *registers)
+static void sw_examine_new_frame(struct sw_walk *walk)
 {
-	return sw_register_known(registers, cpu->fp) ? registers->values[cpu->fp] : 0;
-}
-
-/* Makes the frame in walk->anchor the current one. */
-static enum sw_stop sw_enter_anchor(struct sw_walk *walk, sw_addr return_slot, unsigned mark)
-{
-	const struct sw_cpu *cpu = walk->cpu;
-	enum sw_stop stop;
-
-	walk->pc = walk->anchor.pc;
-	walk->sp = walk->anchor.values[cpu->sp];
-	walk->fp = sw_frame_pointer(cpu, &walk->anchor);
-	walk->return_slot = return_slot;
-	walk->mark = (sw_u8)mark;
-	walk->lag = 0;
-	walk->reported = 0;
-	stop = sw_examine_frame(walk);
-	if (SW_LINKED_CPUS && walk->sp_is_bound)
-		walk->plain.cfa = 0;
-	walk->anchor.pc = walk->pc;
-	walk->anchor_mark = walk->mark;
-	return stop;
+	walk->stop = sw_examine_frame(walk);
+	walk->progress = SW_FRAME_EXAMINED;
+	if (SW_LINKED_CPUS && walk->sp_is_bound && walk->plain.kind != SW_PLAIN_END)
+		walk->plain.kind = SW_PLAIN_NONE;
+	if (!walk->lag) {
+		walk->anchor.pc = walk->pc;
+		walk->anchor_mark = walk->mark;
+	}
 }
 
 /* Brings the anchor up to the current frame. It overwrites walk->rule, to spare the stack. */
@@ -105,7 +91,8 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 	if (walk->lag || !walk->cpu->decode || !sw_prove_caller(walk, caller, &slot))
 		return SW_STOP_NO_DATA;
 	walk->anchor = *caller;
-	return sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
+	sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
+	return SW_STOP_NONE;
 }
 
 /* Enters the caller that walk->rule has led to. */
@@ -126,7 +113,8 @@ SW_INLINE enum sw_stop sw_enter_caller(struct sw_walk *walk, struct sw_registers
 		mark |= method;
 	walk->sp_is_bound = walk->rule.flags & SW_RULE_CFA_BOUND;
 	walk->anchor = *caller;
-	return sw_enter_anchor(walk, slot, mark);
+	sw_enter_anchor(walk, slot, mark);
+	return SW_STOP_NONE;
 }
 
 /* May the frame stand in a prologue or epilogue that its rule does not describe? */
@@ -176,11 +164,26 @@ static sw_bool sw_do_without_sp(struct sw_walk *walk)
 		sw_rebase_on_record(walk->cpu, &walk->rule));
 }
 
+/* That ends the stack, which the interrupted pc alone can show. */
+static sw_bool sw_interrupted_other_side(struct sw_walk *walk)
+{
+	const sw_addr slot =
+		sw_plain_cfa(&walk->plain, walk->sp, walk->fp) + (sw_addr)walk->plain.return_offset;
+	struct sw_code code;
+	sw_addr pc;
+
+	return sw_read_stack(walk, slot & walk->cpu->address_mask, &pc) &&
+	       walk->ops->find_code(walk, pc, &code) && (code.flags & SW_CODE_OTHER_SIDE);
+}
+
 static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *caller)
 {
 	enum sw_stop stop;
 	sw_addr slot;
 
+	if (walk->plain.kind == SW_PLAIN_END ||
+	    (walk->plain.kind == SW_PLAIN_INTERRUPT && sw_interrupted_other_side(walk)))
+		return SW_STOP_COMPLETE;
 	if (!walk->has_rule)
 		sw_fetch_rule(walk);
 	if (sw_needs_settling(walk))
@@ -224,21 +227,20 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 		walk->guess_cause = walk->stop;
 	walk->presumed = 0;
 	walk->anchor = *caller;
-	walk->stop = sw_enter_anchor(walk, slot, (unsigned)method | SW_MARK_INEXACT);
+	walk->stop = SW_STOP_NONE;
+	sw_enter_anchor(walk, slot, (unsigned)method | SW_MARK_INEXACT);
 	return 1;
 }
 
 static void sw_report(struct sw_walk *walk, struct sw_frames *frames)
 {
-	walk->reported = 1;
-	if (walk->code.flags & SW_CODE_HIDDEN) {
-		if (++walk->hidden_run > SW_MAX_HIDDEN_FRAMES)
-			walk->stop = SW_STOP_NO_PROGRESS;
+	if (!(walk->code.flags & SW_CODE_HIDDEN)) {
+		sw_append_frame(walk, frames);
 		return;
 	}
-	walk->hidden_run = 0;
-	frames->pcs[frames->count] = sw_pc_address(walk->cpu, walk->pc);
-	frames->marks[frames->count++] = walk->mark;
+	walk->progress = SW_FRAME_REPORTED;
+	if (++walk->hidden_run > SW_MAX_HIDDEN_FRAMES)
+		walk->stop = SW_STOP_NO_PROGRESS;
 }
 
 /* False if the current frame needs the general step. */
@@ -246,47 +248,24 @@ static sw_bool sw_try_plain_steps(struct sw_walk *walk, struct sw_frames *frames
 {
 	sw_addr sp = walk->sp;
 
-	if (!walk->plain.cfa || !walk->ops->run_plain || !walk->cache)
+	if (!sw_plain_is_step(&walk->plain) || !walk->ops->run_cached || !walk->cache)
 		return 0;
-	if (!sw_range_has(walk->stack, sp, 1) && !walk->ops->find_stack(walk, sp, &walk->stack))
-		walk->stack.size = 0;
-	if (walk->ops->run_plain(walk, frames, limit)) {
-		walk->reported = 0;
-		walk->stop = sw_examine_frame(walk);
-	}
+	walk->ops->run_cached(walk, frames, limit);
 	return walk->sp != sp;
-}
-
-SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot)
-{
-	walk->guess_cause = SW_STOP_NONE;
-	walk->gap_site = 0;
-	walk->stack.size = 0;
-	walk->code.flags = 0;
-	walk->descents = 0;
-	walk->hidden_run = 0;
-	walk->guess_work = 0;
-	walk->hard_frame_count = 0;
-	walk->presumed = 0;
-	walk->sp_is_bound = 0;
-	if (return_slot)
-		walk->anchor.pc = sw_unsigned_pc(walk, walk->anchor.pc);
-	else
-		sw_take_mode(walk->cpu, &walk->anchor);
-	walk->stop = sw_enter_anchor(walk, return_slot,
-				     SW_METHOD_REGISTERS | (return_slot ? 0 : SW_MARK_EXACT_PC));
 }
 
 SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	struct sw_registers caller;
+	struct sw_registers caller SW_UNINITIALIZED;
 
 	while (frames->count < limit) {
 		if (walk->stop) {
 			if (!walk->may_guess || !sw_guess_may_help(walk->stop) ||
 			    !sw_step_by_guess(walk, &caller))
 				return;
-		} else if (!walk->reported) {
+		} else if (walk->progress == SW_FRAME_NEW) {
+			sw_examine_new_frame(walk);
+		} else if (walk->progress == SW_FRAME_EXAMINED) {
 			sw_report(walk, frames);
 		} else if (!sw_try_plain_steps(walk, frames, limit)) {
 			walk->stop = sw_step_by_rule(walk, &caller);
@@ -295,7 +274,8 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 		}
 	}
 	/* A stack that just fits is whole. */
-	if (!walk->stop && walk->reported && walk->has_rule && walk->rule.kind == SW_RULE_END)
+	if (!walk->stop && walk->progress == SW_FRAME_REPORTED &&
+	    (walk->has_rule ? walk->rule.kind == SW_RULE_END : walk->plain.kind == SW_PLAIN_END))
 		walk->stop = SW_STOP_COMPLETE;
 }
 

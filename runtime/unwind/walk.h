@@ -7,8 +7,8 @@
 #define SW_WALK_H
 
 #include "frame.h"
-#include "plain.h"
 #include "rehearsal_state.h"
+#include "rule_cache.h"
 
 /* Steps that may lower sp (signals, interrupts, stack switches), so that no cycle goes on. */
 #define SW_MAX_DESCENTS 16
@@ -55,22 +55,30 @@ struct sw_return {
 	sw_addr sp, fp; /* the caller's; an unknown fp is 0 */
 };
 
+enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_END };
+enum sw_progress { SW_FRAME_NEW, SW_FRAME_EXAMINED, SW_FRAME_REPORTED };
+
 struct sw_walk;
+
+typedef sw_bool sw_find_stack_fn(struct sw_walk *walk, sw_addr address, struct sw_range *stack);
+typedef sw_bool sw_find_code_fn(struct sw_walk *walk, sw_addr address, struct sw_code *code);
+typedef void sw_run_cached_fn(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
 
 /* Embed the walk in a struct of your own to give these their state. */
 struct sw_walk_ops {
 	/* The stack that holds an address. Stack reads stay inside what this reports. */
-	sw_bool (*find_stack)(struct sw_walk *walk, sw_addr address, struct sw_range *stack);
+	sw_find_stack_fn *find_stack;
 	/* Reads a word of the walk's CPU, zero-extended. */
 	sw_bool (*read_stack)(struct sw_walk *walk, sw_addr address, sw_addr *value);
 	/* Reads any of the target's memory, all or nothing: instructions, and what they refer to.
 	 */
 	sw_bool (*read_bytes)(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size);
 	/* False if the address is not executable. */
-	sw_bool (*find_code)(struct sw_walk *walk, sw_addr address, struct sw_code *code);
+	sw_find_code_fn *find_code;
 	/*
 	 * Sets the rule, to SW_RULE_NONE if there is none, and returns where it came from. The site
-	 * need not be the one that find_code saw last.
+	 * need not be the one that find_code saw last. What comes from a table or from ORC may be
+	 * cached, so it must depend on the site alone.
 	 */
 	enum sw_method (*find_rule)(struct sw_walk *walk, sw_addr site, struct sw_rule *rule);
 	/*
@@ -78,8 +86,8 @@ struct sw_walk_ops {
 	 * False if it is one and that address cannot be found.
 	 */
 	sw_bool (*unhook)(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc);
-	/* Optional, with a cache: sw_run_plain from walk_plain.h, with the reads inlined. */
-	sw_bool (*run_plain)(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
+	/* Optional, with a cache: an instance of sw_run_cached, from walk_cached.h. */
+	sw_run_cached_fn *run_cached;
 };
 
 struct sw_walk {
@@ -98,9 +106,9 @@ struct sw_walk {
 	 */
 	sw_addr pc, sp, fp;
 	sw_bool sp_is_bound; /* the real sp may be higher */
-	sw_addr return_slot; /* where pc was read from */
+	sw_addr return_slot; /* where a new frame's pc was read from */
 	sw_u8 mark;
-	sw_bool reported;
+	sw_u8 progress;
 	struct sw_code code;
 	struct sw_range stack;
 	struct sw_plain_rule plain;
@@ -131,14 +139,6 @@ struct sw_walk {
 	unsigned hard_frame_count;
 	struct sw_rehearsal rehearsal;
 };
-
-/*
- * Starts from walk->anchor, which the caller has filled in, sp included; ops, cpu, cache,
- * signature_mask and may_guess must be set too. If its pc is a return address, pass where that was
- * stored (or anything but 0), else 0. An exact pc takes its mode from the status register, if that
- * is known.
- */
-SW_API void sw_walk_start(struct sw_walk *walk, sw_addr return_slot);
 
 /* Appends frames until there are `limit`, or walk->stop says why there are no more. */
 SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
@@ -175,7 +175,9 @@ SW_INLINE sw_addr sw_unsigned_pc(const struct sw_walk *walk, sw_addr pc)
 
 SW_INLINE sw_bool sw_range_has(struct sw_range range, sw_addr address, sw_addr size)
 {
-	return address - range.start < range.size && size <= range.size - (address - range.start);
+	const sw_addr offset = address - range.start;
+
+	return offset < range.size && (size == 1 || size <= range.size - offset);
 }
 
 SW_INLINE sw_bool sw_register_known(const struct sw_registers *registers, unsigned number)
@@ -187,6 +189,92 @@ SW_INLINE void sw_register_set(struct sw_registers *registers, unsigned number, 
 {
 	registers->values[number] = value;
 	registers->known |= 1U << number;
+}
+
+/* An exact pc has its mode in the status register. */
+SW_INLINE void sw_take_mode(const struct sw_cpu *cpu, struct sw_registers *registers)
+{
+	if (sw_mode_mask(cpu) && sw_register_known(registers, cpu->status_register))
+		registers->pc = sw_pc_address(cpu, registers->pc) |
+				(registers->values[cpu->status_register] & cpu->status_mode_flag
+					 ? cpu->mode_mask
+					 : 0U);
+}
+
+/* The current frame's, if walk->code.keyed has its pc. */
+SW_INLINE sw_u64 sw_walk_key(const struct sw_walk *walk)
+{
+	return (walk->pc + walk->code.key_bias) ^
+	       (walk->mark & SW_MARK_EXACT_PC ? SW_EXACT_KEY : 0);
+}
+
+SW_INLINE sw_bool sw_recall_rule(struct sw_walk *walk)
+{
+	const struct sw_plain_rule *rule;
+
+	if (!sw_rule_cache_find(walk->cache, sw_walk_key(walk), &rule))
+		return 0;
+	walk->plain = *rule;
+	return 1;
+}
+
+SW_INLINE void sw_forget_rule(struct sw_walk *walk)
+{
+	walk->has_rule = 0;
+	walk->rule_origin = SW_ORIGIN_LOOKUP;
+}
+
+SW_INLINE void sw_append_frame(struct sw_walk *walk, struct sw_frames *frames)
+{
+	const unsigned count = frames->count;
+
+	frames->pcs[count] = sw_pc_address(walk->cpu, walk->pc);
+	frames->marks[count] = walk->mark;
+	frames->count = count + 1;
+	walk->progress = SW_FRAME_REPORTED;
+	walk->hidden_run = 0;
+}
+
+SW_INLINE sw_addr sw_frame_pointer(const struct sw_cpu *cpu, const struct sw_registers *registers)
+{
+	return sw_register_known(registers, cpu->fp) ? registers->values[cpu->fp] : 0;
+}
+
+/* Makes the frame in walk->anchor the current one. */
+SW_INLINE void sw_enter_anchor(struct sw_walk *walk, sw_addr return_slot, unsigned mark)
+{
+	walk->pc = walk->anchor.pc;
+	walk->sp = walk->anchor.values[walk->cpu->sp];
+	walk->fp = sw_frame_pointer(walk->cpu, &walk->anchor);
+	walk->return_slot = return_slot;
+	walk->mark = walk->anchor_mark = (sw_u8)mark;
+	walk->progress = SW_FRAME_NEW;
+	walk->lag = 0;
+}
+
+/*
+ * Starts from walk->anchor, which the caller has filled in, sp included; ops, cpu, cache,
+ * signature_mask and may_guess must be set too. If its pc is a return address, pass where that was
+ * stored (or anything but 0), else 0. An exact pc takes its mode from the status register, if that
+ * is known.
+ */
+SW_INLINE void sw_walk_start(struct sw_walk *walk, sw_addr return_slot)
+{
+	walk->stop = walk->guess_cause = SW_STOP_NONE;
+	walk->gap_site = 0;
+	walk->stack.size = 0;
+	walk->presumed = 0;
+	walk->descents = 0;
+	walk->hidden_run = 0;
+	walk->guess_work = 0;
+	walk->hard_frame_count = 0;
+	walk->sp_is_bound = 0;
+	if (return_slot)
+		walk->anchor.pc = sw_unsigned_pc(walk, walk->anchor.pc);
+	else
+		sw_take_mode(walk->cpu, &walk->anchor);
+	sw_enter_anchor(walk, return_slot,
+			SW_METHOD_REGISTERS | (return_slot ? 0 : SW_MARK_EXACT_PC));
 }
 
 #endif

@@ -145,7 +145,7 @@ static noinline struct sw_object *sw_object_before_rename(const struct sw_file *
 /* The entry for a file that `task` maps, or null. Safe in any context. */
 static struct sw_file *sw_file_for(const struct file *mapped, const struct task_struct *task)
 {
-	struct sw_file_identity identity;
+	struct sw_file_identity identity SW_UNINITIALIZED;
 	struct sw_file *file;
 	struct inode *inode;
 	unsigned links;

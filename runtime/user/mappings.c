@@ -34,7 +34,7 @@ static void sw_identify_mapping(const struct sw_vma *vma, struct sw_mapping *map
 
 static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
 {
-	struct sw_vma vma;
+	struct sw_vma vma SW_UNINITIALIZED;
 
 	if (!sw_has_user_side() || !sw_find_vma(address, &vma))
 		return false;
@@ -57,12 +57,14 @@ static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
 static noinline const struct sw_mapping *sw_remember_code_mapping(struct sw_walker *walker,
 								  unsigned long address)
 {
-	struct sw_mapping found, *place;
+	struct sw_mapping *place =
+		&walker->user.mappings[walker->user.lookups % SW_REMEMBERED_MAPPINGS];
 
-	if (!sw_read_mapping(address, &found) || !found.executable)
+	if (!sw_read_mapping(address, place) || !place->executable) {
+		place->loaded.size = 0;
 		return NULL;
-	place = &walker->user.mappings[walker->user.lookups++ % SW_REMEMBERED_MAPPINGS];
-	*place = found;
+	}
+	walker->user.lookups++;
 	return place;
 }
 

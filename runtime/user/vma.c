@@ -27,6 +27,7 @@ static __always_inline void *sw_maple_slot(const unsigned long *pivots, unsigned
 	void *entry;
 
 	/* A slot holds the addresses up to its pivot; a later pivot of 0 is the node's end. */
+#pragma GCC unroll 15
 	for (i = 0; i < pivot_count; i++) {
 		if (!SW_READ(&pivot, pivots[i]))
 			return NULL;
@@ -72,20 +73,34 @@ static __always_inline bool sw_copy_vma(const struct mm_struct *owner,
 	       SW_READ(&mm, source->vm_mm) && mm == owner;
 }
 
+static __always_inline bool sw_vma_is_still(const struct mm_struct *owner,
+					    const struct vm_area_struct *source,
+					    const struct sw_vma *vma)
+{
+	unsigned long start, page_offset;
+	struct mm_struct *mm;
+	struct file *file;
+
+	return SW_READ(&start, source->vm_start) && start == vma->start &&
+	       SW_READ(&page_offset, source->vm_pgoff) && page_offset == vma->page_offset &&
+	       SW_READ(&file, source->vm_file) && file == vma->file &&
+	       SW_READ(&mm, source->vm_mm) && mm == owner;
+}
+
 static bool sw_find_vma(unsigned long address, struct sw_vma *vma)
 {
+	struct mm_struct *owner = current->mm;
+
 	if (!address || address >= TASK_SIZE_MAX)
 		return false;
 	for (unsigned attempt = 0; attempt < SW_VMA_ATTEMPTS; attempt++) {
-		const struct vm_area_struct *source = sw_maple_lookup(current->mm, address);
-		struct sw_vma again;
+		const struct vm_area_struct *source = sw_maple_lookup(owner, address);
 
-		if (!sw_is_kernel_memory(source) || !sw_copy_vma(current->mm, source, vma))
+		if (!sw_is_kernel_memory(source) || !sw_copy_vma(owner, source, vma))
 			continue;
 		smp_rmb();
 		if (address >= vma->start && address < vma->end &&
-		    sw_copy_vma(current->mm, source, &again) && again.start == vma->start &&
-		    again.page_offset == vma->page_offset && again.file == vma->file)
+		    sw_vma_is_still(owner, source, vma))
 			return true;
 	}
 	return false;

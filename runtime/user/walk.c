@@ -4,7 +4,7 @@
 
 static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
-	struct sw_vma vma;
+	struct sw_vma vma SW_UNINITIALIZED;
 
 	if (!sw_find_vma(address, &vma) || (vma.flags & (VM_IO | VM_PFNMAP)))
 		return false;
@@ -70,20 +70,6 @@ static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *b
 	       sw_read_mapped_file(mapping, address, bytes, size);
 }
 
-static sw_bool sw_user_run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
-{
-	bool uncached;
-
-	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
-		return false;
-	if (likely(walk->cpu->word_size == sizeof(long)))
-		uncached = SW_RUN_PLAIN(walk, frames, limit, sw_user_read_long, sizeof(long));
-	else
-		uncached = SW_RUN_PLAIN(walk, frames, limit, sw_user_read_32, sizeof(u32));
-	user_access_end();
-	return uncached;
-}
-
 static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_mapping *mapping)
 {
 	return mapping && mapping->span && mapping->object->table.cpu == walk->cpu;
@@ -120,7 +106,7 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	/* The loader's entry code has no CFI, but nothing lies above the process's first sp. */
 	if (walk->sp == current->mm->start_stack) {
 		sw_rule_init(rule, SW_RULE_END);
-		return SW_METHOD_TABLE;
+		return SW_METHOD_CALL;
 	}
 	/* The C in some vDSOs has no CFI, but the kernel builds it with frame pointers. */
 	if (mapping->file->is_vdso && mapping->object && walk->cpu->elf_machine != EM_ARM &&
@@ -133,6 +119,27 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	return SW_METHOD_TABLE;
 }
 
+/* On its own, so that the loop gets all the registers. */
+static noinline void sw_user_take_steps(struct sw_walk *walk, struct sw_frames *frames,
+					unsigned limit)
+{
+	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
+		return;
+	if (likely(walk->cpu->word_size == sizeof(long)))
+		sw_take_plain_steps(walk, frames, limit, sw_user_read_long,
+				    sw_plain_target(walk, sizeof(long)));
+	else
+		sw_take_plain_steps(walk, frames, limit, sw_user_read_32,
+				    sw_plain_target(walk, sizeof(u32)));
+	user_access_end();
+}
+
+static void sw_user_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	sw_run_cached(walk, frames, limit, sw_user_find_code, sw_user_find_stack,
+		      sw_user_take_steps);
+}
+
 static const struct sw_walk_ops sw_user_ops = {
 	.find_stack = sw_user_find_stack,
 	.read_stack = sw_user_read_stack,
@@ -140,7 +147,7 @@ static const struct sw_walk_ops sw_user_ops = {
 	.find_code = sw_user_find_code,
 	.find_rule = sw_user_find_rule,
 	.unhook = sw_user_unhook,
-	.run_plain = sw_user_run_plain,
+	.run_cached = sw_user_run_cached,
 };
 
 static struct pt_regs *sw_user_registers(struct context *c)

@@ -6,7 +6,7 @@
  */
 #include "fuzz.h"
 
-#include "runtime/unwind/walk_plain.h"
+#include "testsuite/unit/cached_walk.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -137,11 +137,6 @@ static sw_bool unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr 
 	return *pc != target->bias;
 }
 
-static sw_bool run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
-{
-	return sw_run_plain_tagged(walk, frames, limit, read_stack, walk->cpu->word_size);
-}
-
 static sw_addr take_address(struct input *input, const struct target *target)
 {
 	return take_number(input, 2) + target->bias;
@@ -199,7 +194,7 @@ static void walk_to_end(struct target target)
 	sw_walk_start(walk, target.flags & FROM_RETURN ? 1 : 0);
 	do {
 		frames.count = 0;
-		sw_walk_frames(walk, &frames, FRAMES_AT_ONCE);
+		walk_frames(walk, &frames, FRAMES_AT_ONCE);
 		for (unsigned i = 0; i < frames.count; i++)
 			check_frame(&target, pcs[i], marks[i], &guessed);
 		count += frames.count;
@@ -221,7 +216,7 @@ void fuzz(struct input input)
 						.find_code = find_code,
 						.find_rule = find_rule,
 						.unhook = unhook,
-						.run_plain = run_plain };
+						.run_cached = run_cached };
 	struct target target = { .walk.ops = &ops };
 	static struct sw_rule_cache cache;
 	struct input table;

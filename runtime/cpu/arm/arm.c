@@ -111,7 +111,7 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 		if (sw_function_at(walk->pc).start == walk->pc)
 			walk->mark |= SW_MARK_EXACT_PC;
 		sw_rule_init(rule, SW_RULE_END);
-		return SW_METHOD_TABLE;
+		return SW_METHOD_FRAME_RECORD;
 	}
 	if (!sw_is_return_trampoline(site) && !sw_kernel_table_rule(site, rule))
 		sw_live_rule(site, rule);

@@ -2,7 +2,6 @@
 /* What the arm64 and arm32 kernels have in common. */
 #include "../../unwind/cpu_arm.h"
 
-#define SW_RUN_PLAIN sw_run_plain_tagged
 #define SW_BREAKPOINT_ADVANCE 0
 
 static sw_addr sw_uretprobe_key(const struct sw_return *to)

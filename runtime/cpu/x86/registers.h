@@ -6,7 +6,6 @@
 
 #include "../../unwind/cpu_x86.h"
 
-#define SW_RUN_PLAIN sw_run_plain
 /* How far the pc has moved when a breakpoint traps. */
 #define SW_BREAKPOINT_ADVANCE 1
 /* From the pc in rt_sigreturn back to where its trampoline has a rule. */

@@ -5,7 +5,7 @@
 #include "../report.h"
 #include "runtime/unwind/cpu_aarch64.h"
 #include "runtime/unwind/cpu_arm.h"
-#include "runtime/unwind/walk_plain.h"
+#include "testsuite/unit/cached_walk.h"
 
 #define FUNCTIONS 8
 #define FUNCTION_WORDS 16
@@ -85,11 +85,6 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return rule->flags & SW_RULE_CFA_BOUND ? SW_METHOD_FRAME_RECORD : SW_METHOD_TABLE;
 }
 
-static sw_bool run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
-{
-	return sw_run_plain_tagged(walk, frames, limit, read_stack, walk->cpu->word_size);
-}
-
 static sw_addr place(unsigned function, unsigned instruction)
 {
 	return world.code_start + function * FUNCTION_SIZE + 4ULL * instruction;
@@ -112,7 +107,7 @@ static void store(sw_addr offset, sw_addr value)
 static void reset(const struct sw_cpu *cpu, sw_addr base)
 {
 	static const struct sw_walk_ops ops = { find_stack, read_stack, read_bytes, find_code,
-						find_rule,  NULL,	run_plain };
+						find_rule,  NULL,	run_cached };
 
 	memset(&world, 0, sizeof(world));
 	world.code_start = base + 0x10000;
@@ -145,7 +140,7 @@ static enum sw_stop walk_from(sw_addr pc, bool may_guess)
 	world.walk.may_guess = may_guess;
 	world.frames = (struct sw_frames){ world.pcs, world.marks, 0 };
 	sw_walk_start(&world.walk, 0);
-	sw_walk_frames(&world.walk, &world.frames, MAX_FRAMES);
+	walk_frames(&world.walk, &world.frames, MAX_FRAMES);
 	return sw_walk_status(&world.walk);
 }
 

@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "runtime/unwind/walk_plain.h"
+#include "testsuite/unit/cached_walk.h"
 #include "testsuite/unit/report.h"
 
 #define HLT 0xf4
@@ -174,11 +174,6 @@ static sw_bool unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr 
 	return *pc != TRAMPOLINE;
 }
 
-static sw_bool run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
-{
-	return sw_run_plain_tagged(walk, frames, limit, read_stack, walk->cpu->word_size);
-}
-
 void start_walk(struct outcome *outcome, bool cached, bool may_guess)
 {
 	static const struct sw_walk_ops ops = { .find_stack = find_stack,
@@ -187,7 +182,7 @@ void start_walk(struct outcome *outcome, bool cached, bool may_guess)
 						.find_code = find_code,
 						.find_rule = find_rule,
 						.unhook = unhook,
-						.run_plain = run_plain };
+						.run_cached = run_cached };
 
 	/* Callers do not clear the walk, so it must not depend on the rest. */
 	memset(&outcome->walk, 1, sizeof(outcome->walk));
@@ -203,7 +198,7 @@ void start_walk(struct outcome *outcome, bool cached, bool may_guess)
 
 void walk_to(struct outcome *outcome, unsigned limit)
 {
-	sw_walk_frames(&outcome->walk, &outcome->frames, limit);
+	walk_frames(&outcome->walk, &outcome->frames, limit);
 }
 
 bool same_outcome(const struct outcome *a, const struct outcome *b)

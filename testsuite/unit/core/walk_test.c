@@ -53,6 +53,7 @@ static void test_methods(void)
 
 static void test_limits_and_cache(void)
 {
+	const struct sw_plain_rule *cached;
 	sw_addr recursive;
 
 	begin();
@@ -74,7 +75,8 @@ static void test_limits_and_cache(void)
 	start_walk(&outcome, true, false);
 	walk_to(&outcome, MAX_FRAMES);
 	check("transient code is not cached",
-	      outcome.frames.count == 102 && !sw_rule_cache_entry(&machine.cache, recursive)->key);
+	      outcome.frames.count == 102 &&
+		      !sw_rule_cache_find(&machine.cache, recursive, &cached));
 }
 
 static void test_stops(void)

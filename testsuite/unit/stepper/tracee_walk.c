@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/unwind/walk_plain.h"
+#include "testsuite/unit/cached_walk.h"
 
 static struct sw_rule_cache cache;
 static sw_u64 hidden_objects;
@@ -57,11 +57,6 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return SW_METHOD_TABLE;
 }
 
-static sw_bool run_plain(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
-{
-	return sw_run_plain_tagged(walk, frames, limit, read_stack, walk->cpu->word_size);
-}
-
 void tracee_forget_rules(void)
 {
 	memset(&cache, 0, sizeof(cache));
@@ -74,7 +69,7 @@ void tracee_walk(struct walk_options options, struct stack *stack)
 						.read_bytes = read_bytes,
 						.find_code = find_code,
 						.find_rule = find_rule,
-						.run_plain = run_plain };
+						.run_cached = run_cached };
 	struct sw_frames frames = { stack->pcs, stack->marks, 0 };
 	struct sw_walk walk = { .ops = &ops,
 				.cpu = tracee.cpu,
@@ -84,7 +79,7 @@ void tracee_walk(struct walk_options options, struct stack *stack)
 
 	hidden_objects = options.hidden;
 	sw_walk_start(&walk, 0);
-	sw_walk_frames(&walk, &frames, MAX_DEPTH);
+	walk_frames(&walk, &frames, MAX_DEPTH);
 	stack->count = frames.count;
 	stack->status = sw_walk_status(&walk);
 	stack->guess_work = walk.guess_work;

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The cached walk, instantiated on whatever operations a test's walk has. */
+#ifndef TEST_CACHED_WALK_H
+#define TEST_CACHED_WALK_H
+
+#include "runtime/unwind/walk_cached.h"
+
+static inline void take_plain_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	sw_take_plain_steps(walk, frames, limit, walk->ops->read_stack,
+			    sw_plain_target(walk, walk->cpu->word_size));
+}
+
+static inline void run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	sw_run_cached(walk, frames, limit, walk->ops->find_code, walk->ops->find_stack,
+		      take_plain_steps);
+}
+
+/* As a probe does: the cache gets the first try. */
+static inline void walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	if (walk->cache && !walk->stop && frames->count < limit)
+		run_cached(walk, frames, limit);
+	sw_walk_frames(walk, frames, limit);
+}
+
+#endif
