@@ -28,9 +28,9 @@ struct sw_stored_frame {
 	u64 offset; /* of the site */
 };
 
-/* Within `loaded`, a site plus `bias` is its stored form. */
+/* Each of these addresses follows a site, and plus `bias` is that site's stored form. */
 struct sw_stored_range {
-	struct sw_range loaded;
+	struct sw_range returns;
 	u64 bias;
 };
 
@@ -59,7 +59,8 @@ static struct sw_stored_frame sw_unpack_frame(u64 word)
 
 static struct sw_stored_range sw_range_stored_as(struct sw_range loaded, u64 start)
 {
-	return (struct sw_stored_range){ loaded, start - loaded.start };
+	return (struct sw_stored_range){ { loaded.start + 1, loaded.size },
+					 start - loaded.start - 1 };
 }
 
 static struct sw_stored_range sw_bare_address(u64 site)
@@ -69,8 +70,7 @@ static struct sw_stored_range sw_bare_address(u64 site)
 		sw_stored(SW_STORED_ADDRESS, 0, site & (BIT_ULL(SW_KIND_SHIFT) - 1)));
 }
 
-static noinline struct sw_stored_range sw_kernel_stored_range(struct sw_walker *walker,
-							      unsigned long address)
+static noinline struct sw_stored_range sw_kernel_stored_range(unsigned long address)
 {
 	const struct sw_module_load *load;
 	struct sw_kernel_site site;
@@ -90,8 +90,7 @@ static noinline struct sw_stored_range sw_kernel_stored_range(struct sw_walker *
 	return sw_bare_address(address);
 }
 
-static noinline struct sw_stored_range sw_user_stored_range(struct sw_walker *walker,
-							    unsigned long site)
+static struct sw_stored_range sw_user_stored_range(struct sw_walker *walker, unsigned long site)
 {
 	const struct sw_mapping *mapping = sw_code_mapping(walker, site);
 
@@ -106,28 +105,53 @@ static noinline struct sw_stored_range sw_user_stored_range(struct sw_walker *wa
 						     mapping->file_offset));
 }
 
-/* Successive stacks share most of their outer frames, so each step first tries the last one's id.
- */
-static __always_inline u32 sw_id_of_frames(struct sw_walker *walker, enum sw_side side, u32 id)
+static noinline u64 sw_store_any_frame(struct sw_walker *walker, enum sw_side side, long depth,
+				       struct sw_stored_range *range)
 {
-	const struct sw_tree_node *const nodes = sw_ids.nodes;
+	const u64 mark = walker->marks[depth] & SW_STORED_MARKS;
+	const unsigned long site = sw_frame_site(walker->pcs[depth], mark);
+
+	if (!sw_range_has(range->returns, site + 1ULL, 1))
+		*range = side == SW_USER ? sw_user_stored_range(walker, site)
+					 : sw_kernel_stored_range(site);
+	return (site + 1ULL + range->bias) | mark << SW_STORED_MARK_SHIFT;
+}
+
+/* Nearly every frame is a return address, in the same code as its caller. */
+static __always_inline u64 sw_store_frame(struct sw_walker *walker, enum sw_side side, long depth,
+					  struct sw_stored_range *range)
+{
+	const sw_addr pc = walker->pcs[depth];
+
+	if (unlikely(walker->marks[depth] & SW_STORED_MARKS) ||
+	    unlikely(!sw_range_has(range->returns, pc, 1)))
+		return sw_store_any_frame(walker, side, depth, range);
+	return pc + range->bias;
+}
+
+/* Successive stacks share their outer frames, so the last one's ids serve as far as they match. */
+static noinline u32 sw_id_of_frames(struct sw_walker *walker, enum sw_side side, u32 id)
+{
+	/* A copy, which stores to the path cannot seem to change. */
+	const struct sw_tree tree = { sw_ids.nodes, sw_ids.buckets,
+				      .bucket_shift = sw_ids.bucket_shift };
+	long depth = (long)sw_frame_count(walker) - 1;
 	struct sw_stored_range range = {};
 	u32 *last = walker->id_path;
 
-	for (long depth = (long)sw_frame_count(walker) - 1; depth >= 0; depth--, last++) {
-		u64 mark = walker->marks[depth] & SW_STORED_MARKS, frame;
-		unsigned long site = sw_frame_site(walker->pcs[depth], mark);
-
-		if (unlikely(site - range.loaded.start >= range.loaded.size))
-			range = (side == SW_USER ? sw_user_stored_range
-						 : sw_kernel_stored_range)(walker, site);
-		frame = (site + range.bias) | mark << SW_STORED_MARK_SHIFT;
-		if (unlikely(nodes[*last].frame != frame || nodes[*last].parent != id)) {
-			*last = sw_tree_child(&sw_ids, id, frame);
-			if (unlikely(!*last))
-				return 0;
-		}
+	for (; depth >= 0; depth--, last++) {
+		if (tree.nodes[*last].parent != id ||
+		    tree.nodes[*last].frame != sw_store_frame(walker, side, depth, &range))
+			break;
 		id = *last;
+	}
+	for (; depth >= 0; depth--) {
+		const u64 frame = sw_store_frame(walker, side, depth, &range);
+		u32 child = sw_tree_find(&tree, id, frame);
+
+		if (unlikely(!child) && !(child = sw_tree_insert(&sw_ids, id, frame)))
+			return 0;
+		*last++ = id = child;
 	}
 	return id;
 }

@@ -42,7 +42,7 @@ SW_API const struct sw_tree_node *sw_tree_node(const struct sw_tree *tree, sw_u6
 
 SW_INLINE sw_u32 *sw_tree_bucket(const struct sw_tree *tree, sw_u32 parent, sw_u64 frame)
 {
-	sw_u64 mixed = (frame + parent * 0x632be5abULL) * 0x9e3779b97f4a7c15ULL;
+	sw_u64 mixed = (frame + (sw_u32)(parent * 0x632be5abU)) * 0x9e3779b97f4a7c15ULL;
 
 	return &tree->buckets[mixed >> tree->bucket_shift];
 }
@@ -55,14 +55,21 @@ SW_INLINE sw_u32 sw_tree_search(const struct sw_tree *tree, sw_u32 id, sw_u32 pa
 	return id;
 }
 
+/* As sw_tree_child, but 0 for any new stack. */
+SW_INLINE sw_u32 sw_tree_find(const struct sw_tree *tree, sw_u32 parent, sw_u64 frame)
+{
+	sw_u32 head = __atomic_load_n(sw_tree_bucket(tree, parent, frame), __ATOMIC_ACQUIRE);
+
+	return sw_tree_search(tree, head, parent, frame);
+}
+
 /*
  * The id of the stack in which `parent` (0 for none) called `frame`; 0 if it is new and the tree
  * is full. Build a stack from its outermost frame, and give up at the first 0.
  */
 SW_INLINE sw_u32 sw_tree_child(struct sw_tree *tree, sw_u32 parent, sw_u64 frame)
 {
-	sw_u32 head = __atomic_load_n(sw_tree_bucket(tree, parent, frame), __ATOMIC_ACQUIRE);
-	sw_u32 id = sw_tree_search(tree, head, parent, frame);
+	sw_u32 id = sw_tree_find(tree, parent, frame);
 
 	return SW_LIKELY(id) ? id : sw_tree_insert(tree, parent, frame);
 }
