@@ -25,23 +25,12 @@ echo "Nanoseconds a frame; the ratio is libunwind's time to the checked walk's."
 heading unchecked
 ./generated ./chain.so
 
-# The interpreter is in the program, and SQLite comes from dlopen.
-cat >nodes.py <<'END'
-import argparse, ast, inspect, json, sqlite3
-database = sqlite3.connect(":memory:")
-database.execute("create table nodes(kind, text)")
-for _ in range(3):
-    for node in ast.walk(ast.parse(inspect.getsource(argparse))):
-        database.execute("insert into nodes values (?, ?)", (type(node).__name__, ast.dump(node)))
-        database.execute(f"select max(kind) from nodes where rowid = {id(node) % 999}").fetchall()
-json.loads(json.dumps(database.execute("select * from nodes order by text").fetchall()))
-END
 # A large C++ program, with thousands of call sites in use at once.
 echo '#include <regex>
 bool matches(const char *text) { return std::regex_match(text, std::regex("a*b")); }' >regex.cc
 
 run_real_programs() {
-	PYTHONMALLOC=malloc LD_PRELOAD=$PWD/$1 /usr/bin/python3 nodes.py
+	PYTHONMALLOC=malloc LD_PRELOAD=$PWD/$1 /usr/bin/python3 "$root/bench/nodes.py" 3
 	LD_PRELOAD=$PWD/$1 clang++ -O1 -c regex.cc
 }
 run_real_programs in_malloc.so

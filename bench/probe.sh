@@ -32,6 +32,12 @@ common=(-g -DSTP_NO_OVERLOAD -DMAXBACKTRACE=128 -DSTAPWIND_NO_HELPER -d "$PWD/pa
 for side in stock ours; do
 	"$side" "${common[@]}" -d kernel -d ext4 "$root/bench/probe/frames.stp" -c "$work" >"$side.frames"
 done
+python=(-d /usr/bin/python3 -d /usr/lib/python3*/lib-dynload/_sqlite3.*.so
+	-d /usr/lib/python3*/lib-dynload/_json.*.so -d /usr/lib/*/libsqlite3.so.0)
+for side in stock ours; do
+	"$side" "${common[@]}" -DMAXACTION=10000 "${python[@]}" -d kernel "$root/bench/probe/real.stp" \
+		-c "/usr/bin/python3 $root/bench/nodes.py 1" >"$side.real"
+done
 ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
 	-c "sh -c './paths tree 100000; ./paths tree 2000'" >ids
 ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
@@ -41,6 +47,11 @@ printf '%-52s %10s %10s %7s\n' '' stock Stapwind ratio
 row 'instructions a frame, ustack(36)' "$(field stock.frames user 2)" "$(field ours.frames user 2)" 36
 row 'instructions a frame, stack(9) in ext4' "$(field stock.frames kernel 2)" "$(field ours.frames kernel 2)" 9
 row "  the same, with the kernel's own walk for stock" "$(field ours.frames orc 2)" "$(field ours.frames kernel 2)" 9
+share() { awk -v side="$2" -v of="$3" '$1 == side { print $of / $(of + 1) }' "$1.real"; }
+for side in user kernel; do
+	row "instructions a frame, Python's whole $side stacks" "$(share stock $side 2)" "$(share ours $side 2)"
+	row '  frames a stack' "$(share stock $side 3)" "$(share ours $side 3)"
+done
 
 # shellcheck disable=SC2034 # used through the name reference below
 main_job=(-d kernel -d ext4 -d /bin/dd --ldd -e
