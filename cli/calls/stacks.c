@@ -100,14 +100,9 @@ static struct sw_stack_node *node_of(struct sw_stacks *stacks, uint64_t id)
 	return stacks->nodes.items[number]->is_disputed ? NULL : stacks->nodes.items[number];
 }
 
-static uint64_t site_of(uint64_t frame)
-{
-	return (frame & SW_CALLS_ADDRESS_MASK) - !(frame & SW_CALLS_EXACT_PC);
-}
-
 static const struct sw_module *module_of(struct sw_stacks *stacks, uint64_t id, uint64_t frame)
 {
-	uint64_t object = frame >> SW_CALLS_OBJECT_SHIFT & SW_CALLS_OBJECT_MASK;
+	uint64_t object = sw_calls_object_of(frame);
 	uint64_t object_id = tag_of(id) | object;
 	const struct sw_module *module = NULL;
 	uint32_t number;
@@ -116,7 +111,8 @@ static const struct sw_module *module_of(struct sw_stacks *stacks, uint64_t id, 
 		return NULL;
 	do {
 		if (object == SW_CALLS_LASTING)
-			module = sw_module_at(objects_of(stacks, id), site_of(frame), true);
+			module =
+				sw_module_at(objects_of(stacks, id), sw_calls_code_of(frame), true);
 		else if (sw_interner_find(&stacks->object_ids, &object_id, sizeof(object_id),
 					  &number))
 			module = &stacks->objects.items[number];
@@ -147,7 +143,7 @@ const struct sw_stack_node *sw_stacks_find(struct sw_stacks *stacks, uint64_t id
 		child->parent = node;
 		child->is_cut = node ? node->is_cut : root == SW_CALLS_CUT;
 		child->place = sw_names_place(stacks->names, module_of(stacks, id, child->frame),
-					      site_of(child->frame));
+					      sw_calls_code_of(child->frame));
 		node = child;
 	}
 	free(unresolved.items);

@@ -3,6 +3,8 @@
 #ifndef SW_CALLS_FORMAT_H
 #define SW_CALLS_FORMAT_H
 
+#include <stdint.h>
+
 /* A provider's name is one of these and then the version. */
 #define SW_CALLS_ROBUST "stapwind_calls_v"
 #define SW_CALLS_FAST "stapwind_calls_fast_v"
@@ -28,5 +30,16 @@ enum sw_calls_root {
 /* Objects have numbers from 1. A frame may have one of these instead. */
 #define SW_CALLS_LASTING 0U /* in the object, never unloaded, that covers the address */
 #define SW_CALLS_NO_OBJECT SW_CALLS_OBJECT_MASK
+
+static inline unsigned sw_calls_object_of(uint64_t frame)
+{
+	return frame >> SW_CALLS_OBJECT_SHIFT & SW_CALLS_OBJECT_MASK;
+}
+
+/* The address to look up. A return address may lie beyond the function that made the call. */
+static inline uint64_t sw_calls_code_of(uint64_t frame)
+{
+	return (frame & SW_CALLS_ADDRESS_MASK) - !(frame & SW_CALLS_EXACT_PC);
+}
 
 #endif

@@ -36,6 +36,9 @@ struct new_frame {
 	sw_addr sp, fp;
 };
 
+_Static_assert(sizeof(struct stapwind_frame) <= sizeof(struct new_frame),
+	       "the library's walk borrows the room of the fresh frames");
+
 struct memo {
 	bool is_taken;
 	sw_u32 depth, capacity;

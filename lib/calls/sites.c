@@ -16,22 +16,18 @@ static struct sw_calls_site *probe(sw_addr pc, unsigned number)
 	return sw_calls_site_home(pc + 4ULL * number * number);
 }
 
-static sw_addr code_of(sw_u64 frame)
-{
-	return (frame & SW_CALLS_ADDRESS_MASK) - !(frame & SW_CALLS_EXACT_PC);
-}
-
 const struct sw_calls_site *sw_calls_search_sites(sw_u64 pc)
 {
 	for (unsigned number = 0; number < MAX_PROBES; number++) {
 		const struct sw_calls_site *site = probe(pc, number);
 		sw_u64 frame = __atomic_load_n(&site->frame, __ATOMIC_ACQUIRE);
-		unsigned object = frame >> SW_CALLS_OBJECT_SHIFT & SW_CALLS_OBJECT_MASK;
+		unsigned object = sw_calls_object_of(frame);
 
 		if (!frame)
 			break;
 		if ((frame & ~OBJECT_BITS) == pc &&
-		    (object == SW_CALLS_LASTING || sw_calls_object_is_at(object, code_of(pc))))
+		    (object == SW_CALLS_LASTING ||
+		     sw_calls_object_is_at(object, sw_calls_code_of(pc))))
 			return site;
 	}
 	return NULL;
@@ -39,7 +35,7 @@ const struct sw_calls_site *sw_calls_search_sites(sw_u64 pc)
 
 static SW_NOINLINE void decode(struct sw_calls_site *site)
 {
-	sw_addr code = code_of(site->frame);
+	sw_addr code = sw_calls_code_of(site->frame);
 	struct sw_image_data data;
 	struct sw_image image;
 	struct sw_cfi_fde fde;
@@ -91,7 +87,7 @@ sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int c
 	if (known)
 		return sw_calls_site_frame(known);
 	site.is_planted = !is_interrupted && (frame->flags & STAPWIND_FRAME_EXACT_PC);
-	object = sw_calls_object_at(code_of(sw_calls_site_frame(&site)));
+	object = sw_calls_object_at(sw_calls_code_of(sw_calls_site_frame(&site)));
 	site.frame |= (sw_u64)object << SW_CALLS_OBJECT_SHIFT;
 	if (is_last && stop == STAPWIND_STOP_COMPLETE)
 		site.kind = SW_SITE_END;
