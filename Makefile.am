@@ -10,7 +10,8 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = dev LICENSE .ci .clang-format .clang-tidy doc bench packages packaging
 dist_man_MANS =
-nobase_dist_pkgdata_DATA =
+install_steps =
+uninstall_steps =
 
 # The freestanding sources; libstapwind compiles its own copy.
 core_sources =
@@ -18,19 +19,28 @@ formats_sources =
 # Those that need libc and elfutils.
 translator_sources =
 
+include runtime/unwind/local.mk
+include formats/local.mk
+include lib/local.mk
+include lib/calls/local.mk
+
+if COMMAND
+nobase_dist_pkgdata_DATA =
 noinst_LIBRARIES = libtranslator.a
 libtranslator_a_SOURCES = $(core_sources) $(formats_sources) $(translator_sources)
 
-include runtime/unwind/local.mk
 include runtime/local.mk
-include formats/local.mk
-include formats/sframe.mk
 include translator/local.mk
 include cli/local.mk
-include cli/tables.mk
 include cli/report/local.mk
-include lib/local.mk
-include lib/calls/local.mk
 include cli/calls/local.mk
 include doc/local.mk
 include testsuite/local.mk
+else
+check-local installcheck-local:
+	@echo 'The tests need the command: configure without --disable-command.' >&2; exit 1
+endif
+
+.PHONY: $(install_steps) $(uninstall_steps) install-mark
+install-data-local: $(install_steps)
+uninstall-local: $(uninstall_steps)

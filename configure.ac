@@ -25,10 +25,14 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 AC_C_BIGENDIAN([AC_MSG_ERROR([tables are little-endian, and so must the host be])], [:], [:], [:])
 
-PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.186 libelf])
-PKG_CHECK_MODULES([ZLIB], [zlib])
-AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
-	[AC_MSG_ERROR([libiberty is needed to demangle names (Debian: libiberty-dev)])])
+AC_ARG_ENABLE([command], [AS_HELP_STRING([--disable-command],
+	[build only the library and its preloads, which need no elfutils, zlib or libiberty])])
+AM_CONDITIONAL([COMMAND], [test "$enable_command" != no])
+AS_IF([test "$enable_command" = no], [with_babeltrace2=no], [
+	PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.186 libelf])
+	PKG_CHECK_MODULES([ZLIB], [zlib])
+	AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
+		[AC_MSG_ERROR([libiberty is needed to demangle names (Debian: libiberty-dev)])])])
 
 dnl SW_OPTIONAL(VARIABLE, option, module, purpose): used if found, required by --with-option.
 AC_DEFUN([SW_OPTIONAL], [

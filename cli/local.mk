@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 bin_PROGRAMS = stapwind
+# `stapwind --help` lists the commands in the order of their files.
 stapwind_SOURCES = \
 	cli/main.c \
 	cli/command.c \
@@ -31,8 +32,32 @@ stapwind_SOURCES = \
 	cli/pass/stap_process.h \
 	cli/pass/stap_symbols.c \
 	cli/pass/stap_symbols.h
+
+stapwind_SOURCES += cli/tables.c cli/tables_options.c cli/tables_options.h
+stapwind_SOURCES += cli/dump.c cli/dump_rows.c cli/dump_rows.h
+stapwind_SOURCES += cli/check.c cli/check_frame.c cli/check_frame.h
+stapwind_SOURCES += cli/check_oracle.c cli/check_oracle.h
+
+stapwind_SOURCES += \
+	cli/profile.c \
+	cli/profile_input.c cli/profile_input.h \
+	cli/profile_run.c cli/profile_run.h \
+	cli/profile_units.c cli/profile_units.h
+
+stapwind_SOURCES += \
+	cli/core/command.c \
+	cli/core/file.c cli/core/file.h \
+	cli/core/layout.c cli/core/layout.h \
+	cli/core/object.c cli/core/object.h \
+	cli/core/print.c cli/core/print.h \
+	cli/core/process.c cli/core/process.h \
+	cli/core/link_map.c cli/core/link_map.h \
+	cli/core/walk.c
+
+stapwind_SOURCES += cli/catch.c cli/catch_names.c
+
 stapwind_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"' -DSW_DATADIR='"$(pkgdatadir)"' \
-	-DSW_LIBDIR='"$(libdir)"' -DSW_PKGLIBDIR='"$(pkglibdir)"'
+	-DSW_LIBDIR='"$(libdir)"'
 stapwind_LDADD = libtranslator.a $(ELFUTILS_LIBS) $(ZLIB_LIBS) $(DEMANGLE_LIBS)
 
 nobase_dist_pkgdata_DATA += scripts/ask-hook
@@ -42,13 +67,12 @@ dist_completions_DATA = cli/completion/stapwind
 
 # The mark that cli/installation.c explains. It comes last, when all that it stands for is there.
 marks = $(DESTDIR)$(pkgdatadir)/installed
-.PHONY: install-mark uninstall-mark
 install-data-hook: install-mark
 install-mark: stapwind$(EXEEXT) uninstall-mark
 	case '$(pkgdatadir)' in '$(abs_top_builddir)'/prefix/*) exit 0 ;; esac; \
 	id=$$(cat $< $(addprefix $(srcdir)/,$(nobase_dist_pkgdata_DATA)) | sha256sum | cut -c 1-16) && \
 	$(MKDIR_P) '$(marks)' && echo $(VERSION) >'$(marks)'/id=$$id
 
-uninstall-local: uninstall-mark
+uninstall_steps += uninstall-mark
 uninstall-mark:
 	rm -f '$(marks)'/id=*

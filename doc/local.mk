@@ -7,13 +7,12 @@ tapsets = $(addprefix $(srcdir)/,$(filter tapsets/%,$(nobase_dist_pkgdata_DATA))
 tapset_pages = $(AWK) -v version=$(VERSION) -f $(srcdir)/doc/man/tapset-pages.awk
 man3stapdir = $(DESTDIR)$(mandir)/man3
 
-.PHONY: install-tapset-pages uninstall-tapset-pages
-install-data-local: install-tapset-pages
+install_steps += install-tapset-pages
 install-tapset-pages:
 	$(MKDIR_P) '$(man3stapdir)'
 	umask 022 && $(tapset_pages) -v folder='$(man3stapdir)' $(tapsets) $(srcdir)/doc/tapset.md
 
-uninstall-local: uninstall-tapset-pages
+uninstall_steps += uninstall-tapset-pages
 uninstall-tapset-pages:
 	for name in $$(sed -n 's/^function \([a-z][a-z_]*\).*/\1/p' $(tapsets)); do \
 		rm -f '$(man3stapdir)'/function::$$name.3stap; \

@@ -70,13 +70,6 @@ libstapwind_catch_la_CFLAGS = $(library_cflags)
 libstapwind_catch_la_LDFLAGS = $(preload_ldflags)
 libstapwind_catch_la_LIBADD = libstapwind.la -ldl
 
-# The library alone, which needs neither elfutils nor a C++ compiler for its CPU.
-.PHONY: library install-library
-library: $(lib_LTLIBRARIES) stapwind.pc
-install-library: install-libLTLIBRARIES install-includeHEADERS install-nodist_pkgconfigDATA
-
-stapwind_SOURCES += cli/catch.c cli/catch_names.c
-
 nodist_pkgconfig_DATA = stapwind.pc
 stapwind.pc: lib/stapwind.pc.in Makefile
 	$(AM_V_GEN)sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
@@ -91,15 +84,14 @@ man_aliases = backtrace_unchecked:backtrace catch_thread:catch id_frames:backtra
 	unregister_stack:register_stack
 man_alias_path = "$(DESTDIR)$(mandir)/man3/stapwind_$${alias%:*}.3"
 
-.PHONY: install-man-aliases uninstall-man-aliases
-install-data-local: install-man-aliases
+install_steps += install-man-aliases
 install-man-aliases:
 	$(MKDIR_P) "$(DESTDIR)$(mandir)/man3"
 	for alias in $(man_aliases); do \
 		ln -sf "stapwind_$${alias#*:}.3" $(man_alias_path) || exit; \
 	done
 
-uninstall-local: uninstall-man-aliases
+uninstall_steps += uninstall-man-aliases
 uninstall-man-aliases:
 	for alias in $(man_aliases); do rm -f $(man_alias_path); done
 

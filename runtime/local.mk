@@ -75,11 +75,13 @@ include_core = printf '\043include "../../%s"\n' $(filter-out $(1),$(filter %.c,
 
 # The hook learns where the command is, and stapwind_core.c which files to compile.
 installed_runtime = $(DESTDIR)$(pkgdatadir)/runtime
-install-data-local:
+install_steps += install-runtime-lists
+install-runtime-lists:
 	$(MKDIR_P) '$(installed_runtime)/overrides'
 	echo 'stapwind_command := $(bindir)/stapwind' >'$(installed_runtime)/paths.mk'
 	$(call include_core,$(arm_only)) formats/orc.c >'$(installed_runtime)/overrides/stapwind_x86_files.h'
 	$(call include_core,$(x86_only)) formats/ehabi.c >'$(installed_runtime)/overrides/stapwind_arm_files.h'
 
-uninstall-local:
+uninstall_steps += uninstall-runtime-lists
+uninstall-runtime-lists:
 	rm -f '$(installed_runtime)/paths.mk' '$(installed_runtime)/overrides'/stapwind_*_files.h

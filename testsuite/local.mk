@@ -9,6 +9,16 @@ endif
 testsuite_libsanitized_a_SOURCES = $(libtranslator_a_SOURCES)
 testsuite_libsanitized_a_CFLAGS = $(AM_CFLAGS) $(SANITIZER_CFLAGS)
 
+# The whole command under sanitizers, for the tests that feed it damaged input. It takes its
+# data from the source tree, so that they run before `make install`.
+if !QUICK_CHECK
+check_PROGRAMS = testsuite/stapwind
+endif
+testsuite_stapwind_SOURCES = $(stapwind_SOURCES)
+testsuite_stapwind_CPPFLAGS = $(stapwind_CPPFLAGS) -USW_DATADIR -DSW_DATADIR='"$(abs_top_srcdir)"'
+testsuite_stapwind_CFLAGS = $(AM_CFLAGS) $(SANITIZER_CFLAGS) -O1
+testsuite_stapwind_LDADD = testsuite/libsanitized.a $(stapwind_LDADD)
+
 run_suite = runtest --srcdir $(abs_top_srcdir)/testsuite $(RUNTESTFLAGS) \
 	BUILD='$(abs_top_builddir)' BINDIR='$(bindir)' CC='$(CC)' CXX='$(CXX)' \
 	SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' LIBS='$(ELFUTILS_LIBS) $(ZLIB_LIBS) $(DEMANGLE_LIBS)'
@@ -22,7 +32,7 @@ installcheck-local:
 	@echo 'A quick check of the installed files: the guest suite is left out.'
 	DEJAGNU=/dev/null $(run_suite) --tool host enable.exp installed.exp
 else
-check-local: all $(check_LIBRARIES)
+check-local: all $(check_LIBRARIES) $(check_PROGRAMS)
 	DEJAGNU=/dev/null $(run_suite) --tool host
 
 installcheck-local:
