@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The internal command that a crashed program runs for its names and lines: see lib/crash.h. */
 #include "cli/command.h"
-#include "cli/report/intern.h"
 #include "cli/report/symbolizer.h"
 #include "cli/report/text.h"
 #include "lib/crash.h"
+#include "translator/intern.h"
 #include "translator/memory.h"
 #include "lib/stapwind.h"
 

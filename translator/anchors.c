@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void anchor_kernel(const struct sw_object *object, struct sw_pool *strings,
+static void anchor_kernel(const struct sw_object *object, struct sw_interner *strings,
 			  struct sw_span *spans)
 {
 	struct sw_elf_symbols symbols = sw_object_symbols(object);
@@ -15,7 +15,7 @@ static void anchor_kernel(const struct sw_object *object, struct sw_pool *string
 		return;
 	for (struct sw_span *span = spans; span < spans + object->spans.count; span++) {
 		if (text.address - span->address < span->size) {
-			span->anchor_name = sw_pool_add_string(strings, text.name);
+			span->anchor_name = sw_string_offset(strings, text.name);
 			span->anchor_offset = (sw_u32)(text.address - span->address);
 		}
 	}
@@ -39,7 +39,8 @@ static int by_name(const void *left, const void *right)
 }
 
 /* The debug file is no help here: kallsyms has only the symbols of the file that was loaded. */
-static void anchor_module(struct sw_object *object, struct sw_pool *strings, struct sw_span *spans)
+static void anchor_module(struct sw_object *object, struct sw_interner *strings,
+			  struct sw_span *spans)
 {
 	const struct sw_elf_file *file = &object->file;
 	struct sw_elf_symbols table =
@@ -67,7 +68,7 @@ static void anchor_module(struct sw_object *object, struct sw_pool *strings, str
 			&best[object->spans.items[i].section - file->sections];
 
 		if (anchor->section) {
-			spans[i].anchor_name = sw_pool_add_string(strings, anchor->name);
+			spans[i].anchor_name = sw_string_offset(strings, anchor->name);
 			spans[i].anchor_offset = (sw_u32)anchor->entry.st_value;
 		}
 	}
@@ -75,7 +76,7 @@ static void anchor_module(struct sw_object *object, struct sw_pool *strings, str
 	free(best);
 }
 
-void sw_find_anchors(struct sw_object *object, struct sw_pool *strings, struct sw_span *spans)
+void sw_find_anchors(struct sw_object *object, struct sw_interner *strings, struct sw_span *spans)
 {
 	if (object->kind == SW_OBJECT_KERNEL)
 		anchor_kernel(object, strings, spans);

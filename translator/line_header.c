@@ -182,7 +182,7 @@ static const char *folder_of(struct sw_line_header *header, const struct sw_line
 	return found ? found->path : "";
 }
 
-bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_pool *files,
+bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_interner *files,
 			 sw_u32 *number)
 {
 	struct sw_line_file *file;
@@ -196,7 +196,7 @@ bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_
 		char *path = sw_asprintf("%s%s%s", folder, *folder ? "/" : "", file->name);
 
 		sw_object_spend(header->object, strlen(path));
-		file->number = sw_pool_add(files, path, strlen(path) + 1) + 1;
+		file->number = sw_intern_text(files, path) + 1;
 		free(path);
 	}
 	*number = file->number - 1;

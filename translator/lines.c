@@ -16,7 +16,7 @@ struct sequence {
 
 struct reader {
 	struct sw_line_header header;
-	struct sw_pool *files;
+	struct sw_interner *files;
 	struct sw_runs runs;
 	struct sequence sequence;
 };
@@ -124,7 +124,7 @@ static const char *run_program(struct reader *reader, struct sw_cursor *program)
 	return program->failed ? "its program is damaged" : NULL;
 }
 
-sw_rows sw_read_lines(struct sw_object *object, struct sw_pool *files)
+sw_rows sw_read_lines(struct sw_object *object, struct sw_interner *files)
 {
 	struct sw_contents contents = sw_object_read(object, ".debug_line");
 	struct sw_cursor section = sw_cursor_over(contents.bytes, contents.size), program;

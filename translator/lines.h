@@ -4,19 +4,19 @@
 #define SW_TRANSLATOR_LINES_H
 
 #include "formats/cursor.h"
+#include "translator/intern.h"
 #include "translator/object.h"
-#include "translator/pool.h"
 #include "translator/rows.h"
 
-/* A row's value numbers a path in `files`, which holds each with its NUL. */
-sw_rows sw_read_lines(struct sw_object *object, struct sw_pool *files);
+/* A row's value numbers a path in `files`. */
+sw_rows sw_read_lines(struct sw_object *object, struct sw_interner *files);
 
 /* The rest is between the reader of line programs and that of their headers. */
 
 struct sw_line_file {
 	const char *name;
 	sw_u64 folder;
-	sw_u32 number; /* in the pool, plus 1; 0 until a row needs it */
+	sw_u32 number; /* among the paths, plus 1; 0 until a row needs it */
 };
 
 struct sw_unit_folder {
@@ -48,7 +48,7 @@ const char *sw_line_header_read(struct sw_line_header *header, struct sw_cursor 
 void sw_line_header_deinit(struct sw_line_header *header);
 
 /* Finds the number in `files` of one of the unit's files. */
-bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_pool *files,
+bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_interner *files,
 			 sw_u32 *number);
 
 #endif

@@ -38,7 +38,7 @@ void sw_packer_init(struct sw_packer *packer, struct sw_object *object)
 		.span_count = object->spans.count,
 	};
 	identify(&object->file, &packer->header);
-	sw_pool_add_string(&packer->strings, "");
+	sw_string_offset(&packer->strings, "");
 	for (size_t i = 0; i < object->spans.count; i++) {
 		const struct sw_object_span *span = &object->spans.items[i];
 		const char *name = span->section ? span->section->name : "";
@@ -50,7 +50,7 @@ void sw_packer_init(struct sw_packer *packer, struct sw_object *object)
 			.file_offset = span->file_offset,
 			.size = span->size,
 			.flags = span->is_executable ? SW_SPAN_EXECUTABLE : 0,
-			.name = sw_pool_add_string(&packer->strings, name),
+			.name = sw_string_offset(&packer->strings, name),
 		};
 	}
 	sw_find_anchors(object, &packer->strings, packer->spans);
@@ -61,7 +61,7 @@ void sw_packer_deinit(struct sw_packer *packer)
 	for (unsigned part = 0; part < SW_PARTS; part++)
 		free(packer->parts[part].items);
 	free(packer->spans);
-	sw_pool_deinit(&packer->strings);
+	sw_interner_deinit(&packer->strings);
 }
 
 sw_u32 sw_packed_count(const struct sw_packer *packer, enum sw_part part)
@@ -75,6 +75,13 @@ void sw_pack(struct sw_packer *packer, enum sw_part part, const void *elements, 
 
 	if (size)
 		memcpy(SW_EXTEND(packer->parts[part], size), elements, size);
+}
+
+void sw_pack_interned(struct sw_packer *packer, enum sw_part part, const struct sw_interner *all)
+{
+	for (size_t i = 0; i < all->count; i++)
+		sw_pack(packer, part, all->items[i].bytes,
+			all->items[i].size / sw_table_element_size(part));
 }
 
 static bool is_unknown(const struct sw_row *row)
@@ -110,7 +117,7 @@ const char *sw_packer_finish(struct sw_packer *packer, struct sw_translation *re
 	char *bytes;
 
 	sw_pack(packer, SW_PART_SPANS, packer->spans, packer->span_count);
-	sw_pack(packer, SW_PART_STRINGS, packer->strings.bytes.items, packer->strings.bytes.count);
+	sw_pack_interned(packer, SW_PART_STRINGS, &packer->strings);
 	for (unsigned part = 0; part < SW_PARTS; part++) {
 		header->parts[part] =
 			(struct sw_extent){ (sw_u32)size, sw_packed_count(packer, part) };

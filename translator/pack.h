@@ -11,7 +11,7 @@ struct sw_packer {
 	SW_VECTOR(sw_u8) parts[SW_PARTS]; /* but for the spans and the strings */
 	struct sw_span *spans;
 	size_t span_count;
-	struct sw_pool strings;
+	struct sw_interner strings;
 };
 
 /* Starts with the object's identity and spans. */
@@ -20,6 +20,7 @@ void sw_packer_deinit(struct sw_packer *packer);
 
 /* Adds elements to a part. */
 void sw_pack(struct sw_packer *packer, enum sw_part part, const void *elements, size_t count);
+void sw_pack_interned(struct sw_packer *packer, enum sw_part part, const struct sw_interner *all);
 sw_u32 sw_packed_count(const struct sw_packer *packer, enum sw_part part);
 
 /* The rows that hold within a span. Unless there are none, the last says that nothing is known. */
@@ -42,9 +43,9 @@ SW_INLINE struct sw_row sw_slice_row(const struct sw_slice *slice, size_t index)
 
 /* Returns null, or what is wrong. */
 const char *sw_pack_rules(struct sw_packer *packer, const sw_rows *rows,
-			  const struct sw_pool *rules);
+			  const struct sw_interner *rules);
 void sw_pack_symbols(struct sw_packer *packer, const sw_named_ranges *symbols);
-void sw_pack_lines(struct sw_packer *packer, const sw_rows *rows, const struct sw_pool *files);
+void sw_pack_lines(struct sw_packer *packer, const sw_rows *rows, const struct sw_interner *files);
 
 /* Sets the result's bytes and size. Returns null, or what is wrong. */
 const char *sw_packer_finish(struct sw_packer *packer, struct sw_translation *result);

@@ -52,11 +52,10 @@ static void pack_line_group(struct sw_packer *packer, const struct sw_slice *sli
 	}
 }
 
-void sw_pack_lines(struct sw_packer *packer, const sw_rows *rows, const struct sw_pool *files)
+void sw_pack_lines(struct sw_packer *packer, const sw_rows *rows, const struct sw_interner *files)
 {
-	for (size_t i = 0; i < files->entries.count; i++) {
-		sw_u32 path = sw_pool_add_string(
-			&packer->strings, files->bytes.items + files->entries.items[i].offset);
+	for (size_t i = 0; i < files->count; i++) {
+		sw_u32 path = sw_string_offset(&packer->strings, files->items[i].bytes);
 
 		sw_pack(packer, SW_PART_FILES, &path, 1);
 	}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Packs the rules, and the rows and blocks that lead to them. */
+#include "translator/intern_rule.h"
 #include "translator/pack.h"
 
 #include <stdlib.h>
@@ -23,7 +24,8 @@ static int commonest_first(const void *left, const void *right)
 }
 
 /* Rules that differ only in their CFA share one list of locations. */
-static void pack_rule(struct sw_packer *packer, const struct sw_rule *rule, struct sw_pool *lists)
+static void pack_rule(struct sw_packer *packer, const struct sw_rule *rule,
+		      struct sw_interner *lists)
 {
 	struct sw_packed_rule packed = { .cfa = rule->cfa,
 					 .kind = rule->kind,
@@ -35,20 +37,20 @@ static void pack_rule(struct sw_packer *packer, const struct sw_rule *rule, stru
 		sw_u32 number;
 
 		memcpy(list + 1, rule->saves, rule->save_count * sizeof(*list));
-		number = sw_pool_add(lists, list, (1U + rule->save_count) * sizeof(*list));
-		packed.locations = (sw_u32)(lists->entries.items[number].offset / sizeof(*list));
+		number = sw_intern(lists, list, (1U + rule->save_count) * sizeof(*list));
+		packed.locations = (sw_u32)(lists->items[number].offset / sizeof(*list));
 	}
 	sw_pack(packer, SW_PART_RULES, &packed, 1);
 }
 
-/* Packs the rules that rows use, and returns the index in the table of each rule of the pool. */
+/* Packs the rules that rows use, and returns the index in the table of each interned rule. */
 static sw_u32 *pack_used_rules(struct sw_packer *packer, const sw_rows *rows,
-			       const struct sw_pool *rules)
+			       const struct sw_interner *rules)
 {
-	size_t count = rules->entries.count;
+	size_t count = rules->count;
 	struct use *uses = sw_calloc(count, sizeof(*uses));
 	sw_u32 *indexes = sw_calloc(count, sizeof(*indexes));
-	struct sw_pool lists = { 0 };
+	struct sw_interner lists = { 0 };
 	struct sw_rule rule;
 
 	for (sw_u32 i = 0; i < count; i++)
@@ -58,12 +60,11 @@ static sw_u32 *pack_used_rules(struct sw_packer *packer, const sw_rows *rows,
 	sw_qsort(uses, count, sizeof(*uses), commonest_first);
 	for (sw_u32 i = 0; i < count && uses[i].rows; i++) {
 		indexes[uses[i].rule] = i;
-		sw_pool_rule(rules, uses[i].rule, &rule);
+		sw_interned_rule(rules, uses[i].rule, &rule);
 		pack_rule(packer, &rule, &lists);
 	}
-	sw_pack(packer, SW_PART_LOCATIONS, lists.bytes.items,
-		lists.bytes.count / sizeof(struct sw_location));
-	sw_pool_deinit(&lists);
+	sw_pack_interned(packer, SW_PART_LOCATIONS, &lists);
+	sw_interner_deinit(&lists);
 	free(uses);
 	return indexes;
 }
@@ -118,7 +119,7 @@ static bool pack_span(struct sw_packer *packer, struct sw_span *span, const stru
 }
 
 const char *sw_pack_rules(struct sw_packer *packer, const sw_rows *rows,
-			  const struct sw_pool *rules)
+			  const struct sw_interner *rules)
 {
 	sw_u32 *indexes = pack_used_rules(packer, rows, rules);
 	bool fits = true;

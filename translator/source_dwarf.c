@@ -10,7 +10,7 @@
 
 struct reader {
 	struct sw_object *object;
-	struct sw_pool *rules;
+	struct sw_interner *rules;
 	struct sw_cfi_section section;
 	struct sw_runs runs;
 	struct sw_cfi_rows rows;
@@ -62,7 +62,7 @@ static size_t find_next_fde(const struct reader *reader, size_t damaged)
 	return offset;
 }
 
-static sw_rows read_section(struct sw_object *object, struct sw_pool *rules, const char *name,
+static sw_rows read_section(struct sw_object *object, struct sw_interner *rules, const char *name,
 			    struct sw_contents contents, struct sw_cfi_section section)
 {
 	const struct sw_elf_section *text = sw_elf_section(&object->file, ".text");
@@ -113,7 +113,7 @@ static struct sw_contents read_through_index(struct sw_object *object)
 	return contents;
 }
 
-sw_rows sw_read_eh_frame(struct sw_object *object, struct sw_pool *rules)
+sw_rows sw_read_eh_frame(struct sw_object *object, struct sw_interner *rules)
 {
 	const char *name = ".eh_frame";
 	bool has_section = sw_elf_section(&object->file, name);
@@ -123,7 +123,7 @@ sw_rows sw_read_eh_frame(struct sw_object *object, struct sw_pool *rules)
 			    (struct sw_cfi_section){ .size_is_exact = has_section });
 }
 
-sw_rows sw_read_debug_frame(struct sw_object *object, struct sw_pool *rules)
+sw_rows sw_read_debug_frame(struct sw_object *object, struct sw_interner *rules)
 {
 	const char *name = ".debug_frame";
 

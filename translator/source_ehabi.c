@@ -7,7 +7,7 @@
 
 struct reader {
 	struct sw_object *object;
-	struct sw_pool *rules;
+	struct sw_interner *rules;
 	struct sw_runs runs;
 	SW_VECTOR(struct sw_contents) tables; /* the sections or segments read so far */
 };
@@ -87,7 +87,7 @@ static void add_index(struct reader *reader, struct sw_contents index)
 	free(index.bytes);
 }
 
-sw_rows sw_read_exidx(struct sw_object *object, struct sw_pool *rules)
+sw_rows sw_read_exidx(struct sw_object *object, struct sw_interner *rules)
 {
 	const struct sw_elf_file *file = &object->file;
 	struct reader reader = { .object = object, .rules = rules };

@@ -17,7 +17,7 @@ static int by_start_then_rule(const void *left, const void *right)
 				    : SW_COMPARE(a->value, b->value);
 }
 
-static sw_rows read_entries(const struct sw_object *object, struct sw_pool *rules,
+static sw_rows read_entries(const struct sw_object *object, struct sw_interner *rules,
 			    enum sw_orc_layout layout, struct sw_contents addresses,
 			    const sw_u8 *entry)
 {
@@ -31,7 +31,7 @@ static sw_rows read_entries(const struct sw_object *object, struct sw_pool *rule
 					       (sw_addr)sw_cursor_signed(&cursor, ADDRESS_SIZE) };
 
 		sw_orc_rule(layout, entry, &rule);
-		row.value = sw_pool_add_rule(rules, &rule);
+		row.value = sw_intern_rule(rules, &rule);
 		if (sw_object_code_end(object, row.start))
 			*SW_PUSH(entries) = row;
 	}
@@ -45,7 +45,7 @@ static sw_rows read_entries(const struct sw_object *object, struct sw_pool *rule
 	return rows;
 }
 
-sw_rows sw_read_orc(struct sw_object *object, struct sw_pool *rules)
+sw_rows sw_read_orc(struct sw_object *object, struct sw_interner *rules)
 {
 	struct sw_contents header, addresses, entries;
 	enum sw_orc_layout layout;

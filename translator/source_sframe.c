@@ -9,7 +9,7 @@
 
 /* Returns null, or what is wrong; then none of the function's rows is kept. */
 static const char *add_function(struct sw_object *object, const struct sw_sframe *sframe,
-				sw_u32 index, struct sw_pool *rules, struct sw_runs *runs)
+				sw_u32 index, struct sw_interner *rules, struct sw_runs *runs)
 {
 	struct sw_sframe_function function;
 	struct sw_sframe_rows rows;
@@ -43,7 +43,7 @@ static struct sw_contents read_section(struct sw_object *object)
 
 /* Returns the size of the part at `offset`, or 0 if it cannot be used. */
 static size_t add_part(struct sw_object *object, struct sw_contents contents, size_t offset,
-		       struct sw_pool *rules, struct sw_runs *runs)
+		       struct sw_interner *rules, struct sw_runs *runs)
 {
 	struct sw_sframe sframe;
 	GElf_Phdr segment;
@@ -68,7 +68,7 @@ static size_t add_part(struct sw_object *object, struct sw_contents contents, si
 }
 
 /* A linker that does not know SFrame joins the assembler's sections as they are, with padding. */
-sw_rows sw_read_sframe(struct sw_object *object, struct sw_pool *rules)
+sw_rows sw_read_sframe(struct sw_object *object, struct sw_interner *rules)
 {
 	struct sw_contents contents = read_section(object);
 	struct sw_runs runs = { 0 };

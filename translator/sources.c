@@ -15,11 +15,11 @@ bool sw_describes_code(const struct sw_object *object, sw_addr start, sw_u64 siz
 	return code_end && !*fault;
 }
 
-bool sw_add_rule_row(struct sw_object *object, struct sw_runs *runs, struct sw_pool *rules,
+bool sw_add_rule_row(struct sw_object *object, struct sw_runs *runs, struct sw_interner *rules,
 		     sw_addr start, const struct sw_rule *rule)
 {
 	sw_runs_add_row(runs,
-			(struct sw_row){ .start = start, .value = sw_pool_add_rule(rules, rule) });
+			(struct sw_row){ .start = start, .value = sw_intern_rule(rules, rule) });
 	if (runs->rows.count > SW_MAX_ROWS)
 		object->refusal = SW_TOO_MANY_ROWS;
 	return !object->refusal;
@@ -29,7 +29,7 @@ static sw_u32 prefer_earlier(void *rules, sw_u32 earlier, sw_u32 later)
 {
 	struct sw_rule rule;
 
-	sw_pool_rule(rules, earlier, &rule);
+	sw_interned_rule(rules, earlier, &rule);
 	return rule.kind == SW_RULE_UNSUPPORTED ? later : earlier;
 }
 
@@ -43,8 +43,8 @@ static sw_u32 prefer_orc_if_different(void *rules, sw_u32 dwarf_number, sw_u32 o
 {
 	struct sw_rule dwarf, orc;
 
-	sw_pool_rule(rules, dwarf_number, &dwarf);
-	sw_pool_rule(rules, orc_number, &orc);
+	sw_interned_rule(rules, dwarf_number, &dwarf);
+	sw_interned_rule(rules, orc_number, &orc);
 	if (dwarf.kind == orc.kind && dwarf.flags == (orc.flags & ~SW_RULE_FP_ONLY) &&
 	    !memcmp(&dwarf.cfa, &orc.cfa, sizeof(orc.cfa)) &&
 	    same_location(&dwarf.return_address, &orc.return_address) &&
@@ -54,7 +54,7 @@ static sw_u32 prefer_orc_if_different(void *rules, sw_u32 dwarf_number, sw_u32 o
 }
 
 static const struct source {
-	sw_rows (*read)(struct sw_object *object, struct sw_pool *rules);
+	sw_rows (*read)(struct sw_object *object, struct sw_interner *rules);
 	/* Where both this source and an earlier one have a rule. */
 	sw_u32 (*choose)(void *rules, sw_u32 earlier, sw_u32 later);
 	bool is_dwarf;
@@ -66,13 +66,13 @@ static const struct source {
 	{ sw_read_orc, prefer_orc_if_different, false },
 };
 
-sw_rows sw_read_rules(struct sw_object *object, struct sw_pool *rules)
+sw_rows sw_read_rules(struct sw_object *object, struct sw_interner *rules)
 {
 	struct sw_rule none;
 	sw_rows rows = { 0 };
 
 	sw_rule_init(&none, SW_RULE_NONE);
-	sw_pool_add_rule(rules, &none);
+	sw_intern_rule(rules, &none);
 	for (const struct source *source = sources; source < sources + SW_COUNT(sources); source++)
 		if (!object->refusal && (source->is_dwarf || !object->options->dwarf_only))
 			rows = sw_rows_merge(rows, source->read(object, rules), source->choose,

@@ -177,22 +177,22 @@ static bool is_hidden_by(const struct sw_object *object, const struct candidate 
 	return inner->is_label ? inner->start < outer->end : inner->end <= outer->end;
 }
 
-static sw_u32 add_name(struct sw_pool *strings, const struct candidate *candidate)
+static sw_u32 add_name(struct sw_interner *strings, const struct candidate *candidate)
 {
 	size_t length = length_without_version(candidate->name);
 	char *name;
 	sw_u32 offset;
 
 	if (!candidate->name[length] && !candidate->is_plt_entry)
-		return sw_pool_add_string(strings, candidate->name);
+		return sw_string_offset(strings, candidate->name);
 	name = sw_asprintf("%.*s%s", (int)length, candidate->name,
 			   candidate->is_plt_entry ? "@plt" : "");
-	offset = sw_pool_add_string(strings, name);
+	offset = sw_string_offset(strings, name);
 	free(name);
 	return offset;
 }
 
-sw_named_ranges sw_read_symbols(struct sw_object *object, struct sw_pool *strings)
+sw_named_ranges sw_read_symbols(struct sw_object *object, struct sw_interner *strings)
 {
 	struct gathering gathering = { .object = object };
 	const struct candidate *all;

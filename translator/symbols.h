@@ -3,19 +3,19 @@
 #ifndef SW_TRANSLATOR_SYMBOLS_H
 #define SW_TRANSLATOR_SYMBOLS_H
 
+#include "translator/intern.h"
 #include "translator/object.h"
-#include "translator/pool.h"
 
 struct sw_named_range {
 	sw_addr start;
 	sw_u64 size;
-	sw_u32 name; /* an offset in the pool of strings */
+	sw_u32 name; /* an offset among the strings */
 };
 
 typedef SW_VECTOR(struct sw_named_range) sw_named_ranges;
 
 /* Sorted, not empty and not overlapping. */
-sw_named_ranges sw_read_symbols(struct sw_object *object, struct sw_pool *strings);
+sw_named_ranges sw_read_symbols(struct sw_object *object, struct sw_interner *strings);
 
 /* Calls `found` for each entry of the PLT, with the name of the function that it leads to. */
 void sw_find_plt_entries(const struct sw_elf_file *file,
@@ -23,6 +23,6 @@ void sw_find_plt_entries(const struct sw_elf_file *file,
 			 void *context);
 
 /* Sets the anchor of each span that can have one. `spans` parallels the object's. */
-void sw_find_anchors(struct sw_object *object, struct sw_pool *strings, struct sw_span *spans);
+void sw_find_anchors(struct sw_object *object, struct sw_interner *strings, struct sw_span *spans);
 
 #endif

@@ -13,13 +13,13 @@
 
 static const char *add_rules(struct sw_object *object, struct sw_packer *packer)
 {
-	struct sw_pool rules = { 0 };
+	struct sw_interner rules = { 0 };
 	sw_rows rows = sw_read_rules(object, &rules);
 	const char *fault =
 		object->refusal ? object->refusal : sw_pack_rules(packer, &rows, &rules);
 
 	free(rows.items);
-	sw_pool_deinit(&rules);
+	sw_interner_deinit(&rules);
 	return fault;
 }
 
@@ -33,12 +33,12 @@ static void add_symbols(struct sw_object *object, struct sw_packer *packer)
 
 static void add_lines(struct sw_object *object, struct sw_packer *packer)
 {
-	struct sw_pool files = { 0 };
+	struct sw_interner files = { 0 };
 	sw_rows rows = sw_read_lines(object, &files);
 
 	sw_pack_lines(packer, &rows, &files);
 	free(rows.items);
-	sw_pool_deinit(&files);
+	sw_interner_deinit(&files);
 }
 
 static bool fail(struct sw_translation *result, const char *name, const char *fault)

@@ -3,10 +3,10 @@
 
 #include "cli/calls/ctf_graph.h"
 #include "cli/command.h"
-#include "cli/report/intern.h"
 #include "cli/report/text.h"
 #include "lib/calls/format.h"
 #include "runtime/unwind/base.h"
+#include "translator/intern.h"
 #include "translator/memory.h"
 
 #include <babeltrace2/babeltrace.h>

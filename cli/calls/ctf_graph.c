@@ -3,8 +3,8 @@
 
 #include "cli/calls/ctf_files.h"
 #include "cli/command.h"
-#include "cli/report/intern.h"
 #include "cli/report/text.h"
+#include "translator/intern.h"
 #include "translator/memory.h"
 
 #include <stdlib.h>

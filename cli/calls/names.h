@@ -4,8 +4,8 @@
 #define SW_CALLS_NAMES_H
 
 #include "cli/calls/ctf.h"
-#include "cli/report/intern.h"
 #include "cli/report/symbolizer.h"
+#include "translator/intern.h"
 #include "translator/memory.h"
 
 struct sw_code_file {

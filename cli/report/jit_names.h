@@ -3,8 +3,8 @@
 #ifndef SW_REPORT_JIT_NAMES_H
 #define SW_REPORT_JIT_NAMES_H
 
-#include "cli/report/intern.h"
 #include "cli/report/range_index.h"
+#include "translator/intern.h"
 
 struct sw_jit_names {
 	struct sw_range_index index;

@@ -4,7 +4,6 @@ stapwind_SOURCES += \
 	cli/report/demangle.c cli/report/demangle.h \
 	cli/report/flame_graph.c \
 	cli/report/folded.c \
-	cli/report/intern.c cli/report/intern.h \
 	cli/report/jit_names.c cli/report/jit_names.h \
 	cli/report/locate.c cli/report/locate.h \
 	cli/report/locate_kernel.c \

@@ -3,8 +3,8 @@
 #ifndef SW_REPORT_PROFILE_H
 #define SW_REPORT_PROFILE_H
 
-#include "cli/report/intern.h"
 #include "cli/report/symbolizer.h"
+#include "translator/intern.h"
 #include "translator/memory.h"
 
 /* What follows the name of a guessed frame, in every format. */

@@ -2,8 +2,8 @@
 #include "cli/report/symbolizer.h"
 
 #include "cli/report/demangle.h"
-#include "cli/report/intern.h"
 #include "cli/report/source_index.h"
+#include "translator/intern.h"
 #include "translator/memory.h"
 
 #include <inttypes.h>

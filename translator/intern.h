@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Gives each distinct run of bytes a number, densely from 0 in the order of first sight. */
-#ifndef SW_REPORT_INTERN_H
-#define SW_REPORT_INTERN_H
+#ifndef SW_TRANSLATOR_INTERN_H
+#define SW_TRANSLATOR_INTERN_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,7 +10,8 @@
 /* All zeroes is empty. */
 struct sw_interner {
 	struct sw_interned {
-		void *bytes; /* a copy that never moves, with a NUL after it */
+		void *bytes;   /* a copy that never moves, with a NUL after it */
+		size_t offset; /* the sum of the sizes before it */
 		uint32_t size;
 		uint32_t hash;
 	} * items;
@@ -27,6 +28,9 @@ bool sw_interner_find(const struct sw_interner *interner, const void *bytes, siz
 		      uint32_t *number);
 
 uint32_t sw_intern_text(struct sw_interner *interner, const char *text);
+
+/* Interns the text with its NUL, and gives its place once all items are laid end to end. */
+uint32_t sw_string_offset(struct sw_interner *interner, const char *text);
 
 static inline const void *sw_interned(const struct sw_interner *interner, uint32_t number)
 {

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "cli/report/intern.h"
+#include "translator/intern.h"
 
-#include "runtime/unwind/table.h"
 #include "translator/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define FIRST_SLOT_COUNT 64
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 void sw_interner_deinit(struct sw_interner *interner)
 {
@@ -17,16 +17,35 @@ void sw_interner_deinit(struct sw_interner *interner)
 	free(interner->slots);
 }
 
-static uint32_t hash_of(const void *bytes, size_t size)
+/* No multiplication waits for the one before. */
+static uint64_t mix(uint64_t hash, const unsigned char *bytes)
 {
-	uint64_t hash = sw_content_hash(SW_CONTENT_HASH_SEED, bytes, size);
+	uint64_t word;
 
-	return (uint32_t)(hash ^ hash >> 32);
+	memcpy(&word, bytes, sizeof(word));
+	return (hash << 23 | hash >> 41) + word * GOLDEN_RATIO;
+}
+
+static inline uint32_t hash_of(const unsigned char *bytes, size_t size)
+{
+	uint64_t hash = 0;
+
+	if (size < sizeof(hash)) {
+		while (size--)
+			hash = hash << 8 | bytes[size];
+	} else {
+		const unsigned char *last = bytes + size - sizeof(hash);
+
+		for (; bytes < last; bytes += sizeof(hash))
+			hash = mix(hash, bytes);
+		hash = mix(hash, last);
+	}
+	return (uint32_t)((hash ^ hash >> 32) * GOLDEN_RATIO >> 32);
 }
 
 /* The slot that holds these bytes, or the empty one where they belong. */
-static uint32_t *slot_for(const struct sw_interner *interner, const void *bytes, size_t size,
-			  uint32_t hash)
+static inline uint32_t *slot_for(const struct sw_interner *interner, const void *bytes, size_t size,
+				 uint32_t hash)
 {
 	for (size_t i = hash;; i++) {
 		uint32_t *slot = &interner->slots[i & (interner->slot_count - 1)];
@@ -58,9 +77,13 @@ uint32_t sw_intern(struct sw_interner *interner, const void *bytes, size_t size)
 		double_slots(interner);
 	slot = slot_for(interner, bytes, size, hash);
 	if (!*slot) {
-		*SW_PUSH(*interner) =
-			(struct sw_interned){ memcpy(sw_calloc(size + 1, 1), bytes, size),
-					      (uint32_t)size, hash };
+		const struct sw_interned *last =
+			interner->count ? &interner->items[interner->count - 1] : NULL;
+		struct sw_interned item = { memcpy(sw_calloc(size + 1, 1), bytes, size),
+					    last ? last->offset + last->size : 0, (uint32_t)size,
+					    hash };
+
+		*SW_PUSH(*interner) = item;
 		*slot = (uint32_t)interner->count;
 	}
 	return *slot - 1;
@@ -79,4 +102,11 @@ bool sw_interner_find(const struct sw_interner *interner, const void *bytes, siz
 uint32_t sw_intern_text(struct sw_interner *interner, const char *text)
 {
 	return sw_intern(interner, text, strlen(text));
+}
+
+uint32_t sw_string_offset(struct sw_interner *interner, const char *text)
+{
+	uint32_t number = sw_intern(interner, text, strlen(text) + 1);
+
+	return (uint32_t)interner->items[number].offset;
 }
