@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Decodes one call frame instruction. */
+#include "../runtime/unwind/cpu_aarch64.h"
 #include "cfi_private.h"
-
-#define SW_CFI_EM_AARCH64 183
 
 enum sw_cfi_operand {
 	SW_OPERAND_NONE,
@@ -104,7 +103,8 @@ SW_API struct sw_cfi_instruction sw_cfi_decode(const struct sw_cfi_section *sect
 		instruction.value *= cie->code_alignment;
 	/* On other CPUs the opcode that toggles signing means something else. */
 	if (!form.known || program->failed || column >> 32 ||
-	    (form.action == SW_CFI_TOGGLE_SIGNED && section->cpu->elf_machine != SW_CFI_EM_AARCH64))
+	    (form.action == SW_CFI_TOGGLE_SIGNED &&
+	     section->cpu->elf_machine != SW_MACHINE_AARCH64))
 		instruction.action = SW_CFI_DAMAGED;
 	return instruction;
 }

@@ -12,7 +12,7 @@
 struct spelling {
 	char text[LONGEST_ESCAPE + 1];
 	unsigned char length;
-};
+} __attribute__((aligned(8))); /* an index then needs no multiplication */
 
 /* A digit that follows would be read as part of a short escape. '?' could start a trigraph. */
 static struct spelling spell(unsigned byte, bool before_digit)
@@ -26,30 +26,40 @@ static struct spelling spell(unsigned byte, bool before_digit)
 	return spelling;
 }
 
+static char *append(char *end, const struct spelling *spelling)
+{
+	memcpy(end, spelling->text, LONGEST_ESCAPE);
+	return end + spelling->length;
+}
+
 void sw_emit_literal(FILE *out, const void *bytes, size_t size)
 {
 	struct spelling spellings[2][256];
+	const struct spelling *before[256]; /* the spellings to use in front of each byte */
 	const unsigned char *in = bytes;
-	char buffer[BUFFER_SIZE + LONGEST_ESCAPE + sizeof(LINE_BREAK)] = "\"";
-	size_t used = 1;
+	char buffer[BUFFER_SIZE + (size_t)LINE_BYTES * LONGEST_ESCAPE + sizeof(LINE_BREAK)],
+		*end = buffer;
 
-	for (unsigned i = 0; i < 2 * 256; i++)
-		spellings[i / 256][i % 256] = spell(i % 256, i / 256);
-	for (size_t i = 0; i < size; i++) {
-		unsigned next = in[i + 1 < size ? i + 1 : i];
-		const struct spelling *spelling = &spellings[next - '0' < 10][in[i]];
+	for (unsigned byte = 0; byte < 256; byte++) {
+		spellings[false][byte] = spell(byte, false);
+		spellings[true][byte] = spell(byte, true);
+		before[byte] = spellings[byte - '0' < 10];
+	}
+	*end++ = '"';
+	for (size_t line = 0; line < size; line += LINE_BYTES) {
+		bool is_last = size - line <= LINE_BYTES;
+		size_t stop = is_last ? size - 1 : line + LINE_BYTES;
 
-		if (i && i % LINE_BYTES == 0)
-			used = (size_t)(stpcpy(buffer + used, LINE_BREAK) - buffer);
-		memcpy(buffer + used, spelling->text, LONGEST_ESCAPE);
-		used += spelling->length;
-		if (used >= BUFFER_SIZE) {
-			fwrite(buffer, 1, used, out);
-			used = 0;
+		for (size_t i = line; i < stop; i++)
+			end = append(end, &before[in[i + 1]][in[i]]);
+		end = is_last ? append(end, &spellings[false][in[stop]]) : stpcpy(end, LINE_BREAK);
+		if (end - buffer >= BUFFER_SIZE) {
+			fwrite(buffer, 1, (size_t)(end - buffer), out);
+			end = buffer;
 		}
 	}
-	buffer[used++] = '"';
-	fwrite(buffer, 1, used, out);
+	*end++ = '"';
+	fwrite(buffer, 1, (size_t)(end - buffer), out);
 }
 
 void sw_emit_table(FILE *out, const char *name, const void *bytes, size_t size)
