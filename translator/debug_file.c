@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Finds an object's separate debug file, in the places where elfutils looks. libdwfl's own search
- * is not used: it runs only as part of loading all the DWARF, which can take seconds.
+ * Looks in the places where elfutils looks. libdwfl's own search is not used: it runs only as part
+ * of loading all the DWARF, which can take seconds.
  */
-#include "translator/object.h"
+#include "translator/debug_file.h"
+#include "translator/memory.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -14,18 +15,52 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define DEFAULT_PATH ":.debug:/usr/lib/debug"
+#define DEFAULT_FOLDERS ":.debug:" SW_DEBUG_FOLDER
 
 struct search {
-	struct sw_object *object;
+	const struct sw_debug_request *request;
+	struct sw_elf_file *debug;
+	char *found;
 	struct stat self;
-	const sw_u8 *id;
-	ssize_t id_size;
+	char *build_id;
 	const char *link;
 	GElf_Word checksum;
 	char *folder; /* the object's */
 	const char *base_name;
+	bool is_quiet;
 };
+
+char *sw_hex(const void *bytes, size_t size)
+{
+	char *text = sw_calloc(2 * size + 1, 1);
+
+	for (size_t i = 0; i < size; i++)
+		sprintf(text + 2 * i, "%02x", ((const unsigned char *)bytes)[i]);
+	return text;
+}
+
+char *sw_build_id_of(Elf *elf)
+{
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	return size > 0 ? sw_hex(bytes, (size_t)size) : NULL;
+}
+
+char *sw_build_id_path(const char *folder, const char *build_id, bool debug)
+{
+	return sw_asprintf("%s/.build-id/%.2s/%s%s", folder, build_id, build_id + 2,
+			   debug ? ".debug" : "");
+}
+
+/* A relative entry would count from the object's folder, and not from ours. */
+char *sw_debug_folders(const char *sysroot)
+{
+	if (!sysroot)
+		return sw_asprintf(DEFAULT_FOLDERS);
+	return sw_asprintf(":.debug:%s%s" SW_DEBUG_FOLDER ":" SW_DEBUG_FOLDER,
+			   *sysroot && *sysroot != '/' ? "/proc/self/cwd/" : "", sysroot);
+}
 
 static bool has_checksum(int fd, GElf_Word expected)
 {
@@ -40,12 +75,15 @@ static bool has_checksum(int fd, GElf_Word expected)
 
 static bool is_same_build(const struct search *search, const struct sw_elf_file *debug)
 {
-	const void *id;
+	char *build_id;
+	bool is_same;
 
-	if (search->id_size <= 0)
+	if (!search->build_id)
 		return has_checksum(debug->fd, search->checksum);
-	return dwelf_elf_gnu_build_id(debug->elf, &id) == search->id_size &&
-	       !memcmp(id, search->id, (size_t)search->id_size);
+	build_id = sw_build_id_of(debug->elf);
+	is_same = build_id && !strcmp(build_id, search->build_id);
+	free(build_id);
+	return is_same;
 }
 
 static const struct sw_elf_section *next_allocated(const struct sw_elf_file *file, size_t *next,
@@ -86,42 +124,39 @@ static const char *match_sections(const struct sw_elf_file *file, struct sw_elf_
 	return NULL;
 }
 
-/* Frees the path. A file that was only guessed at may be anything, and is passed over quietly. */
-static bool try_path(const struct search *search, char *path, bool is_guess)
+/* Takes the path over. A file that was only guessed at may be anything, so nobody is told of it. */
+static bool try_path(struct search *search, char *path, bool is_guess)
 {
-	struct sw_object *object = search->object;
+	const struct sw_debug_request *request = search->request;
 	struct stat status;
 	bool is_other =
 		!stat(path, &status) && S_ISREG(status.st_mode) &&
 		(status.st_dev != search->self.st_dev || status.st_ino != search->self.st_ino);
 	int fd = is_other ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
-	const char *fault = fd < 0 ? NULL : sw_elf_open(&object->debug_file, fd);
+	const char *fault = fd < 0 ? NULL : sw_elf_open(search->debug, fd);
 
-	if (object->debug_file.elf)
-		fault = is_same_build(search, &object->debug_file)
-				? match_sections(&object->file, &object->debug_file)
+	if (search->debug->elf)
+		fault = is_same_build(search, search->debug)
+				? match_sections(request->file, search->debug)
 				: "it is from another build";
-	if (fault && !is_guess)
-		sw_object_warn(object, "the debug file %s is skipped: %s", path, fault);
+	if (fault && request->skipped && !is_guess && !search->is_quiet)
+		request->skipped(request->context, path, fault);
 	if (fault)
-		sw_elf_close(&object->debug_file);
-	free(path);
-	return object->debug_file.elf;
+		sw_elf_close(search->debug);
+	if (search->debug->elf)
+		search->found = path;
+	else
+		free(path);
+	return search->found;
 }
 
-static bool try_build_id(const struct search *search, const char *root)
+static bool try_build_id(struct search *search, const char *entry)
 {
-	char hex[2 * SW_MAX_ID_SIZE + 1];
-
-	if (*root != '/' || search->id_size < 2 || search->id_size > SW_MAX_ID_SIZE)
-		return false;
-	for (ssize_t i = 0; i < search->id_size; i++)
-		snprintf(hex + 2 * i, 3, "%02x", search->id[i]);
-	return try_path(search, sw_asprintf("%s/.build-id/%.2s/%s.debug", root, hex, hex + 2),
-			false);
+	return *entry == '/' &&
+	       try_path(search, sw_build_id_path(entry, search->build_id, true), false);
 }
 
-static bool try_folder(const struct search *search, const char *top, const char *below)
+static bool try_folder(struct search *search, const char *top, const char *below)
 {
 	const char *name = search->base_name, *slash = *below && *below != '/' ? "/" : "";
 
@@ -134,7 +169,7 @@ static bool try_folder(const struct search *search, const char *top, const char 
 }
 
 /* A relative entry counts from the object's folder; an absolute one mirrors any tail of it. */
-static bool try_name(const struct search *search, const char *entry)
+static bool try_name(struct search *search, const char *entry)
 {
 	if (*entry != '/')
 		return try_folder(search, search->folder, entry);
@@ -144,47 +179,61 @@ static bool try_name(const struct search *search, const char *entry)
 	return try_folder(search, entry, ".");
 }
 
-static bool try_each_entry(const struct search *search,
-			   bool (*try)(const struct search *search, const char *entry))
+static void try_each_entry(struct search *search,
+			   bool (*try)(struct search *search, const char *entry))
 {
-	const char *given = search->object->options->debug_path;
-	char *path = sw_asprintf("%s", given ? given : DEFAULT_PATH), *rest = path, *entry;
-	bool found = false;
+	const char *given = search->request->folders;
+	char *path = sw_asprintf("%s", given ? given : DEFAULT_FOLDERS), *rest = path, *entry;
 
 	/* In elfutils a sign turns the checksum on or off. Here it is always on. */
-	while (!found && (entry = strsep(&rest, ":")))
-		found = try(search, entry + strspn(entry, "+-"));
+	while (!search->found && (entry = strsep(&rest, ":")))
+		try(search, entry + strspn(entry, "+-"));
 	free(path);
-	return found;
 }
 
-void sw_object_find_debug_file(struct sw_object *object)
+static void try_names_from(struct search *search, const char *path)
 {
-	const struct sw_elf_file *file = &object->file;
-	struct search search = { .object = object };
-	const void *id = NULL;
-	char *slash;
+	const char *slash = strrchr(path, '/');
 
+	if (!slash)
+		return;
+	search->folder = sw_asprintf("%.*s", (int)(slash - path), path);
+	search->base_name = slash + 1;
+	try_each_entry(search, try_name);
+	free(search->folder);
+}
+
+/* The path as given may lead elsewhere, as /proc/PID/root does, or to the same files again. */
+static void try_names(struct search *search)
+{
+	const char *given = search->request->path;
+	char *real = realpath(given, NULL);
+
+	if (real)
+		try_names_from(search, real);
+	search->is_quiet = real;
+	if (!real || strcmp(real, given) != 0)
+		try_names_from(search, given);
+	free(real);
+}
+
+char *sw_find_debug_file(const struct sw_debug_request *request, struct sw_elf_file *debug)
+{
+	const struct sw_elf_file *file = request->file;
+	struct search search = { .request = request, .debug = debug };
+
+	*debug = (struct sw_elf_file){ 0 };
 	if (sw_elf_section(file, ".debug_line") && sw_elf_section_of_type(file, SHT_SYMTAB))
-		return;
-	search.id_size = dwelf_elf_gnu_build_id(file->elf, &id);
-	search.id = id;
+		return NULL;
+	search.build_id = sw_build_id_of(file->elf);
 	search.link = dwelf_elf_gnu_debuglink(file->elf, &search.checksum);
-	/* With neither, nothing could show that a file belongs to the object. */
-	if (search.id_size <= 0 && !search.link)
-		return;
-	if (stat(object->name, &search.self) != 0)
+	if (stat(request->path, &search.self) != 0)
 		search.self.st_ino = 0;
-	if (try_each_entry(&search, try_build_id))
-		return;
-	search.folder = realpath(object->name, NULL);
-	if (!search.folder)
-		search.folder = sw_asprintf("%s", object->name);
-	slash = strrchr(search.folder, '/');
-	if (slash) {
-		*slash = '\0';
-		search.base_name = slash + 1;
-		try_each_entry(&search, try_name);
-	}
-	free(search.folder);
+	if (search.build_id)
+		try_each_entry(&search, try_build_id);
+	/* With neither, nothing could show that a file belongs to the object. */
+	if (!search.found && (search.build_id || search.link))
+		try_names(&search);
+	free(search.build_id);
+	return search.found;
 }

@@ -2,7 +2,7 @@
 translator_sources += \
 	translator/anchors.c \
 	translator/bounds.h \
-	translator/debug_file.c \
+	translator/debug_file.c translator/debug_file.h \
 	translator/decompress.c translator/decompress.h \
 	translator/elf_file.c translator/elf_file.h \
 	translator/elf_symbols.c \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/object.h"
 #include "translator/bounds.h"
+#include "translator/debug_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -182,6 +183,19 @@ static enum sw_object_kind kind_of(const struct sw_elf_file *file)
 	return SW_OBJECT_USER;
 }
 
+static void warn_of_skipped(void *object, const char *path, const char *fault)
+{
+	sw_object_warn(object, "the debug file %s is skipped: %s", path, fault);
+}
+
+static void find_debug_file(struct sw_object *object)
+{
+	struct sw_debug_request request = { &object->file, object->name,
+					    object->options->debug_path, warn_of_skipped, object };
+
+	free(sw_find_debug_file(&request, &object->debug_file));
+}
+
 const char *sw_object_open(struct sw_object *object, const char *name, int fd,
 			   const struct sw_translate_options *options)
 {
@@ -202,7 +216,7 @@ const char *sw_object_open(struct sw_object *object, const char *name, int fd,
 	}
 	find_code(object);
 	if (options->find_debug_file)
-		sw_object_find_debug_file(object);
+		find_debug_file(object);
 	return NULL;
 }
 

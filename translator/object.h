@@ -67,7 +67,4 @@ sw_addr sw_object_code_end(const struct sw_object *object, sw_addr address);
 /* Shows both files to libdwfl, at the addresses they were linked for. The caller ends *session. */
 Dwfl_Module *sw_object_report(struct sw_object *object, Dwfl **session);
 
-/* Looks for the separate debug file as elfutils does. */
-void sw_object_find_debug_file(struct sw_object *object);
-
 #endif

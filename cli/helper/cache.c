@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/helper/cache.h"
+#include "translator/debug_file.h"
 #include "translator/output.h"
 
 #include <dirent.h>
@@ -64,15 +65,15 @@ static long changed_at(const char *path)
 static char *entry_path(int cache, const struct sw_table_request *request)
 {
 	const sw_u64 *stamp = request->stamp;
-	char id[2 * SW_MAX_ID_SIZE + 1] = "", *debug_file, *path;
+	size_t id_size = request->id_size < SW_MAX_ID_SIZE ? request->id_size : SW_MAX_ID_SIZE;
+	char *id = id_size ? sw_hex(request->id, id_size) : sw_asprintf("none");
+	char *debug_file = sw_build_id_path(SW_DEBUG_FOLDER, id, true);
+	char *path =
+		sw_asprintf("/proc/self/fd/%d/%.40s-%llx-%llx-%llx-%llx-%llx.%llx-%x-%lx-%lx",
+			    cache, id, stamp[0], stamp[1], stamp[2], stamp[3], stamp[4], stamp[5],
+			    request->flags, changed_at(debug_file), changed_at("/proc/self/exe"));
 
-	for (size_t i = 0; i < request->id_size && i < SW_MAX_ID_SIZE; i++)
-		snprintf(id + 2 * i, 3, "%02x", request->id[i]);
-	debug_file = sw_asprintf("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
-	path = sw_asprintf("/proc/self/fd/%d/%.40s-%llx-%llx-%llx-%llx-%llx.%llx-%x-%lx-%lx", cache,
-			   *id ? id : "none", stamp[0], stamp[1], stamp[2], stamp[3], stamp[4],
-			   stamp[5], request->flags, changed_at(debug_file),
-			   changed_at("/proc/self/exe"));
+	free(id);
 	free(debug_file);
 	return path;
 }

@@ -5,6 +5,7 @@
 #include "cli/pass/stap_process.h"
 #include "cli/tables_options.h"
 #include "runtime/unwind/table.h"
+#include "translator/debug_file.h"
 #include "translator/emit.h"
 
 #include <link.h>
@@ -104,15 +105,12 @@ static void write_list(const struct embedding *embedding)
 	fputs("\t{ 0 }\n};\n", out);
 }
 
-/* From malloc; null for the default. */
+/* From malloc. */
 static char *debug_path(const struct sw_stap_process *stap)
 {
 	const char *given = getenv("SYSTEMTAP_DEBUGINFO_PATH");
 
-	if (given)
-		return sw_asprintf("%s", given);
-	return stap->sysroot ? sw_asprintf(":.debug:%s/usr/lib/debug:/usr/lib/debug", stap->sysroot)
-			     : NULL;
+	return given ? sw_asprintf("%s", given) : sw_debug_folders(stap->sysroot);
 }
 
 size_t sw_embed_tables(FILE *out, const struct sw_stap_objects *objects, const bool needs[SW_NEEDS],

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 stapwind_SOURCES += \
 	cli/report/call_tree.c cli/report/call_tree.h \
+	cli/report/debug_search.c cli/report/debug_search.h \
 	cli/report/demangle.c cli/report/demangle.h \
 	cli/report/flame_graph.c \
 	cli/report/folded.c \

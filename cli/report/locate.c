@@ -5,23 +5,14 @@
 #include "translator/memory.h"
 
 #include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static char *hex_of(const void *bytes, size_t size)
-{
-	char *text = sw_calloc(2 * size + 1, 1);
-
-	for (size_t i = 0; i < size; i++)
-		sprintf(text + 2 * i, "%02x", ((const unsigned char *)bytes)[i]);
-	return text;
-}
 
 int sw_open_regular_file(const char *path)
 {
@@ -54,14 +45,6 @@ Elf *sw_map_elf(const char *path)
 	close(fd);
 	errno = 0;
 	return elf;
-}
-
-char *sw_build_id_of(Elf *elf)
-{
-	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	return size > 0 ? hex_of(bytes, (size_t)size) : NULL;
 }
 
 char *sw_path_without_deleted(const char *path)
@@ -123,8 +106,7 @@ char *sw_if_right_file(char *path, const char *build_id)
 	return NULL;
 }
 
-/* Passes on a descriptor if its file has the build-id. libdw takes a server's word for it. */
-static int vetted(int fd, const char *build_id)
+int sw_if_right_descriptor(int fd, const char *build_id)
 {
 	char *problem = fd < 0 ? NULL : descriptor_problem(fd, build_id);
 
@@ -162,14 +144,15 @@ static int ask_server(Dwfl *session, const char *build_id, bool debug)
 		fd = dwfl_build_id_find_elf(module, NULL, "", 0, &name, &elf);
 	elf_end(elf);
 	free(name);
-	return vetted(fd, build_id);
+	/* libdw takes the server's word for it. */
+	return sw_if_right_descriptor(fd, build_id);
 }
 
 /*
  * libdw gets no folders to search: called outside its own loader, a find there leaves a module
  * whose end closes descriptor 0.
  */
-static char *fetch_from_server(const char *build_id, bool debug)
+char *sw_fetch_from_server(const char *build_id, bool debug)
 {
 	char *no_folders = "", *link, *path;
 	const Dwfl_Callbacks callbacks = { .debuginfo_path = &no_folders };
@@ -188,9 +171,11 @@ static char *fetch_from_server(const char *build_id, bool debug)
 
 static char *find_in_debug_folder(const char *root, const char *build_id, bool debug)
 {
-	return sw_if_right_file(sw_asprintf("%s/usr/lib/debug/.build-id/%.2s/%s%s", root, build_id,
-					    build_id + 2, debug ? ".debug" : ""),
-				build_id);
+	char *folder = sw_asprintf("%s" SW_DEBUG_FOLDER, root);
+	char *path = sw_build_id_path(folder, build_id, debug);
+
+	free(folder);
+	return sw_if_right_file(path, build_id);
 }
 
 char *sw_locate_by_build_id(const char *build_id, const char *sysroot, bool debug)
@@ -202,7 +187,7 @@ char *sw_locate_by_build_id(const char *build_id, const char *sysroot, bool debu
 	path = sysroot ? find_in_debug_folder(sysroot, build_id, debug) : NULL;
 	if (!path)
 		path = find_in_debug_folder("", build_id, debug);
-	return path ? path : fetch_from_server(build_id, debug);
+	return path ? path : sw_fetch_from_server(build_id, debug);
 }
 
 char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem)
@@ -231,60 +216,4 @@ char *sw_path_for_bytes(const void *bytes, size_t size)
 		return path_of_descriptor(fd);
 	close(fd);
 	return NULL;
-}
-
-/* libdw asks for a module's debug file, and later for the one that dwz made it share. */
-static char *wanted_debug_id(Dwfl_Module *module, bool shared)
-{
-	const unsigned char *bytes = NULL;
-	const char *name;
-	GElf_Addr ignored;
-	ssize_t size;
-
-	if (shared)
-		size = dwelf_dwarf_gnu_debugaltlink(dwfl_module_getdwarf(module, &ignored), &name,
-						    (const void **)&bytes);
-	else
-		size = dwfl_module_build_id(module, &bytes, &ignored);
-	return size > 0 ? hex_of(bytes, (size_t)size) : NULL;
-}
-
-static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-			   const char *path, const char *link, GElf_Word checksum, char **found)
-{
-	bool shared = link && !checksum;
-	char *build_id = wanted_debug_id(module, shared);
-	int fd = -1;
-
-	/* With neither a build-id nor a checksum, nothing could show that a file belongs. */
-	if (build_id || checksum)
-		fd = vetted(dwfl_standard_find_debuginfo(module, data, name, base, path, link,
-							 checksum, found),
-			    build_id);
-	if (fd < 0) {
-		free(*found);
-		*found = shared ? sw_locate_by_build_id(build_id, NULL, true) : NULL;
-		fd = *found ? sw_open_regular_file(*found) : -1;
-	}
-	free(build_id);
-	return fd;
-}
-
-char *sw_debug_folders(const char *sysroot)
-{
-	return sw_asprintf(":.debug:%s%s/usr/lib/debug", sysroot ? sysroot : "",
-			   sysroot ? "/usr/lib/debug:" : "");
-}
-
-void sw_debug_search_init(struct sw_debug_search *search, const char *sysroot)
-{
-	search->folders = sw_debug_folders(sysroot);
-	search->callbacks = (Dwfl_Callbacks){ .find_debuginfo = find_debug_file,
-					      .section_address = dwfl_offline_section_address,
-					      .debuginfo_path = &search->folders };
-}
-
-void sw_debug_search_deinit(struct sw_debug_search *search)
-{
-	free(search->folders);
 }

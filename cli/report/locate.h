@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds the file of an object, and its debug file. One of another build-id is never the answer. */
+/* Finds the file of an object. One of another build-id is never the answer. */
 #ifndef SW_REPORT_LOCATE_H
 #define SW_REPORT_LOCATE_H
 
-#include <elfutils/libdwfl.h>
-#include <stdbool.h>
+#include "translator/debug_file.h"
+
 #include <stddef.h>
 
 /* What is known of an object that was loaded. */
@@ -15,13 +15,9 @@ struct sw_wanted_object {
 };
 
 /* Functions here return strings for the caller to free. */
-char *sw_build_id_of(Elf *elf); /* or null */
 
 /* The kernel adds " (deleted)" to the path of a file that is gone; a copy may be there again. */
 char *sw_path_without_deleted(const char *path);
-
-/* The search path for debug files, as libdw takes it. */
-char *sw_debug_folders(const char *sysroot);
 
 /* Opens for reading without blocking, whatever the path names. Returns -1 and sets errno. */
 int sw_open_regular_file(const char *path);
@@ -50,16 +46,13 @@ char *sw_locate_kernel_file(const char *release, const char *module, const char 
 /* The look-up by build-id alone, of the debug file or of the object itself. */
 char *sw_locate_by_build_id(const char *build_id, const char *sysroot, bool debug);
 
+/* Its last step: the servers alone. */
+char *sw_fetch_from_server(const char *build_id, bool debug);
+
+/* Gives `fd` back if its file has the build-id; else closes it and gives -1. */
+int sw_if_right_descriptor(int fd, const char *build_id);
+
 /* A path that gives these bytes, such as a vDSO's, until the program ends. Null on failure. */
 char *sw_path_for_bytes(const void *bytes, size_t size);
-
-/* libdw's look-up of debug files, with a check of what it finds. It must not move once set up. */
-struct sw_debug_search {
-	Dwfl_Callbacks callbacks;
-	char *folders;
-};
-
-void sw_debug_search_init(struct sw_debug_search *search, const char *sysroot);
-void sw_debug_search_deinit(struct sw_debug_search *search);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/report/symbolizer.h"
 
+#include "cli/report/debug_search.h"
 #include "cli/report/demangle.h"
 #include "cli/report/source_index.h"
 #include "translator/intern.h"
@@ -30,6 +31,8 @@ static void load(struct sw_symbolizer *symbolizer, const char *path)
 	Dwfl_Module *module = dwfl_report_offline(symbolizer->session, symbolizer->name, path, -1);
 
 	dwfl_report_end(symbolizer->session, NULL, NULL);
+	if (module)
+		sw_debug_search_attach(&symbolizer->search, module);
 	symbolizer->elf = module ? dwfl_module_getelf(module, &symbolizer->bias) : NULL;
 	if (symbolizer->elf)
 		symbolizer->module = module;
@@ -43,7 +46,7 @@ struct sw_symbolizer *sw_symbolizer_create_for_file(const char *name, const char
 	struct sw_symbolizer *symbolizer = sw_calloc(1, sizeof(*symbolizer));
 
 	symbolizer->name = sw_asprintf("%s", basename(name));
-	sw_debug_search_init(&symbolizer->search, sysroot);
+	sw_debug_search_init(&symbolizer->search, path, sysroot);
 	symbolizer->session = dwfl_begin(&symbolizer->search.callbacks);
 	if (path)
 		load(symbolizer, path);
@@ -135,7 +138,7 @@ static void build_indexes(struct sw_symbolizer *symbolizer)
 	}
 	sw_range_index_sort(&symbolizer->symbols);
 	sw_source_index_init(&symbolizer->sources,
-			     dwfl_module_getdwarf(symbolizer->module, &symbolizer->dwarf_bias));
+			     sw_checked_dwarf(symbolizer->module, &symbolizer->dwarf_bias));
 	symbolizer->indexed = true;
 }
 
