@@ -4,13 +4,13 @@
 #include "cli/command.h"
 #include "cli/report/demangle.h"
 #include "cli/report/text.h"
+#include "translator/decompress.h"
 #include "translator/memory.h"
 
 #include <inttypes.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
+#include <unistd.h>
 
 void sw_unit_namer_deinit(struct sw_unit_namer *namer)
 {
@@ -32,15 +32,18 @@ static const char *name_of(const struct sw_unit *unit)
 }
 
 /* The profiled process ran under this kernel, so most likely it had the vDSO that we have. */
-static char *locate_vdso(const char *build_id)
+static struct sw_symbolizer *open_vdso(const struct sw_unit *unit)
 {
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-	char *path = NULL;
+	size_t size;
+	const void *image = sw_own_vdso(&size);
+	int fd = image ? sw_memory_file(image, size) : -1;
+	char *path = fd < 0 ? NULL : sw_if_right_file(sw_path_of_descriptor(fd), unit->build_id);
+	struct sw_symbolizer *symbolizer = sw_symbolizer_create_for_file(name_of(unit), path, NULL);
 
-	if (image)
-		path = sw_path_for_bytes(image, image->e_shoff + (size_t)image->e_shnum *
-									 image->e_shentsize);
-	return path ? sw_if_right_file(path, build_id) : NULL;
+	free(path);
+	if (fd >= 0)
+		close(fd);
+	return symbolizer;
 }
 
 static struct sw_symbolizer *open_user_file(const struct sw_unit *unit, uint32_t pid)
@@ -78,8 +81,8 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 	}
 	/* These are only searched for, so without a build-id a find would prove nothing. */
 	if (unit->build_id && unit->kind == SW_UNIT_USER)
-		path = locate_vdso(unit->build_id);
-	else if (unit->build_id)
+		return open_vdso(unit);
+	if (unit->build_id)
 		path = sw_locate_kernel_file(namer->kernel_release,
 					     unit->kind == SW_UNIT_MODULE ? name_of(unit) : NULL,
 					     unit->build_id);

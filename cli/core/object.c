@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/core/object.h"
 
+#include "translator/decompress.h"
 #include "translator/translate.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Enough for the headers and the notes that follow them. */
 #define MAX_IMAGE_READ 65536
@@ -90,18 +92,21 @@ char *sw_core_object_offer(struct sw_core_object *object, const char *path)
 	return problem;
 }
 
+static char *offer_vdso(struct sw_core_object *object, int fd)
+{
+	char *path = sw_path_of_descriptor(fd);
+
+	free(sw_core_object_offer(object, path));
+	free(path);
+	return object->found_path ? NULL : sw_asprintf("the vDSO is missing from the core");
+}
+
 static char *find_file(struct sw_core_object *object, const char *sysroot)
 {
-	bool in_core = !strcmp(object->path, "[vdso]");
-	char *path = in_core ? sw_path_for_bytes(object->image.bytes, (size_t)object->image.size)
-			     : sw_asprintf("%s%s", sysroot ? sysroot : "", object->path);
-	char *problem = path ? sw_core_object_offer(object, path) : NULL;
+	char *path = sw_asprintf("%s%s", sysroot ? sysroot : "", object->path);
+	char *problem = sw_core_object_offer(object, path);
 
 	free(path);
-	if (in_core && !object->found_path) {
-		free(problem);
-		return sw_asprintf("the vDSO is missing from the core");
-	}
 	path = problem ? sw_locate_by_build_id(object->build_id, sysroot, false) : NULL;
 	if (path) {
 		free(problem);
@@ -133,8 +138,15 @@ static char *translate(struct sw_core_object *object, const char *sysroot, const
 char *sw_core_object_load(struct sw_core_object *object, const char *sysroot,
 			  const struct sw_cpu *cpu)
 {
-	char *problem = object->found_path ? NULL : find_file(object, sysroot), *debug_path = NULL;
+	char *problem = NULL, *debug_path = NULL;
+	int vdso = -1;
 
+	if (!object->found_path && !strcmp(object->path, "[vdso]")) {
+		vdso = sw_memory_file(object->image.bytes, (size_t)object->image.size);
+		problem = offer_vdso(object, vdso);
+	} else if (!object->found_path) {
+		problem = find_file(object, sysroot);
+	}
 	if (problem)
 		debug_path = sw_locate_by_build_id(object->build_id, sysroot, true);
 	else
@@ -145,6 +157,8 @@ char *sw_core_object_load(struct sw_core_object *object, const char *sysroot,
 	object->symbolizer = sw_symbolizer_create_for_file(
 		object->path, object->found_path ? object->found_path : debug_path, sysroot);
 	free(debug_path);
+	if (vdso >= 0)
+		close(vdso);
 	return problem;
 }
 

@@ -3,15 +3,14 @@
 #include "cli/command.h"
 #include "cli/installation.h"
 #include "cli/pass/stap_process.h"
+#include "cli/report/locate.h"
 #include "cli/tables_options.h"
 #include "runtime/unwind/table.h"
 #include "translator/debug_file.h"
 #include "translator/emit.h"
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -58,13 +57,11 @@ static void add_table(struct embedding *embedding, const char *name, const char 
 
 static void add_own_vdso(struct embedding *embedding)
 {
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct sw_translation table;
+	size_t size;
+	const void *image = sw_own_vdso(&size);
 
-	if (image &&
-	    sw_translate_image(VDSO_NAME, image,
-			       image->e_shoff + (size_t)image->e_shnum * image->e_shentsize,
-			       &embedding->options, &table))
+	if (image && sw_translate_image(VDSO_NAME, image, size, &embedding->options, &table))
 		add_table(embedding, VDSO_NAME, VDSO_NAME, &table);
 }
 

@@ -8,9 +8,10 @@
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -117,7 +118,7 @@ int sw_if_right_descriptor(int fd, const char *build_id)
 	return -1;
 }
 
-static char *path_of_descriptor(int fd)
+char *sw_path_of_descriptor(int fd)
 {
 	return sw_asprintf("/proc/self/fd/%d", fd);
 }
@@ -162,7 +163,7 @@ char *sw_fetch_from_server(const char *build_id, bool debug)
 	dwfl_end(session);
 	if (fd < 0)
 		return NULL;
-	link = path_of_descriptor(fd);
+	link = sw_path_of_descriptor(fd);
 	path = realpath(link, NULL);
 	free(link);
 	close(fd);
@@ -206,14 +207,10 @@ char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem)
 	return found;
 }
 
-char *sw_path_for_bytes(const void *bytes, size_t size)
+const void *sw_own_vdso(size_t *size)
 {
-	int fd = memfd_create("image", MFD_CLOEXEC);
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 
-	if (fd < 0)
-		return NULL;
-	if (write(fd, bytes, size) == (ssize_t)size)
-		return path_of_descriptor(fd);
-	close(fd);
-	return NULL;
+	*size = image ? image->e_shoff + (size_t)image->e_shnum * image->e_shentsize : 0;
+	return image;
 }

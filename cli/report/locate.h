@@ -52,7 +52,10 @@ char *sw_fetch_from_server(const char *build_id, bool debug);
 /* Gives `fd` back if its file has the build-id; else closes it and gives -1. */
 int sw_if_right_descriptor(int fd, const char *build_id);
 
-/* A path that gives these bytes, such as a vDSO's, until the program ends. Null on failure. */
-char *sw_path_for_bytes(const void *bytes, size_t size);
+/* A path that gives the file for as long as the descriptor is open. */
+char *sw_path_of_descriptor(int fd);
+
+/* The vDSO of this process, as an ELF file, or null. It is not to be freed. */
+const void *sw_own_vdso(size_t *size);
 
 #endif

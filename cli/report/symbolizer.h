@@ -33,7 +33,10 @@ struct sw_symbolizer;
 /* Never fails: without the object's file, or its debug file, every address is FILE+0xADDRESS. */
 struct sw_symbolizer *sw_symbolizer_create(const struct sw_wanted_object *wanted);
 
-/* The same for a file that is already located, if `path` is not null. `name` stands for FILE. */
+/*
+ * The same for a file that is already located, if `path` is not null. That need not stay valid.
+ * `name` stands for FILE.
+ */
 struct sw_symbolizer *sw_symbolizer_create_for_file(const char *name, const char *path,
 						    const char *sysroot);
 
