@@ -8,8 +8,10 @@
 #include "translator/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void sw_unit_namer_deinit(struct sw_unit_namer *namer)
@@ -46,18 +48,48 @@ static struct sw_symbolizer *open_vdso(const struct sw_unit *unit)
 	return symbolizer;
 }
 
+/* While a process runs, its own files can be reached below this, even in a container. */
+static char *root_of(uint32_t pid)
+{
+	return sw_asprintf("/proc/%" PRIu32 "/root", pid);
+}
+
+/* Without a build-id, nothing shows that our file at the unit's path is the process's too. */
+static bool needs_own_root(const struct sw_unit *unit, uint32_t pid, struct stat *theirs)
+{
+	char *root = root_of(pid), *path = sw_asprintf("%s%s", root, name_of(unit));
+	struct stat ours;
+	bool differs = unit->kind == SW_UNIT_USER && !unit->build_id && !stat(path, theirs) &&
+		       (stat(name_of(unit), &ours) || ours.st_dev != theirs->st_dev ||
+			ours.st_ino != theirs->st_ino);
+
+	free(path);
+	free(root);
+	return differs;
+}
+
+static struct sw_symbolizer *open_in_root(const struct sw_unit *unit, uint32_t pid)
+{
+	char *root = root_of(pid);
+	struct sw_wanted_object wanted = { name_of(unit), unit->build_id, root };
+	struct sw_symbolizer *symbolizer = sw_symbolizer_create(&wanted);
+
+	free(root);
+	return symbolizer;
+}
+
 static struct sw_symbolizer *open_user_file(const struct sw_unit *unit, uint32_t pid)
 {
 	struct sw_wanted_object wanted = { name_of(unit), unit->build_id, NULL };
-	struct sw_symbolizer *symbolizer = sw_symbolizer_create(&wanted), *contained;
-	char *root;
+	struct sw_symbolizer *symbolizer, *contained;
+	struct stat theirs;
 
+	if (needs_own_root(unit, pid, &theirs))
+		return open_in_root(unit, pid);
+	symbolizer = sw_symbolizer_create(&wanted);
 	if (!sw_symbolizer_problem(symbolizer) || !unit->build_id)
 		return symbolizer;
-	/* If the process still runs, in a container, its file can be reached from here. */
-	wanted.sysroot = root = sw_asprintf("/proc/%" PRIu32 "/root", pid);
-	contained = sw_symbolizer_create(&wanted);
-	free(root);
+	contained = open_in_root(unit, pid);
 	if (sw_symbolizer_problem(contained)) {
 		sw_symbolizer_destroy(contained);
 		return symbolizer;
@@ -91,10 +123,21 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 	return symbolizer;
 }
 
+/* Equal for units that come from one file. */
+static char *file_key(const struct sw_unit *unit, uint32_t pid)
+{
+	struct stat theirs;
+
+	if (needs_own_root(unit, pid, &theirs))
+		return sw_asprintf("%d %jx:%jx %s", unit->kind, (uintmax_t)theirs.st_dev,
+				   (uintmax_t)theirs.st_ino, name_of(unit));
+	return sw_asprintf("%d %s %s", unit->kind, unit->build_id ? unit->build_id : "-",
+			   name_of(unit));
+}
+
 static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_t pid)
 {
-	char *key = sw_asprintf("%d %s %s", unit->kind, unit->build_id ? unit->build_id : "-",
-				name_of(unit));
+	char *key = file_key(unit, pid);
 	uint32_t file = sw_intern_text(&namer->files, key);
 
 	free(key);
@@ -155,12 +198,44 @@ static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit
 	return location;
 }
 
+/* The pid that a process sees for itself: the last of those in its nested namespaces. */
+static uint64_t inner_pid(uint32_t pid)
+{
+	char *path = sw_asprintf("/proc/%" PRIu32 "/status", pid), *line = NULL;
+	int fd = sw_open_regular_file(path);
+	FILE *status = fd < 0 ? NULL : fdopen(fd, "r");
+	uint64_t inner = pid;
+	size_t capacity = 0;
+
+	while (status && getline(&line, &capacity, status) > 0)
+		if (!strncmp(line, "NSpid:\t", strlen("NSpid:\t")))
+			inner = strtoull(strrchr(line, '\t'), NULL, 10);
+	if (status)
+		fclose(status);
+	free(line);
+	free(path);
+	return inner;
+}
+
+/* For a process in a container, the map in our /tmp may be one that another has left behind. */
+static void read_jit_map(struct sw_jit_names *jit, uint32_t pid)
+{
+	char *root = root_of(pid);
+
+	sw_jit_names_init(jit, root, inner_pid(pid));
+	free(root);
+	if (jit->index.count)
+		return;
+	sw_jit_names_deinit(jit);
+	sw_jit_names_init(jit, NULL, pid);
+}
+
 static const struct sw_jit_names *jit_map_of(struct sw_unit_namer *namer, uint32_t pid)
 {
 	uint32_t number = sw_intern(&namer->pids, &pid, sizeof(pid));
 
 	if (number == namer->jit_maps.count)
-		sw_jit_names_init(SW_PUSH(namer->jit_maps), NULL, pid);
+		read_jit_map(SW_PUSH(namer->jit_maps), pid);
 	return &namer->jit_maps.items[number];
 }
 
