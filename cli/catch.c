@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* `stapwind catch`: becomes the command, with the library that reports crashes preloaded. */
 #include "cli/command.h"
+#include "cli/find_program.h"
 #include "cli/report/locate.h"
 #include "lib/crash.h"
 #include "translator/memory.h"
@@ -32,26 +33,6 @@ static int add_to_environment(const char *self, const char *preload)
 	return failed ? sw_fail("environment: %s", strerror(errno)) : SW_EXIT_OK;
 }
 
-/* Opens the file that execvp will run, or returns -1. */
-static int open_program(const char *name)
-{
-	const char *folders = getenv("PATH");
-	int fd = -1;
-
-	if (strchr(name, '/'))
-		return sw_open_regular_file(name);
-	while (folders && fd < 0) {
-		int length = (int)strcspn(folders, ":");
-		char *path = sw_asprintf("%.*s%s%s", length, folders, length ? "/" : "", name);
-
-		if (!access(path, X_OK))
-			fd = sw_open_regular_file(path);
-		free(path);
-		folders = folders[length] ? folders + length + 1 : NULL;
-	}
-	return fd;
-}
-
 static const char *why_no_preload(Elf *elf, const struct stat *status)
 {
 	GElf_Phdr header;
@@ -71,11 +52,13 @@ static const char *why_no_preload(Elf *elf, const struct stat *status)
 
 static void warn_if_out_of_reach(const char *name)
 {
-	int fd = open_program(name);
+	char *path = sw_find_program(name);
+	int fd = path ? sw_open_regular_file(path) : -1;
 	const char *reason = NULL;
 	struct stat status;
 	Elf *elf;
 
+	free(path);
 	if (fd < 0)
 		return;
 	elf_version(EV_CURRENT);

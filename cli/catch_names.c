@@ -70,20 +70,8 @@ static unsigned print_frame(FILE *out, struct objects *objects, const struct fra
 		sw_symbolize(symbolizer, frame->address - !(frame->flags & STAPWIND_FRAME_EXACT_PC),
 			     &site);
 	for (unsigned i = 0; i < site.count; i++) {
-		const struct sw_source_frame *source = &site.frames[i];
-
 		fprintf(out, "#%-3" PRIu64 " 0x%016" PRIx64 " ", frame->number + i, frame->pc);
-		sw_put_text(out, source->function);
-		fputs(i + 1 < site.count ? " (inlined)" : "", out);
-		if (source->file) {
-			fputs(" at ", out);
-			sw_put_text(out, source->file);
-			fprintf(out, ":%u", source->line);
-		}
-		if (source->symbol) {
-			fputs(" in ", out);
-			sw_put_text(out, basename(path));
-		}
+		sw_put_frame(out, &site.frames[i], i + 1 < site.count, path);
 		fputs(frame->flags & STAPWIND_FRAME_INEXACT ? " (inexact)\n" : "\n", out);
 	}
 	return site.count - 1;

@@ -55,6 +55,19 @@ bool sw_asks_for_help(const char *argument)
 	return !strcmp(argument, "--help") || !strcmp(argument, "-h");
 }
 
+int sw_next_option(int argc, char **argv, const char *letters, const struct option *names)
+{
+	int letter = getopt_long(argc, argv, letters, names, NULL);
+
+	if (letter == ':')
+		sw_fail_usage(argv[0], "option '%s' needs a value", argv[optind - 1]);
+	else if (letter == '?' && optopt && argv[optind - 1][1] != '-')
+		sw_fail_usage(argv[0], "unknown option '-%c'", optopt);
+	else if (letter == '?')
+		sw_fail_usage(argv[0], "unknown option '%s'", argv[optind - 1]);
+	return letter == ':' ? '?' : letter;
+}
+
 /* In the build folder, in an installation that was moved, or where it was installed. */
 char *sw_find_preload(const char *name)
 {

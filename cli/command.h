@@ -3,6 +3,7 @@
 #ifndef SW_CLI_COMMAND_H
 #define SW_CLI_COMMAND_H
 
+#include <getopt.h>
 #include <stdbool.h>
 
 enum sw_exit { SW_EXIT_OK, SW_EXIT_FAILURE, SW_EXIT_USAGE };
@@ -29,6 +30,10 @@ int sw_fail_usage(const char *command, const char *format, ...)
 void sw_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool sw_asks_for_help(const char *argument);
+
+/* Like getopt_long, but gives '?' after it has reported a mistake. `letters` starts with : or +:.
+ */
+int sw_next_option(int argc, char **argv, const char *letters, const struct option *names);
 
 /* The path, to free, of one of our libraries for LD_PRELOAD. Null after reporting why not. */
 char *sw_find_preload(const char *name);

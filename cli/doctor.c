@@ -2,11 +2,13 @@
 /* stapwind doctor: what this machine lacks, and the command that mends it. */
 #include "cli/command.h"
 #include "cli/conflicts.h"
+#include "cli/find_program.h"
 #include "cli/installation.h"
 #include "cli/kernel_support.h"
 #include "translator/memory.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,33 +53,12 @@ static void report_fault(char *fault, enum weight weight, const char *subject)
 	free(fault);
 }
 
-/* The folder on PATH that has the program, from malloc, or null. */
-static char *folder_of(const char *program)
-{
-	char *folders = sw_asprintf("%s", getenv("PATH") ? getenv("PATH") : ""), *rest = folders;
-	char *found = NULL;
-
-	for (const char *folder; !found && (folder = strsep(&rest, ":"));)
-		if (exists_in(folder, program, X_OK))
-			found = sw_asprintf("%s", folder);
-	free(folders);
-	return found;
-}
-
-static bool is_on_path(const char *program)
-{
-	char *folder = folder_of(program);
-	bool found = folder;
-
-	free(folder);
-	return found;
-}
-
 /* From malloc. */
 static char *stap_runtime(void)
 {
 	const char *given = getenv("SYSTEMTAP_RUNTIME");
-	char *folder = folder_of("stap"), *runtime;
+	char *stap = sw_find_program("stap"), *runtime;
+	const char *folder = stap ? dirname(stap) : NULL;
 
 	if (given)
 		runtime = sw_asprintf("%s", given);
@@ -85,7 +66,7 @@ static char *stap_runtime(void)
 		runtime = sw_asprintf("%s/../share/systemtap/runtime", folder);
 	else
 		runtime = sw_asprintf("/usr/share/systemtap/runtime");
-	free(folder);
+	free(stap);
 	return runtime;
 }
 
@@ -150,8 +131,8 @@ static int run(int argc, char **argv)
 		return sw_fail_usage("doctor", "unexpected argument '%s'", argv[argc - 1]);
 	uname(&host);
 	report(!fault, NEEDED, "Stapwind's runtime", "%s", fault ? fault : "");
-	report(is_on_path("stap"), NEEDED, "SystemTap", "apt-get install systemtap");
-	report(is_on_path("gcc") && is_on_path("make"), NEEDED, "gcc and make",
+	report(sw_has_program("stap"), NEEDED, "SystemTap", "apt-get install systemtap");
+	report(sw_has_program("gcc") && sw_has_program("make"), NEEDED, "gcc and make",
 	       "apt-get install gcc make");
 	report(!temporary || sw_is_plain_path(temporary), NEEDED,
 	       "a temporary folder that kbuild can take",

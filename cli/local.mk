@@ -9,6 +9,8 @@ stapwind_SOURCES = \
 	cli/conflicts.h \
 	cli/doctor.c \
 	cli/enable.c \
+	cli/find_program.c \
+	cli/find_program.h \
 	cli/installation.c \
 	cli/installation.h \
 	cli/kernel_support.c \

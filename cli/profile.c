@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind profile: runs the profiling script, and writes what it found. */
 #include "cli/command.h"
+#include "cli/find_program.h"
 #include "cli/profile_input.h"
 #include "cli/profile_run.h"
 #include "cli/report/text.h"
 #include "cli/report/writers.h"
-#include "cli/tables_options.h"
 #include "translator/memory.h"
 #include "translator/output.h"
 
@@ -15,9 +15,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 struct options {
 	struct sw_profile_request request;
@@ -132,39 +130,12 @@ static int take_profile(const struct options *options)
 	return status;
 }
 
-static bool is_program(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-static bool can_run(const char *command)
-{
-	const char *folders = getenv("PATH");
-	bool found = false;
-
-	if (strchr(command, '/'))
-		return is_program(command);
-	for (folders = folders ? folders : "/bin:/usr/bin"; !found; folders++) {
-		int size = (int)strcspn(folders, ":");
-		char *path = sw_asprintf("%.*s%s%s", size, folders, size ? "/" : "", command);
-
-		found = is_program(path);
-		free(path);
-		folders += size;
-		if (!*folders)
-			break;
-	}
-	return found;
-}
-
 /* stap takes a while to build its module, so what can be found wrong is found first. */
 static int check_target(const struct sw_profile_request *request)
 {
 	if (request->pid && kill((pid_t)request->pid, 0) != 0 && errno == ESRCH)
 		return sw_fail("there is no process %" PRIu64, request->pid);
-	if (request->command && !can_run(*request->command))
+	if (request->command && !sw_has_program(*request->command))
 		return sw_fail("%s: no such program", *request->command);
 	return SW_EXIT_OK;
 }
@@ -184,8 +155,7 @@ static int parse_options(int argc, char **argv, struct options *options)
 	struct sw_profile_request *request = &options->request;
 	int option, targets = 0, status = SW_EXIT_OK;
 
-	while (!status && (option = sw_next_translate_option(argc, argv, "+:ad:o:p:", long_options,
-							     NULL)) != -1) {
+	while (!status && (option = sw_next_option(argc, argv, "+:ad:o:p:", long_options)) != -1) {
 		targets += option == 'a' || option == 'p';
 		if (option == 'd')
 			status = parse_positive("SECONDS", &request->seconds);

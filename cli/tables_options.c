@@ -18,13 +18,7 @@ int sw_next_translate_option(int argc, char **argv, const char *letters, const s
 {
 	int letter;
 
-	while ((letter = getopt_long(argc, argv, letters, names, NULL)) == 'D')
+	while ((letter = sw_next_option(argc, argv, letters, names)) == 'D')
 		options->debug_path = optarg;
-	if (letter == ':')
-		sw_fail_usage(argv[0], "option '%s' needs a value", argv[optind - 1]);
-	else if (letter == '?' && optopt && argv[optind - 1][1] != '-')
-		sw_fail_usage(argv[0], "unknown option '-%c'", optopt);
-	else if (letter == '?')
-		sw_fail_usage(argv[0], "unknown option '%s'", argv[optind - 1]);
-	return letter == ':' ? '?' : letter;
+	return letter;
 }

@@ -17,10 +17,7 @@
 /* Rules alone, with debug files looked for and warnings printed. */
 struct sw_translate_options sw_default_translate_options(void);
 
-/*
- * Like getopt_long, but takes in --debug-path, and gives '?' after it has reported a mistake.
- * `letters` must start with a colon.
- */
+/* Like sw_next_option, but takes in --debug-path. */
 int sw_next_translate_option(int argc, char **argv, const char *letters, const struct option *names,
 			     struct sw_translate_options *options);
 

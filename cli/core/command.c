@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/core/print.h"
 #include "cli/report/text.h"
-#include "cli/tables_options.h"
 #include "translator/memory.h"
 
 #include <getopt.h>
@@ -105,7 +104,7 @@ static int run_core(int argc, char **argv)
 	struct sw_core_process process = { 0 };
 	int option;
 
-	while ((option = sw_next_translate_option(argc, argv, ":e:", options, NULL)) != -1) {
+	while ((option = sw_next_option(argc, argv, ":e:", options)) != -1) {
 		if (option == 'e')
 			process.executable = optarg;
 		else if (option == 's')

@@ -27,18 +27,8 @@ static void begin_text_thread(const struct sw_core_thread *thread, bool first)
 static void put_text_frame(const struct sw_cpu *cpu, const struct sw_core_frame *frame)
 {
 	printf("#%-3u 0x%0*llx ", frame->number, 2 * cpu->word_size, frame->pc);
-	sw_put_text(stdout, frame->source.function);
-	if (frame->inlined)
-		fputs(" (inlined)", stdout);
-	if (frame->source.file) {
-		fputs(" at ", stdout);
-		sw_put_text(stdout, frame->source.file);
-		printf(":%u", frame->source.line);
-	}
-	if (frame->object && frame->source.symbol) {
-		fputs(" in ", stdout);
-		sw_put_text(stdout, basename(frame->object->path));
-	}
+	sw_put_frame(stdout, &frame->source, frame->inlined,
+		     frame->object ? frame->object->path : NULL);
 	puts(frame->mark & SW_MARK_INEXACT ? " (inexact)" : "");
 }
 

@@ -2,6 +2,7 @@
 #include "cli/report/text.h"
 
 #include "cli/command.h"
+#include "cli/report/symbolizer.h"
 #include "translator/memory.h"
 #include "translator/translate.h"
 
@@ -94,6 +95,22 @@ void sw_put_json(FILE *out, const char *text)
 	fputc('"', out);
 	put_escaped(out, text, "\"\\", (const char *[]){ "\\\"", "\\\\" });
 	fputc('"', out);
+}
+
+void sw_put_frame(FILE *out, const struct sw_source_frame *frame, bool inlined, const char *object)
+{
+	sw_put_text(out, frame->function);
+	if (inlined)
+		fputs(" (inlined)", out);
+	if (frame->file) {
+		fputs(" at ", out);
+		sw_put_text(out, frame->file);
+		fprintf(out, ":%u", frame->line);
+	}
+	if (object && frame->symbol) {
+		fputs(" in ", out);
+		sw_put_text(out, basename(object));
+	}
 }
 
 void sw_warn_printable(const char *format, ...)
