@@ -199,8 +199,12 @@ static uint64_t time_of(const bt_clock_snapshot *snapshot)
 	uint64_t cycles = bt_clock_snapshot_get_value(snapshot);
 	uint64_t rate =
 		bt_clock_class_get_frequency(bt_clock_snapshot_borrow_clock_class_const(snapshot));
+	long double time;
 
-	return rate == NANOSECONDS ? cycles : (uint64_t)((long double)cycles * NANOSECONDS / rate);
+	if (rate == NANOSECONDS)
+		return cycles;
+	time = (long double)cycles * NANOSECONDS / rate;
+	return time < 0x1p64L ? (uint64_t)time : UINT64_MAX;
 }
 
 static bool take_event(struct reader *reader, const bt_message *message)
