@@ -92,9 +92,7 @@ void fuzz(struct input input)
 	struct sw_range id;
 
 	fill_memory(input);
-	/* The loader itself takes the program headers to be aligned. */
-	if (file->e_phoff % _Alignof(ElfW(Phdr)) || !sw_image_read_headers(&image) ||
-	    !map_segments(&image))
+	if (!sw_image_read_headers(&image) || !map_segments(&image))
 		return;
 	id = sw_image_build_id(&image);
 	check_readable(sw_pointer(id.start), id.size);
