@@ -4,7 +4,6 @@
 #include "cli/calls/session.h"
 #include "cli/command.h"
 #include "cli/profile_input.h"
-#include "cli/tables_options.h"
 #include "translator/memory.h"
 
 #include <dirent.h>
@@ -48,7 +47,7 @@ static int parse_options(int argc, char **argv, struct sw_session_request *reque
 					       { 0 } };
 	int option;
 
-	while ((option = sw_next_translate_option(argc, argv, "+:o:", names, NULL)) != -1) {
+	while ((option = sw_next_option(argc, argv, "+:o:", names)) != -1) {
 		if (option == '?' || (option == 's' && parse_buffer(&request->buffer_kib)))
 			return SW_EXIT_USAGE;
 		if (option == 'o')

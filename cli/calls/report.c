@@ -5,7 +5,6 @@
 #include "cli/calls/nest.h"
 #include "cli/calls/views.h"
 #include "cli/command.h"
-#include "cli/tables_options.h"
 #include "translator/output.h"
 
 #include <errno.h>
@@ -35,7 +34,7 @@ static int parse_options(int argc, char **argv, struct options *options)
 	const char *extension;
 	int option;
 
-	while ((option = sw_next_translate_option(argc, argv, ":o:", names, NULL)) != -1) {
+	while ((option = sw_next_option(argc, argv, ":o:", names)) != -1) {
 		if (option == '?')
 			return SW_EXIT_USAGE;
 		if (options->form)

@@ -66,7 +66,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	is_confined = true;
 	fuzz((struct input){ bytes, size });
 	is_confined = false;
-	/* A command keeps its copy of the vDSO open until it exits. */
-	closefrom(first);
+	assert(first_free_descriptor() == first);
 	return 0;
 }
