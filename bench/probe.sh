@@ -16,12 +16,12 @@ field() { awk -v name="$2" -v column="$3" '$1 == name { print $column }' "$1"; }
 row() { awk -v name="$1" -v stock="$2" -v ours="$3" -v by="${4:-1}" \
 	'BEGIN { printf "%-52s %10.1f %10.1f %7.3f\n", name, stock / by, ours / by, ours / stock }'; }
 
-# Prints the least CPU seconds, of three builds that the cache does not hold, and the module's bytes.
+# Prints the CPU and elapsed seconds of the best of three uncached builds, and the module's bytes.
 build_cost() {
-	local TIMEFORMAT='%U %S' round
+	local TIMEFORMAT='%U %S %R' round
 	for round in 0 1 2; do
 		{ time "$@" -p4 -m "cost$round" >/dev/null 2>&1; } 2>&1
-	done | awk '{ print $1 + $2 }' | sort -n | head -n 1 | tr '\n' ' '
+	done | awk '{ print $1 + $2, $3 }' | sort -n | head -n 1 | tr '\n' ' '
 	stat -c %s cost0.ko
 }
 
@@ -60,10 +60,11 @@ main_job=(-d kernel -d ext4 -d /bin/dd --ldd -e
 small_job=(-d /bin/dd --ldd -e 'probe timer.profile { print_ubacktrace() }')
 for job in main small; do
 	declare -n arguments=${job}_job
-	read -r stock_seconds stock_bytes < <(build_cost stock "${arguments[@]}")
-	read -r our_seconds our_bytes < <(build_cost ours "${arguments[@]}")
+	read -r stock_seconds stock_elapsed stock_bytes < <(build_cost stock "${arguments[@]}")
+	read -r our_seconds our_elapsed our_bytes < <(build_cost ours "${arguments[@]}")
 	row "module KiB, $job job" "$stock_bytes" "$our_bytes" 1024
 	row "stap -p4 CPU seconds, $job job" "$stock_seconds" "$our_seconds"
+	row "  elapsed seconds" "$stock_elapsed" "$our_elapsed"
 done
 
 # A hex string takes 15 bytes a frame and a NUL. An id takes 8, and its share of the tree.
