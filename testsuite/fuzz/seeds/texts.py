@@ -57,5 +57,5 @@ def seed_rc_files():
     for name, text in (("theirs", "-v -DMAXBACKTRACE=64\n# 'a\r\n-g"),
                        ("enabled", f"{ours}\n-v\n"),
                        ("edited", f"\ufeff{ours}\r\n{ours} -v\r"),
-                       ("stale", "-BMAKEFILES=/a -I/b -DSTAPWIND_BUILD=0x1\n")):
+                       ("stale", "-BMAKEFILES=/a -I/b -DSTAPWIND_BUILD_0x1\n")):
         save("text", f"rc-{name}", b"\6\0", text.encode())
