@@ -13,6 +13,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/cpu/x86/registers.h \
 	runtime/cpu/x86/stacks.c \
 	runtime/cpu/x86/x86_64.c \
+	runtime/drain.c \
 	runtime/embedded.h \
 	runtime/format.c \
 	runtime/hook.mk \

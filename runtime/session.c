@@ -12,6 +12,7 @@ static void sw_session_deinit(void)
 	sw_files_deinit();
 	sw_modules_deinit();
 	sw_objects_deinit();
+	sw_drain_output();
 }
 
 /* Runs before any probe is armed, and may sleep. */

@@ -55,5 +55,6 @@
 #include "../ids.c"
 #include "../id_print.c"
 #include "../id_export.c"
+#include "../drain.c"
 #include "../session.c"
 #endif
