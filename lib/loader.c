@@ -30,8 +30,7 @@ bool sw_image_read_headers(struct sw_image *image)
 
 	if (image->headers)
 		return true;
-	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0 ||
-	    file->e_phoff % _Alignof(ElfW(Phdr)) ||
+	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0 || file->e_phoff % _Alignof(ElfW(Phdr)) ||
 	    !sw_range_has(first_page, file->e_phoff, file->e_phnum * sizeof(ElfW(Phdr))))
 		return false;
 	image->headers = sw_pointer(start + file->e_phoff);

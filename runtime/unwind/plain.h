@@ -10,7 +10,7 @@
 #include "cpu.h"
 
 #define SW_PLAIN_GRAIN 4
-#define SW_MAX_PLAIN_FRAME (0xffff * SW_PLAIN_GRAIN)
+#define SW_MAX_PLAIN_FRAME (0xffffULL * SW_PLAIN_GRAIN)
 
 enum sw_plain_kind {
 	SW_PLAIN_NONE,

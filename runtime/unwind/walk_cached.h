@@ -106,6 +106,7 @@ SW_INLINE void sw_take_plain_steps(struct sw_walk *walk, struct sw_frames *frame
 	}
 	if (frame.sp == walk->sp)
 		return;
+	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): a step has filled these in */
 	last = next - (walk->progress != SW_FRAME_NEW);
 	if (SW_UNLIKELY(walk->mark & SW_MARK_INEXACT))
 		for (sw_u8 *mark = frames->marks + frames->count; mark <= marks_end + last; mark++)
@@ -119,6 +120,7 @@ SW_INLINE void sw_take_plain_steps(struct sw_walk *walk, struct sw_frames *frame
 	walk->sp = frame.sp;
 	walk->fp = frame.fp;
 	walk->mark = marks_end[last];
+	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 	walk->plain = *rule;
 	sw_forget_rule(walk);
 }
