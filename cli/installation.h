@@ -7,8 +7,8 @@
 
 #define SW_HOOK SW_DATADIR "/runtime/hook.mk"
 #define SW_TAPSETS SW_DATADIR "/tapsets"
-/* The stamp is in its name, so that an rc file with an older one causes no redefinition. */
-#define SW_STAMP_MACRO "STAPWIND_BUILD_"
+/* The stamp ends its name, so that an rc file with an older one causes no redefinition. */
+#define SW_STAMP_MACRO "STAPWIND_BUILD"
 /* Follows SW_DATADIR. `make install` leaves one such file, named after a hash of all it installs.
  */
 #define SW_MARK_PATTERN "/installed/id=*"
