@@ -82,7 +82,8 @@ char **sw_stap_options(void)
 	if (!options[2] && marks()->gl_pathc)
 		options[2] = sw_asprintf("-B%s", marks()->gl_pathv[0]);
 	else if (!options[2])
-		options[2] = sw_asprintf("-D" SW_STAMP_MACRO "_%016" PRIx64, installation_stamp());
+		options[2] =
+			sw_asprintf("-D" SW_STAMP_MACRO "_%016" PRIx64 "=1", installation_stamp());
 	return options;
 }
 
