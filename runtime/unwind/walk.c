@@ -6,6 +6,12 @@
 #include "linked.h"
 #include "step.h"
 
+/* A build that must spare the stack can keep this out of its callers' frames. */
+static void sw_enter_found_caller(struct sw_walk *walk, sw_addr return_slot, unsigned mark)
+{
+	sw_enter_anchor(walk, return_slot, mark);
+}
+
 static void sw_examine_new_frame(struct sw_walk *walk)
 {
 	walk->stop = sw_examine_frame(walk);
@@ -91,7 +97,7 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 	if (walk->lag || !walk->cpu->decode || !sw_prove_caller(walk, caller, &slot))
 		return SW_STOP_NO_DATA;
 	walk->anchor = *caller;
-	sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
+	sw_enter_found_caller(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
 	return SW_STOP_NONE;
 }
 
@@ -113,7 +119,7 @@ SW_INLINE enum sw_stop sw_enter_caller(struct sw_walk *walk, struct sw_registers
 		mark |= method;
 	walk->sp_is_bound = walk->rule.flags & SW_RULE_CFA_BOUND;
 	walk->anchor = *caller;
-	sw_enter_anchor(walk, slot, mark);
+	sw_enter_found_caller(walk, slot, mark);
 	return SW_STOP_NONE;
 }
 
@@ -165,7 +171,7 @@ static sw_bool sw_do_without_sp(struct sw_walk *walk)
 }
 
 /* That ends the stack, which the interrupted pc alone can show. */
-static sw_bool sw_interrupted_other_side(struct sw_walk *walk)
+static SW_NOINLINE sw_bool sw_interrupted_other_side(struct sw_walk *walk)
 {
 	const sw_addr slot =
 		sw_plain_cfa(&walk->plain, walk->sp, walk->fp) + (sw_addr)walk->plain.return_offset;
@@ -228,7 +234,7 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 	walk->presumed = 0;
 	walk->anchor = *caller;
 	walk->stop = SW_STOP_NONE;
-	sw_enter_anchor(walk, slot, (unsigned)method | SW_MARK_INEXACT);
+	sw_enter_found_caller(walk, slot, (unsigned)method | SW_MARK_INEXACT);
 	return 1;
 }
 
