@@ -5,9 +5,9 @@
  */
 
 #define SW_DRAIN_PAUSE_MS 10
-#define SW_DRAIN_IDLE_PAUSES 100
+#define SW_DRAIN_IDLE_PAUSES 200
 
-/* In sub-buffers. */
+/* In bytes, padding included: a slow reader may spend seconds on one sub-buffer. */
 static size_t sw_unread_output(void)
 {
 	size_t unread = 0;
@@ -17,10 +17,14 @@ static size_t sw_unread_output(void)
 	{
 		const struct rchan_buf *buffer =
 			_stp_get_rchan_subbuf(_stp_relay_data.rchan->buf, cpu);
+		size_t filled;
 
-		if (buffer)
-			unread += READ_ONCE(buffer->subbufs_produced) -
-				  READ_ONCE(buffer->subbufs_consumed) + !!READ_ONCE(buffer->offset);
+		if (!buffer)
+			continue;
+		filled = READ_ONCE(buffer->subbufs_produced) - READ_ONCE(buffer->subbufs_consumed);
+		unread += filled * buffer->chan->subbuf_size + READ_ONCE(buffer->offset);
+		if (filled)
+			unread -= READ_ONCE(buffer->bytes_consumed);
 	}
 	return unread;
 }
@@ -28,13 +32,13 @@ static size_t sw_unread_output(void)
 /* No probe may run any more. It gives up on a reader that has stopped making progress. */
 static void sw_drain_output(void)
 {
-	size_t least = SIZE_MAX, unread;
+	size_t before = 0, unread;
 	unsigned idle = 0;
 
 	while (_stp_relay_data.rchan && atomic_read(&_stp_ctl_attached) &&
 	       !fatal_signal_pending(current) && (unread = sw_unread_output())) {
-		idle = unread < least ? 0 : idle + 1;
-		least = min(least, unread);
+		idle = unread == before ? idle + 1 : 0;
+		before = unread;
 		if (idle == SW_DRAIN_IDLE_PAUSES)
 			return;
 		msleep(SW_DRAIN_PAUSE_MS);
