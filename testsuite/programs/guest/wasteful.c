@@ -21,7 +21,7 @@ FRAME void tidies_up(void)
 
 FRAME void computes(void)
 {
-	while (clock() < CLOCKS_PER_SEC)
+	for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC;)
 		for (int i = 0; i < 1000000; i++)
 			STAY();
 }
