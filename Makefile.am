@@ -8,7 +8,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --enable-quick-check
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = dev LICENSE .ci .clang-format .clang-tidy doc bench packages packaging
+EXTRA_DIST = dev LICENSE .ci .clang-format .clang-tidy doc bench packaging
 dist_man_MANS =
 install_steps =
 uninstall_steps =
@@ -22,7 +22,7 @@ translator_sources =
 include runtime/unwind/local.mk
 include formats/local.mk
 include lib/local.mk
-include lib/calls/local.mk
+include calls/preload/local.mk
 
 if COMMAND
 nobase_dist_pkgdata_DATA =
@@ -30,10 +30,13 @@ noinst_LIBRARIES = libtranslator.a
 libtranslator_a_SOURCES = $(core_sources) $(formats_sources) $(translator_sources)
 
 include runtime/local.mk
-include translator/local.mk
 include cli/local.mk
-include cli/report/local.mk
-include cli/calls/local.mk
+include util/local.mk
+include objfile/local.mk
+include translator/local.mk
+include snapshot/local.mk
+include profile/local.mk
+include calls/local.mk
 include doc/local.mk
 include testsuite/local.mk
 else

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* `stapwind catch`: becomes the command, with the library that reports crashes preloaded. */
 #include "cli/command.h"
-#include "cli/find_program.h"
-#include "cli/report/locate.h"
-#include "lib/crash.h"
-#include "translator/memory.h"
+#include "lib/crash/crash.h"
+#include "objfile/locate.h"
+#include "util/find_program.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <gelf.h>

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The internal command that a crashed program runs for its names and lines: see lib/crash.h. */
+/* The internal command that a crashed program runs for its names and lines: see lib/crash/crash.h.
+ */
 #include "cli/command.h"
-#include "cli/report/symbolizer.h"
-#include "cli/report/text.h"
-#include "lib/crash.h"
-#include "translator/intern.h"
-#include "translator/memory.h"
+#include "lib/crash/crash.h"
 #include "lib/stapwind.h"
+#include "objfile/symbolizer.h"
+#include "util/intern.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

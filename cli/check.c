@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind check: compares a table with libdw's reading of the same file, at every code address. */
-#include "cli/check_frame.h"
-#include "cli/check_oracle.h"
 #include "cli/command.h"
-#include "cli/dump_rows.h"
 #include "cli/tables_options.h"
+#include "translator/inspect/compare_rule.h"
+#include "translator/inspect/oracle.h"
+#include "translator/inspect/table_rows.h"
 
 #include <stdio.h>
 #include <stdlib.h>

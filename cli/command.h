@@ -3,10 +3,10 @@
 #ifndef SW_CLI_COMMAND_H
 #define SW_CLI_COMMAND_H
 
+#include "util/message.h"
+
 #include <getopt.h>
 #include <stdbool.h>
-
-enum sw_exit { SW_EXIT_OK, SW_EXIT_FAILURE, SW_EXIT_USAGE };
 
 struct sw_command {
 	const char *name;
@@ -21,13 +21,6 @@ struct sw_command {
 #define SW_REGISTER_COMMAND(command)                                  \
 	static const struct sw_command *const sw_registered_##command \
 		__attribute__((used, section("sw_commands"))) = &(command)
-
-/* These print one line, behind "stapwind: ", and return the exit status that goes with it. */
-int sw_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-int sw_fail_usage(const char *command, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-
-void sw_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool sw_asks_for_help(const char *argument);
 

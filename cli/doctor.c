@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind doctor: what this machine lacks, and the command that mends it. */
 #include "cli/command.h"
-#include "cli/conflicts.h"
-#include "cli/find_program.h"
-#include "cli/installation.h"
-#include "cli/kernel_support.h"
-#include "translator/memory.h"
+#include "cli/setup/conflicts.h"
+#include "cli/setup/installation.h"
+#include "cli/setup/kernel_support.h"
+#include "objfile/locate.h"
+#include "util/find_program.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <libgen.h>

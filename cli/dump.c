@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind dump: the table of an ELF file, or those in a file of raw tables, as text. */
 #include "cli/command.h"
-#include "cli/dump_rows.h"
 #include "cli/tables_options.h"
+#include "translator/inspect/table_rows.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind enable and disable: whether plain `stap` uses Stapwind. */
 #include "cli/command.h"
-#include "cli/conflicts.h"
-#include "cli/installation.h"
+#include "cli/setup/conflicts.h"
+#include "cli/setup/installation.h"
 
 #include <errno.h>
 #include <stdio.h>

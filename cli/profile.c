@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind profile: runs the profiling script, and writes what it found. */
 #include "cli/command.h"
-#include "cli/find_program.h"
-#include "cli/profile_input.h"
-#include "cli/profile_run.h"
-#include "cli/report/text.h"
-#include "cli/report/writers.h"
-#include "translator/memory.h"
-#include "translator/output.h"
+#include "profile/sources/stap/input.h"
+#include "profile/sources/stap/run.h"
+#include "profile/writers/writers.h"
+#include "util/find_program.h"
+#include "util/memory.h"
+#include "util/output.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind stap: one run of stap with Stapwind, whatever its rc file says. */
 #include "cli/command.h"
-#include "cli/conflicts.h"
-#include "cli/installation.h"
-#include "cli/stap_options.h"
-#include "translator/memory.h"
+#include "cli/setup/conflicts.h"
+#include "cli/setup/installation.h"
+#include "translator/pass/stap_options.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "cli/command.h"
 #include "cli/tables_options.h"
 #include "translator/emit.h"
-#include "translator/memory.h"
-#include "translator/output.h"
+#include "util/memory.h"
+#include "util/output.h"
 
 #include <errno.h>
 #include <stdlib.h>

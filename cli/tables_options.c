@@ -2,17 +2,6 @@
 #include "cli/tables_options.h"
 #include "cli/command.h"
 
-static void print_warning(void *context, const char *message)
-{
-	(void)context;
-	sw_warn("%s", message);
-}
-
-struct sw_translate_options sw_default_translate_options(void)
-{
-	return (struct sw_translate_options){ .find_debug_file = true, .warn = print_warning };
-}
-
 int sw_next_translate_option(int argc, char **argv, const char *letters, const struct option *names,
 			     struct sw_translate_options *options)
 {

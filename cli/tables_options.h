@@ -14,9 +14,6 @@
 #define SW_DEBUG_PATH_HELP \
 	"  --debug-path=PATH  where debug files are (default :.debug:/usr/lib/debug)"
 
-/* Rules alone, with debug files looked for and warnings printed. */
-struct sw_translate_options sw_default_translate_options(void);
-
 /* Like sw_next_option, but takes in --debug-path. */
 int sw_next_translate_option(int argc, char **argv, const char *letters, const struct option *names,
 			     struct sw_translate_options *options);

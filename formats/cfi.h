@@ -7,7 +7,7 @@
 #ifndef SW_FORMATS_CFI_H
 #define SW_FORMATS_CFI_H
 
-#include "../runtime/unwind/cpu.h"
+#include "../runtime/unwind/cpu/cpu.h"
 #include "cursor.h"
 
 /* How deeply DW_CFA_remember_state may nest. Compilers use one level. */

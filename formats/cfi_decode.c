@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Decodes one call frame instruction. */
-#include "../runtime/unwind/cpu_aarch64.h"
+#include "../runtime/unwind/cpu/aarch64/descriptor.h"
 #include "cfi_private.h"
 
 enum sw_cfi_operand {

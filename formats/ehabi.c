@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Runs EHABI's unwind instructions, which pop registers from a virtual sp, to make a rule. */
 #include "ehabi.h"
-#include "../runtime/unwind/cpu_arm.h"
+#include "../runtime/unwind/cpu/arm/descriptor.h"
 #include "cursor.h"
 
 #define SW_EHABI_CANNOT_UNWIND 1

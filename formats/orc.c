@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "orc.h"
-#include "../runtime/unwind/cpu_x86.h"
+#include "../runtime/unwind/cpu/x86/descriptor.h"
 
 enum sw_orc_base {
 	SW_ORC_UNDEFINED,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* SFrame's header and its index of functions. */
 #include "sframe.h"
-#include "../runtime/unwind/cpu_aarch64.h"
-#include "../runtime/unwind/cpu_x86.h"
+#include "../runtime/unwind/cpu/aarch64/descriptor.h"
+#include "../runtime/unwind/cpu/x86/descriptor.h"
 
 #define SW_SFRAME_MAGIC 0xdee2
 #define SW_SFRAME_V1_PERIOD 16 /* version 1 stores none: only the x86_64 PLT repeats */

@@ -6,7 +6,7 @@
 #ifndef SW_FORMATS_SFRAME_H
 #define SW_FORMATS_SFRAME_H
 
-#include "../runtime/unwind/cpu.h"
+#include "../runtime/unwind/cpu/cpu.h"
 #include "cursor.h"
 
 #define SW_SFRAME_LAST_VERSION 3

@@ -14,44 +14,32 @@ frugal_cflags = $(if $(filter i%86,$(host_cpu)),-fno-inline)
 library_ldflags = -Wl,-z,now,-z,defs,-z,nodelete,--gc-sections,--as-needed -Wc,-static-libgcc
 
 libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
-	lib/backtrace.c \
-	lib/cache.c \
-	lib/cache.h \
-	lib/catch.c \
-	lib/coroutine.c \
-	lib/coroutine.h \
-	lib/crash.c \
-	lib/crash.h \
-	lib/entry.c \
-	lib/entry.h \
-	lib/id.c \
-	lib/image.c \
-	lib/image.h \
-	lib/jit.c \
-	lib/jit.h \
-	lib/loader.c \
-	lib/memory.c \
-	lib/memory.h \
-	lib/native.h \
-	lib/native_aarch64.h \
-	lib/native_arm.h \
-	lib/native_i386.h \
-	lib/native_x86.h \
-	lib/native_x86_64.h \
-	lib/objects.c \
-	lib/objects.h \
-	lib/registry.c \
-	lib/registry.h \
-	lib/scratch.h \
-	lib/stacks.c \
-	lib/stacks.h \
-	lib/tracer.c \
-	lib/tracer.h \
-	lib/tracer_core.c \
-	lib/tracer_hot.h \
-	lib/trail.c \
-	lib/trail.h \
-	lib/values.c
+	lib/cpu/aarch64/native.h \
+	lib/cpu/arm/native.h \
+	lib/cpu/i386/native.h \
+	lib/cpu/native.h \
+	lib/cpu/x86_64/native.h \
+	lib/cpu/x86_common.h \
+	lib/crash/catch.c \
+	lib/crash/crash.c lib/crash/crash.h \
+	lib/process/coroutine.c lib/process/coroutine.h \
+	lib/process/image.c lib/process/image.h \
+	lib/process/jit.c lib/process/jit.h \
+	lib/process/loader.c \
+	lib/process/memory.c lib/process/memory.h \
+	lib/process/objects.c lib/process/objects.h \
+	lib/process/registry.c lib/process/registry.h \
+	lib/process/stacks.c lib/process/stacks.h \
+	lib/walk/backtrace.c \
+	lib/walk/cache.c lib/walk/cache.h \
+	lib/walk/entry.c lib/walk/entry.h \
+	lib/walk/id.c \
+	lib/walk/last_stack.c lib/walk/last_stack.h \
+	lib/walk/scratch.h \
+	lib/walk/tracer.c lib/walk/tracer.h \
+	lib/walk/tracer_core.c \
+	lib/walk/tracer_hot.h \
+	lib/walk/values.c
 libstapwind_la_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"'
 libstapwind_la_CFLAGS = $(library_cflags)
 libstapwind_la_LDFLAGS = $(library_ldflags) -version-info 0:0:0 \
@@ -60,12 +48,12 @@ EXTRA_libstapwind_la_DEPENDENCIES = lib/stapwind.map
 
 preload_ldflags = $(library_ldflags) -avoid-version -shared
 
-libstapwind_backtrace_la_SOURCES = lib/preload_backtrace.c
+libstapwind_backtrace_la_SOURCES = lib/walk/preload.c
 libstapwind_backtrace_la_CFLAGS = $(library_cflags)
 libstapwind_backtrace_la_LDFLAGS = $(preload_ldflags)
 libstapwind_backtrace_la_LIBADD = libstapwind.la
 
-libstapwind_catch_la_SOURCES = lib/preload_catch.c
+libstapwind_catch_la_SOURCES = lib/crash/preload.c
 libstapwind_catch_la_CFLAGS = $(library_cflags)
 libstapwind_catch_la_LDFLAGS = $(preload_ldflags)
 libstapwind_catch_la_LIBADD = libstapwind.la -ldl

@@ -13,8 +13,7 @@ static size_t sw_unread_output(void)
 	size_t unread = 0;
 	int cpu;
 
-	for_each_online_cpu(cpu)
-	{
+	for_each_online_cpu(cpu) {
 		const struct rchan_buf *buffer =
 			_stp_get_rchan_subbuf(_stp_relay_data.rchan->buf, cpu);
 		size_t filled;

@@ -61,7 +61,6 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/user/walk.c \
 	runtime/walker.h \
 	runtime/warnings.c \
-	scripts/profile.stp \
 	tapsets/linux/stapwind-depth.stp \
 	tapsets/linux/stapwind-ids.stp \
 	tapsets/linux/stapwind-profile.stp \
@@ -70,8 +69,8 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 examplesdir = $(docdir)/examples
 dist_examples_DATA = $(addprefix examples/,call-trace.stp cpu-profile.stp leaks.stp off-cpu.stp who-calls.stp)
 
-x86_only = %_x86.c runtime/unwind/guess.c
-arm_only = %_aarch64.c %_arm.c %_thumb.c runtime/unwind/linked% runtime/unwind/rehearsal%
+x86_only = $(addprefix runtime/unwind/,cpu/x86/% guess/guess.c)
+arm_only = $(addprefix runtime/unwind/,cpu/aarch64/% cpu/arm/% guess/linked% guess/emulate%)
 include_core = printf '\043include "../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
 
 # The hook learns where the command is, and stapwind_core.c which files to compile.

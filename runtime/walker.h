@@ -8,7 +8,7 @@
 #include <linux/ptrace.h>
 
 #include "settings.h"
-#include "unwind/table.h"
+#include "unwind/table/table.h"
 #include "unwind/tree.h"
 #include "unwind/walk_cached.h"
 

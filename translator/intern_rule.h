@@ -4,7 +4,7 @@
 #define SW_TRANSLATOR_INTERN_RULE_H
 
 #include "runtime/unwind/rule.h"
-#include "translator/intern.h"
+#include "util/intern.h"
 
 #include <string.h>
 

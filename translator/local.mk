@@ -1,29 +1,34 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 translator_sources += \
-	translator/anchors.c \
-	translator/bounds.h \
-	translator/debug_file.c translator/debug_file.h \
-	translator/decompress.c translator/decompress.h \
-	translator/elf_file.c translator/elf_file.h \
-	translator/elf_symbols.c \
 	translator/emit.c translator/emit.h \
-	translator/intern.c translator/intern.h \
 	translator/intern_rule.h \
-	translator/line_header.c \
-	translator/lines.c translator/lines.h \
-	translator/memory.c translator/memory.h \
+	translator/names/anchors.c \
+	translator/names/line_header.c \
+	translator/names/lines.c translator/names/lines.h \
+	translator/names/plt.c translator/names/plt.h \
+	translator/names/plt_arm.c \
+	translator/names/symbols.c translator/names/symbols.h \
 	translator/object.c translator/object.h \
-	translator/output.c translator/output.h \
-	translator/pack.c translator/pack.h \
-	translator/pack_names.c \
-	translator/pack_rules.c \
-	translator/plt.c translator/plt.h \
-	translator/plt_arm.c \
+	translator/pack/names.c \
+	translator/pack/pack.c translator/pack/pack.h \
+	translator/pack/rules.c \
 	translator/rows.c translator/rows.h \
-	translator/source_dwarf.c \
-	translator/source_ehabi.c \
-	translator/source_orc.c \
-	translator/source_sframe.c \
-	translator/sources.c translator/sources.h \
-	translator/symbols.c translator/symbols.h \
+	translator/sources/dwarf.c \
+	translator/sources/ehabi.c \
+	translator/sources/orc.c \
+	translator/sources/sframe.c \
+	translator/sources/sources.c translator/sources/sources.h \
 	translator/translate.c translator/translate.h
+
+# The command alone uses these.
+stapwind_SOURCES += \
+	translator/inspect/compare_rule.c translator/inspect/compare_rule.h \
+	translator/inspect/oracle.c translator/inspect/oracle.h \
+	translator/inspect/table_rows.c translator/inspect/table_rows.h \
+	translator/late/cache.c translator/late/cache.h \
+	translator/late/parser.c translator/late/parser.h \
+	translator/pass/embed.c translator/pass/embed.h \
+	translator/pass/needs.c translator/pass/needs.h \
+	translator/pass/stap_options.c translator/pass/stap_options.h \
+	translator/pass/stap_process.c translator/pass/stap_process.h \
+	translator/pass/stap_symbols.c translator/pass/stap_symbols.h

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/object.h"
-#include "translator/bounds.h"
-#include "translator/debug_file.h"
+#include "objfile/bounds.h"
+#include "objfile/debug_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,10 +3,10 @@
 #ifndef SW_TRANSLATOR_OBJECT_H
 #define SW_TRANSLATOR_OBJECT_H
 
-#include "runtime/unwind/table.h"
-#include "translator/elf_file.h"
-#include "translator/memory.h"
+#include "objfile/elf_file.h"
+#include "runtime/unwind/table/table.h"
 #include "translator/translate.h"
+#include "util/memory.h"
 
 #include <elfutils/libdwfl.h>
 

@@ -8,7 +8,7 @@
 #define SW_TRANSLATOR_ROWS_H
 
 #include "runtime/unwind/base.h"
-#include "translator/memory.h"
+#include "util/memory.h"
 
 struct sw_row {
 	sw_addr start;

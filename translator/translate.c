@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/translate.h"
-#include "translator/decompress.h"
-#include "translator/lines.h"
-#include "translator/pack.h"
-#include "translator/sources.h"
+#include "objfile/decompress.h"
+#include "translator/names/lines.h"
+#include "translator/pack/pack.h"
+#include "translator/sources/sources.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -142,4 +142,15 @@ bool sw_translate_vdso(const char *vmlinux, const char *symbol,
 	free(name);
 	free(image.bytes);
 	return translated;
+}
+
+static void print_warning(void *context, const char *message)
+{
+	(void)context;
+	sw_warn("%s", message);
+}
+
+struct sw_translate_options sw_default_translate_options(void)
+{
+	return (struct sw_translate_options){ .find_debug_file = true, .warn = print_warning };
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Turns an ELF object (a program, a library, vmlinux or a kernel module, compressed or not) into
- * the table of runtime/unwind/table.h. Running out of memory ends the process.
+ * the table of runtime/unwind/table/table.h. Running out of memory ends the process.
  */
 #ifndef SW_TRANSLATOR_TRANSLATE_H
 #define SW_TRANSLATOR_TRANSLATE_H
 
+#include "util/message.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-
-#define SW_MESSAGE_SIZE 4608 /* a path and a cause */
 
 /* All zeroes asks for rules alone, from the file alone, in silence. */
 struct sw_translate_options {
@@ -46,5 +46,8 @@ bool sw_translate_image(const char *name, const void *image, size_t size,
  */
 bool sw_translate_vdso(const char *vmlinux, const char *symbol,
 		       const struct sw_translate_options *options, struct sw_translation *result);
+
+/* Rules alone, with debug files looked for and warnings printed. */
+struct sw_translate_options sw_default_translate_options(void);
 
 #endif

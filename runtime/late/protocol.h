@@ -6,7 +6,7 @@
 #ifndef SW_LATE_PROTOCOL_H
 #define SW_LATE_PROTOCOL_H
 
-#include "../unwind/table.h"
+#include "../unwind/table/table.h"
 
 #define SW_PROTOCOL_VERSION (1 << 16 | SW_TABLE_VERSION)
 

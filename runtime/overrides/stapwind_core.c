@@ -4,10 +4,10 @@
  * need is left out, to keep the module small and quick to build: no descriptor here leads to it.
  */
 #include "../embedded.h"
-#include "../unwind/cpu_aarch64.h"
-#include "../unwind/cpu_arm.h"
-#include "../unwind/cpu_x86.h"
-#include "../unwind/guess.h"
+#include "../unwind/cpu/aarch64/descriptor.h"
+#include "../unwind/cpu/arm/descriptor.h"
+#include "../unwind/cpu/x86/descriptor.h"
+#include "../unwind/guess/guess.h"
 
 #ifdef CONFIG_X86
 #define sw_cpu_aarch64() SW_NULL

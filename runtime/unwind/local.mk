@@ -1,50 +1,36 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 core_sources += \
 	runtime/unwind/base.h \
-	runtime/unwind/call_site.c \
-	runtime/unwind/call_site.h \
-	runtime/unwind/cpu.c \
-	runtime/unwind/cpu.h \
-	runtime/unwind/cpu_aarch64.c \
-	runtime/unwind/cpu_aarch64.h \
-	runtime/unwind/cpu_arm.c \
-	runtime/unwind/cpu_arm.h \
-	runtime/unwind/cpu_x86.c \
-	runtime/unwind/cpu_x86.h \
-	runtime/unwind/decode_aarch64.c \
-	runtime/unwind/decode_arm.c \
-	runtime/unwind/decode_arm.h \
-	runtime/unwind/decode_thumb.c \
-	runtime/unwind/decode_x86.c \
-	runtime/unwind/effect.h \
-	runtime/unwind/examine.c \
-	runtime/unwind/examine.h \
+	runtime/unwind/call_site.c runtime/unwind/call_site.h \
+	runtime/unwind/check_frame.c runtime/unwind/check_frame.h \
+	runtime/unwind/compact_rule.h \
+	runtime/unwind/cpu/aarch64/decode.c \
+	runtime/unwind/cpu/aarch64/descriptor.c runtime/unwind/cpu/aarch64/descriptor.h \
+	runtime/unwind/cpu/arm/decode.c runtime/unwind/cpu/arm/decode.h \
+	runtime/unwind/cpu/arm/decode_thumb.c \
+	runtime/unwind/cpu/arm/descriptor.c runtime/unwind/cpu/arm/descriptor.h \
+	runtime/unwind/cpu/cpu.c runtime/unwind/cpu/cpu.h \
+	runtime/unwind/cpu/effect.h \
+	runtime/unwind/cpu/instruction.h \
+	runtime/unwind/cpu/x86/decode.c \
+	runtime/unwind/cpu/x86/descriptor.c runtime/unwind/cpu/x86/descriptor.h \
 	runtime/unwind/frame.h \
-	runtime/unwind/guess.c \
-	runtime/unwind/guess.h \
-	runtime/unwind/instruction.h \
-	runtime/unwind/linked.h \
-	runtime/unwind/linked_guess.c \
-	runtime/unwind/linked_prologue.c \
-	runtime/unwind/linked_settle.c \
-	runtime/unwind/plain.h \
-	runtime/unwind/predict.c \
-	runtime/unwind/predict.h \
-	runtime/unwind/rehearsal.c \
-	runtime/unwind/rehearsal.h \
-	runtime/unwind/rehearsal_state.h \
+	runtime/unwind/guess/emulate.c runtime/unwind/guess/emulate.h \
+	runtime/unwind/guess/emulate_state.h \
+	runtime/unwind/guess/guess.c runtime/unwind/guess/guess.h \
+	runtime/unwind/guess/linked.h \
+	runtime/unwind/guess/linked_guess.c \
+	runtime/unwind/guess/linked_prologue.c \
+	runtime/unwind/guess/linked_settle.c \
+	runtime/unwind/guess/predict.c runtime/unwind/guess/predict.h \
+	runtime/unwind/guess/trace.c runtime/unwind/guess/trace.h \
 	runtime/unwind/rule.h \
 	runtime/unwind/rule_cache.h \
-	runtime/unwind/step.c \
-	runtime/unwind/step.h \
-	runtime/unwind/table.c \
-	runtime/unwind/table.h \
-	runtime/unwind/table_names.c \
-	runtime/unwind/table_verify.c \
-	runtime/unwind/trace.c \
-	runtime/unwind/trace.h \
-	runtime/unwind/tree.c \
-	runtime/unwind/tree.h \
-	runtime/unwind/walk.c \
-	runtime/unwind/walk.h \
+	runtime/unwind/step.c runtime/unwind/step.h \
+	runtime/unwind/table/lookup.c \
+	runtime/unwind/table/names.c \
+	runtime/unwind/table/table.h \
+	runtime/unwind/table/verify.c \
+	runtime/unwind/tree.c runtime/unwind/tree.h \
+	runtime/unwind/walk.c runtime/unwind/walk.h \
 	runtime/unwind/walk_cached.h

@@ -3,7 +3,7 @@
 #ifndef SW_RULE_CACHE_H
 #define SW_RULE_CACHE_H
 
-#include "plain.h"
+#include "compact_rule.h"
 
 #define SW_RULE_CACHE_BITS 11
 /* Flipped in the key of an exact pc, whose rule is not that of a return to the same address. */

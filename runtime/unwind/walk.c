@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The loop: report a frame, step to its caller by the cheapest means that serves, examine that. */
 #include "walk.h"
-#include "examine.h"
-#include "guess.h"
-#include "linked.h"
+#include "check_frame.h"
+#include "guess/guess.h"
+#include "guess/linked.h"
 #include "step.h"
 
 /* A build that must spare the stack can keep this out of its callers' frames. */

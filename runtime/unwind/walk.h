@@ -7,7 +7,7 @@
 #define SW_WALK_H
 
 #include "frame.h"
-#include "rehearsal_state.h"
+#include "guess/emulate_state.h"
 #include "rule_cache.h"
 
 /* Steps that may lower sp (signals, interrupts, stack switches), so that no cycle goes on. */

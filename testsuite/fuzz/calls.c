@@ -5,9 +5,9 @@
  */
 #include "calls.h"
 
-#include "cli/calls/command.h"
+#include "cli/calls.h"
 #include "cli/command.h"
-#include "cli/report/profile.h"
+#include "profile/profile.h"
 
 #include <signal.h>
 #include <stdlib.h>

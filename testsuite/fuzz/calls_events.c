@@ -5,7 +5,7 @@
  */
 #include "calls.h"
 
-#include "cli/calls/ctf.h"
+#include "calls/report/ctf.h"
 #include "cli/command.h"
 
 #include <stdlib.h>

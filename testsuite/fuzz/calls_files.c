@@ -2,7 +2,7 @@
 /* The input is the size of a stream, the size of its index, the index and the metadata. */
 #include "calls.h"
 
-#include "cli/calls/ctf_files.h"
+#include "calls/report/ctf_files.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "cli/command.h"
-#include "translator/decompress.h"
+#include "objfile/decompress.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "runtime/unwind/table.h"
+#include "runtime/unwind/table/table.h"
 
 #include <assert.h>
 #include <stddef.h>

@@ -6,7 +6,7 @@
 #include "fuzz.h"
 
 /* Whole, for the parts that run only on ARM or once in a process. */
-#include "lib/image.c" /* NOLINT(bugprone-suspicious-include) */
+#include "lib/process/image.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <sanitizer/asan_interface.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  */
 #include "fuzz.h"
 
-#include "lib/jit.h"
+#include "lib/process/jit.h"
 #include "lib/stapwind.h"
 
 #include <errno.h>

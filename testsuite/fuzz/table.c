@@ -2,7 +2,7 @@
 /* The verifier, and every way to read a table that it accepts. The input is the table. */
 #include "fuzz.h"
 
-#include "cli/dump_rows.h"
+#include "translator/inspect/table_rows.h"
 
 #include <stdlib.h>
 

@@ -12,18 +12,18 @@ LDFLAGS = -fsanitize=fuzzer,address,undefined -Wl,--wrap=open,--wrap=stat,--wrap
 LDLIBS = -ldw -lelf -lz -liberty
 
 targets = formats table walk elf core text calls image jit build_id
-patterns = runtime/unwind/*.c formats/*.c translator/*.c cli/report/*.c cli/core/*.c \
-	cli/command.c cli/tables_options.c cli/dump_rows.c cli/profile_input.c \
-	cli/profile_units.c cli/pass/stap_symbols.c cli/pass/needs.c cli/catch_names.c \
-	cli/installation.c cli/rc_file.c cli/stap_options.c \
-	$(addprefix cli/calls/,ctf_files.c early_end.c names.c nest_*.c report.c stacks.c \
-		threads.c view_*.c) \
-	$(addprefix lib/,cache.c image.c jit.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c
-objects = $(patsubst $(root)/%.c,%.o,$(wildcard $(addprefix $(root)/,$(patterns))))
+folders = runtime/unwind formats util objfile translator snapshot profile calls/report
+patterns = $(foreach folder,$(folders),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c) \
+	cli/command.c cli/tables_options.c cli/calls_report.c cli/setup/*.c lib/walk/cache.c \
+	$(addprefix lib/process/,image.c jit.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c
+# The target for traces stands in for babeltrace.
+left_out = calls/report/ctf.o calls/report/ctf_graph.o
+objects = $(filter-out $(left_out), \
+	$(patsubst $(root)/%.c,%.o,$(wildcard $(addprefix $(root)/,$(patterns)))))
 
 all: $(addprefix fuzz-,$(targets))
 
-fuzz-core: cli/core/command.o
+fuzz-core: cli/core.o
 fuzz-text: cli/catch_names.o $(addprefix testsuite/fuzz/text_,maps.o rc_file.o)
 fuzz-text: LDFLAGS += -Wl,--wrap=wordexp,--wrap=wordfree,--wrap=fsync
 fuzz-calls: $(addprefix testsuite/fuzz/calls_,events.o files.o)

@@ -3,12 +3,12 @@
 #include "text.h"
 
 #include "cli/command.h"
-#include "cli/pass/needs.h"
-#include "cli/pass/stap_symbols.h"
-#include "cli/profile_input.h"
-#include "cli/report/jit_names.h"
-#include "cli/report/writers.h"
-#include "cli/stap_options.h"
+#include "objfile/jit_names.h"
+#include "profile/sources/stap/input.h"
+#include "profile/writers/writers.h"
+#include "translator/pass/needs.h"
+#include "translator/pass/stap_options.h"
+#include "translator/pass/stap_symbols.h"
 
 #include <stdlib.h>
 #include <string.h>

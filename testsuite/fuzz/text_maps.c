@@ -3,7 +3,7 @@
  */
 #include "text.h"
 
-#include "lib/memory.h"
+#include "lib/process/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 /* It makes its own system calls, which the linker cannot divert. */
 #define sw_syscall(number, a, b, c, d) \
 	sw_syscall(number, a, (number) == SYS_openat ? (long)MAPS : (b), c, d)
-#include "lib/memory.c" /* NOLINT(bugprone-suspicious-include) */
+#include "lib/process/memory.c" /* NOLINT(bugprone-suspicious-include) */
 
 void read_maps(struct input input, FILE *in, unsigned parameter)
 {

@@ -2,7 +2,7 @@
 /* stap's rc file, through `enable` and `disable`. */
 #include "text.h"
 
-#include "cli/rc_file.h"
+#include "cli/setup/rc_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
  */
 #include "fuzz.h"
 
-#include "testsuite/unit/cached_walk.h"
+#include "testsuite/unit/unwind/cached_walk.h"
 
 #include <stdbool.h>
 #include <string.h>

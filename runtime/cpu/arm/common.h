@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* What the arm64 and arm32 kernels have in common. */
-#include "../../unwind/cpu_arm.h"
+#include "../../unwind/cpu/arm/descriptor.h"
 
 #define SW_BREAKPOINT_ADVANCE 0
 

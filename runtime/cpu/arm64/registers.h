@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* An arm64 task's registers and address space, as the kernel keeps them. doc/porting.md lists
  * these. */
-#include "../../unwind/cpu_aarch64.h"
+#include "../../unwind/cpu/aarch64/descriptor.h"
 #include "../arm/common.h"
 
 /* The trampoline is known by its two instructions. */

@@ -4,7 +4,7 @@
 #include <asm/vdso.h>
 #include <asm/vsyscall.h>
 
-#include "../../unwind/cpu_x86.h"
+#include "../../unwind/cpu/x86/descriptor.h"
 
 /* How far the pc has moved when a breakpoint traps. */
 #define SW_BREAKPOINT_ADVANCE 1

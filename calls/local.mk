@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+if HAVE_LTTNG_UST
+stapwind_SOURCES += \
+	calls/record/session.c calls/record/session.h
+endif
+
+if HAVE_BABELTRACE
+stapwind_SOURCES += \
+	calls/report/ctf.c calls/report/ctf.h \
+	calls/report/ctf_files.c calls/report/ctf_files.h \
+	calls/report/ctf_graph.c calls/report/ctf_graph.h \
+	calls/report/early_end.c calls/report/early_end.h \
+	calls/report/names.c calls/report/names.h \
+	calls/report/nest.h \
+	calls/report/nest_by_id.c \
+	calls/report/nest_by_pairs.c \
+	calls/report/stacks.c calls/report/stacks.h \
+	calls/report/threads.c calls/report/threads.h \
+	calls/report/views/json.c \
+	calls/report/views/profile.c \
+	calls/report/views/table.c \
+	calls/report/views/text.c \
+	calls/report/views/views.h
+stapwind_CPPFLAGS += $(BABELTRACE_CFLAGS)
+stapwind_LDADD += $(BABELTRACE_LIBS)
+endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The stack trees of a trace, pieced together from their definitions. */
+#ifndef SW_CALLS_REPORT_STACKS_H
+#define SW_CALLS_REPORT_STACKS_H
+
+#include "calls/report/names.h"
+
+struct sw_stack_node {
+	uint64_t frame; /* see calls/format.h */
+	uint64_t parent_id;
+	/* These are set once it is resolved. */
+	const struct sw_stack_node *parent; /* null for an outermost frame */
+	const struct sw_place *place;
+	bool is_cut;	  /* frames are missing beyond the outermost */
+	bool is_disputed; /* two definitions differ */
+};
+
+/* Set `folder` and `names`, and zero the rest. */
+struct sw_stacks {
+	const char *folder;
+	struct sw_names *names;
+	bool has_read_ahead, has_failed;
+	struct sw_interner node_ids, object_ids, tags;
+	SW_VECTOR(struct sw_stack_node *) nodes;
+	SW_VECTOR(struct sw_module) objects;
+	SW_VECTOR(struct sw_modules) objects_by_tag;
+};
+
+void sw_stacks_deinit(struct sw_stacks *stacks);
+
+/* Takes in a definition, and passes over any other event. */
+void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event);
+
+/*
+ * Null unless the node and all its callers are defined. The first definition that is missing makes
+ * it read the whole trace for them.
+ */
+const struct sw_stack_node *sw_stacks_find(struct sw_stacks *stacks, uint64_t id);
+
+/* The function that starts at an event's `addr`. */
+const struct sw_function *sw_stacks_function(struct sw_stacks *stacks, const struct sw_event *event,
+					     const struct sw_stack_node *leaf);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The forms of a report. Errors stay in the stream. */
+#ifndef SW_CALLS_REPORT_VIEWS_VIEWS_H
+#define SW_CALLS_REPORT_VIEWS_VIEWS_H
+
+#include "calls/report/threads.h"
+#include "profile/writers/writers.h"
+
+#include <stdio.h>
+
+/* These write as the trace is read. */
+struct sw_view *sw_tree_view(FILE *out);
+struct sw_view *sw_stacks_view(FILE *out);
+struct sw_view *sw_json_view(FILE *out);
+
+/* These add up, and write at the end. */
+struct sw_view *sw_table_view(FILE *out);
+struct sw_view *sw_profile_view(FILE *out, const struct sw_names *names, sw_profile_writer *write);
+
+#define SW_DURATION_SIZE 32
+
+/* In a unit that suits it, as "12.345 us". Returns `text`. */
+const char *sw_duration_text(uint64_t nanoseconds, char text[SW_DURATION_SIZE]);
+
+#endif

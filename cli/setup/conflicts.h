@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Set-ups in which stap would pass over Stapwind's hook, or fail because of it. */
+#ifndef SW_CLI_SETUP_CONFLICTS_H
+#define SW_CLI_SETUP_CONFLICTS_H
+
+#include "cli/setup/rc_file.h"
+
+/* Each gives null, or the cause and its remedy, from malloc. `words` are stap's options. */
+char *sw_makefiles_conflict(char **words);
+char *sw_server_conflict(char **words);
+
+/* The same, if `sudo stap` and plain `stap` read different files and the other is not enabled. */
+char *sw_sudo_conflict(const struct sw_rc_file *rc);
+
+/* Whether the options name this installation's hook. */
+bool sw_names_hook(char **words);
+
+bool sw_is_in_group(const char *name);
+
+/* Whether the first line of a file, such as a setting in /sys, has this text in it. */
+bool sw_setting_contains(const char *path, const char *text);
+
+#endif

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds options in a command line of stap. */
-#ifndef SW_CLI_STAP_OPTIONS_H
-#define SW_CLI_STAP_OPTIONS_H
-
-/* The next value of a short option from *index on, or null; *index becomes that of its word. */
-char *sw_next_stap_value(char **argv, int *index, char option);
-
-#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What x86_64 and i386 share: see native.h. */
+#ifndef SW_LIB_CPU_X86_COMMON_H
+#define SW_LIB_CPU_X86_COMMON_H
+
+#include "runtime/unwind/cpu/x86/descriptor.h"
+
+#define SW_HAS_LINK_REGISTER 0
+#define SW_CODE_MODE 0
+#define SW_CODE_GRAIN 1
+#define SW_SAVES_FP_BITS 8
+#define SW_SAVES_RETURN_BITS 0
+#define SW_SAVES_MAY_BE_LOW 0
+#define SW_TLS_IS_ABOVE_DESCRIPTOR 0
+#define SW_ASM_MODE ""
+
+SW_INLINE sw_addr sw_without_signature(sw_addr return_address)
+{
+	return return_address;
+}
+
+#define SW_CONTEXT_PLACE(place) (offsetof(mcontext_t, gregs) + (place) * sizeof(greg_t))
+
+#endif

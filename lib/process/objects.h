@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Remembers loaded objects by build-id: the next library at the same address may look alike. */
+#ifndef SW_LIB_PROCESS_OBJECTS_H
+#define SW_LIB_PROCESS_OBJECTS_H
+
+#include "lib/walk/cache.h"
+
+#define SW_LASTING_KEYS ((struct sw_keys){ { 0, 1ULL << SW_ADDRESS_BITS }, SW_LASTING_BIAS })
+
+/*
+ * The cache keys of the object that is now at an address. False if there is none, or nothing to
+ * tell it from its successors by. Signal-safe.
+ */
+bool sw_object_keys(sw_addr address, struct sw_keys *keys);
+
+#endif

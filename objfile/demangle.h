@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#ifndef SW_OBJFILE_DEMANGLE_H
+#define SW_OBJFILE_DEMANGLE_H
+
+#include <stdbool.h>
+
+bool sw_is_mangled(const char *symbol);
+
+/*
+ * A symbol as the source spells it, for the caller to free: C++ and Rust demangled, and without
+ * parameters, hash, version or the suffix of a compiler's clone (.cold, .isra.0).
+ */
+char *sw_demangle(const char *symbol);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The names that a JIT compiler has written to /tmp/perf-PID.map. */
+#ifndef SW_OBJFILE_JIT_NAMES_H
+#define SW_OBJFILE_JIT_NAMES_H
+
+#include "util/intern.h"
+#include "util/range_index.h"
+
+struct sw_jit_names {
+	struct sw_range_index index;
+	struct sw_interner names;
+};
+
+/* Without a map there are no names, and lines that make no sense are passed over. */
+void sw_jit_names_init(struct sw_jit_names *jit, const char *sysroot, uint64_t pid);
+void sw_jit_names_deinit(struct sw_jit_names *jit);
+
+/* Takes an address as loaded. Where code was replaced the last line wins. Null if none has it. */
+const char *sw_jit_name(const struct sw_jit_names *jit, uint64_t address);
+
+#endif

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "objfile/source_index.h"
+
+#include "util/memory.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+/* Bounds recursion through a damaged file. */
+#define MAX_NESTING 256
+
+struct sw_source_unit {
+	Dwarf_Die lines; /* with split DWARF, the skeleton */
+	bool indexed;
+	struct sw_range_index function_ranges;
+	SW_VECTOR(Dwarf_Die) functions;
+};
+
+static bool add_ranges(struct sw_range_index *index, Dwarf_Die *entry, size_t value)
+{
+	size_t count = index->count;
+	Dwarf_Addr base, start, end;
+
+	/* Linkers leave the functions that they discard at address 0 or 1. */
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;)
+		if (start > 1)
+			sw_range_index_add(index, start, end, 0, value);
+	return index->count > count;
+}
+
+void sw_source_index_init(struct sw_source_index *index, Dwarf *dwarf)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die entry;
+
+	*index = (struct sw_source_index){ 0 };
+	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
+		if (entry.addr && add_ranges(&index->unit_ranges, &entry, index->units.count))
+			*SW_PUSH(index->units) = (struct sw_source_unit){ .lines = entry };
+	sw_range_index_sort(&index->unit_ranges);
+}
+
+void sw_source_index_deinit(struct sw_source_index *index)
+{
+	for (uint32_t i = 0; i < index->units.count; i++) {
+		free(index->units.items[i].function_ranges.items);
+		free(index->units.items[i].functions.items);
+	}
+	free(index->units.items);
+	free(index->unit_ranges.items);
+}
+
+/* Functions nest in namespaces, in types (lambdas) and in other functions. */
+static void add_functions(struct sw_source_unit *unit, Dwarf_Die *parent, unsigned nesting)
+{
+	Dwarf_Die entry;
+
+	if (nesting == MAX_NESTING || dwarf_child(parent, &entry) != 0)
+		return;
+	do {
+		if (dwarf_tag(&entry) == DW_TAG_subprogram &&
+		    add_ranges(&unit->function_ranges, &entry, unit->functions.count))
+			*SW_PUSH(unit->functions) = entry;
+		add_functions(unit, &entry, nesting + 1);
+	} while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+static Dwarf_Die *function_at(struct sw_source_unit *unit, uint64_t address)
+{
+	const struct sw_indexed_range *range;
+
+	if (!unit->indexed) {
+		Dwarf_Die split = { 0 };
+		uint8_t type = 0;
+
+		dwarf_cu_info(unit->lines.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+		add_functions(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->lines,
+			      0);
+		sw_range_index_sort(&unit->function_ranges);
+		unit->indexed = true;
+	}
+	range = sw_range_index_find(&unit->function_ranges, address);
+	return range ? &unit->functions.items[range->value] : NULL;
+}
+
+/* Finds the call inlined directly into `scope` that holds the address. */
+static bool find_inlined_call(Dwarf_Die *scope, uint64_t address, Dwarf_Die *call, unsigned nesting)
+{
+	Dwarf_Die entry;
+
+	if (nesting == MAX_NESTING || dwarf_child(scope, &entry) != 0)
+		return false;
+	do {
+		int tag = dwarf_tag(&entry);
+
+		if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&entry, address) > 0) {
+			*call = entry;
+			return true;
+		}
+		/* A block need not state its ranges. */
+		if (tag == DW_TAG_lexical_block &&
+		    find_inlined_call(&entry, address, call, nesting + 1))
+			return true;
+	} while (dwarf_siblingof(&entry, &entry) == 0);
+	return false;
+}
+
+static const char *symbol_of(Dwarf_Die *function)
+{
+	static const unsigned names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
+	const char *name = NULL;
+	Dwarf_Attribute attribute;
+
+	for (size_t i = 0; !name && i < sizeof(names) / sizeof(*names); i++)
+		name = dwarf_formstring(dwarf_attr_integrate(function, names[i], &attribute));
+	return name;
+}
+
+static void take_call_site(Dwarf_Die *call, struct sw_source_frame *caller)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
+	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
+	    !dwarf_diecu(call, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+		return;
+	caller->file = dwarf_filesrc(files, file, NULL, NULL);
+	caller->line = caller->file ? (unsigned)line : 0;
+}
+
+static void take_line(struct sw_source_unit *unit, uint64_t address, struct sw_source_frame *frame)
+{
+	Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, address);
+	int line;
+
+	if (!row || dwarf_lineno(row, &line) != 0 || line <= 0)
+		return;
+	frame->file = dwarf_linesrc(row, NULL, NULL);
+	frame->line = frame->file ? (unsigned)line : 0;
+}
+
+static void reverse_frames(struct sw_site *site)
+{
+	for (unsigned low = 0, high = site->count - 1; low < high; low++, high--) {
+		struct sw_source_frame frame = site->frames[low];
+
+		site->frames[low] = site->frames[high];
+		site->frames[high] = frame;
+	}
+}
+
+void sw_source_index_find(struct sw_source_index *index, uint64_t address, struct sw_site *site)
+{
+	const struct sw_indexed_range *range = sw_range_index_find(&index->unit_ranges, address);
+	struct sw_source_frame *frame = site->frames;
+	Dwarf_Die *function, scope, call;
+
+	site->count = 1;
+	*frame = (struct sw_source_frame){ 0 };
+	if (!range)
+		return;
+	function = function_at(&index->units.items[range->value], address);
+	if (function) {
+		frame->symbol = symbol_of(function);
+		for (scope = *function; find_inlined_call(&scope, address, &call, 0);
+		     scope = call) {
+			take_call_site(&call, frame);
+			if (site->count == SW_MAX_SITE_FRAMES)
+				break;
+			frame = &site->frames[site->count++];
+			*frame = (struct sw_source_frame){ .symbol = symbol_of(&call) };
+		}
+	}
+	if (!frame->file)
+		take_line(&index->units.items[range->value], address, frame);
+	reverse_frames(site);
+}

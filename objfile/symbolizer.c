@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "objfile/symbolizer.h"
+
+#include "objfile/debug_search.h"
+#include "objfile/demangle.h"
+#include "objfile/source_index.h"
+#include "util/intern.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct sw_symbolizer {
+	char *name;
+	char *problem;
+	struct sw_debug_search search;
+	Dwfl *session;
+	Dwfl_Module *module; /* null without a file */
+	Elf *elf;
+	Dwarf_Addr bias;       /* from an address as linked to one of the session */
+	Dwarf_Addr dwarf_bias; /* the same from one in the debug information */
+	bool indexed;
+	struct sw_range_index symbols;
+	struct sw_source_index sources;
+	struct sw_interner texts;
+};
+
+static void load(struct sw_symbolizer *symbolizer, const char *path)
+{
+	Dwfl_Module *module = dwfl_report_offline(symbolizer->session, symbolizer->name, path, -1);
+
+	dwfl_report_end(symbolizer->session, NULL, NULL);
+	if (module)
+		sw_debug_search_attach(&symbolizer->search, module);
+	symbolizer->elf = module ? dwfl_module_getelf(module, &symbolizer->bias) : NULL;
+	if (symbolizer->elf)
+		symbolizer->module = module;
+	else
+		symbolizer->problem = sw_asprintf("%s: %s", path, dwfl_errmsg(-1));
+}
+
+struct sw_symbolizer *sw_symbolizer_create_for_file(const char *name, const char *path,
+						    const char *sysroot)
+{
+	struct sw_symbolizer *symbolizer = sw_calloc(1, sizeof(*symbolizer));
+
+	symbolizer->name = sw_asprintf("%s", basename(name));
+	sw_debug_search_init(&symbolizer->search, path, sysroot);
+	symbolizer->session = dwfl_begin(&symbolizer->search.callbacks);
+	if (path)
+		load(symbolizer, path);
+	else
+		symbolizer->problem = sw_asprintf("%s: found no file with its build-id", name);
+	return symbolizer;
+}
+
+struct sw_symbolizer *sw_symbolizer_create(const struct sw_wanted_object *wanted)
+{
+	char *problem, *path = sw_locate_object(wanted, &problem);
+	struct sw_symbolizer *symbolizer;
+
+	if (!path)
+		path = sw_locate_by_build_id(wanted->build_id, wanted->sysroot, true);
+	symbolizer = sw_symbolizer_create_for_file(wanted->path, path, wanted->sysroot);
+	if (path) {
+		free(problem);
+	} else {
+		free(symbolizer->problem);
+		symbolizer->problem = problem;
+	}
+	free(path);
+	return symbolizer;
+}
+
+void sw_symbolizer_destroy(struct sw_symbolizer *symbolizer)
+{
+	if (!symbolizer)
+		return;
+	sw_interner_deinit(&symbolizer->texts);
+	sw_source_index_deinit(&symbolizer->sources);
+	free(symbolizer->symbols.items);
+	dwfl_end(symbolizer->session);
+	sw_debug_search_deinit(&symbolizer->search);
+	free(symbolizer->problem);
+	free(symbolizer->name);
+	free(symbolizer);
+}
+
+const char *sw_symbolizer_problem(const struct sw_symbolizer *symbolizer)
+{
+	return symbolizer->problem;
+}
+
+/* Null for a symbol that the object does not define. */
+static const char *read_symbol(const struct sw_symbolizer *symbolizer, int number, GElf_Sym *symbol,
+			       uint64_t *address)
+{
+	GElf_Word section;
+	const char *name = dwfl_module_getsym_info(symbolizer->module, number, symbol, address,
+						   &section, NULL, NULL);
+
+	if (!name || !*name || section == SHN_UNDEF || section == (GElf_Word)-1)
+		return NULL;
+	*address -= symbolizer->bias;
+	return name;
+}
+
+/* Among aliases, the one a programmer calls: `read` before `__read`, `raise` before `gsignal`. */
+static uint32_t rank_of(const char *name, const GElf_Sym *symbol)
+{
+	unsigned binding = GELF_ST_BIND(symbol->st_info);
+	const bool merits[] = { symbol->st_size != 0, binding != STB_LOCAL, name[0] != '_',
+				strncmp(name, "__", 2) != 0, binding != STB_WEAK };
+	uint32_t rank = 0;
+
+	for (size_t i = 0; i < sizeof(merits); i++)
+		rank = rank << 1 | merits[i];
+	return rank;
+}
+
+static void build_indexes(struct sw_symbolizer *symbolizer)
+{
+	int count = dwfl_module_getsymtab(symbolizer->module);
+
+	for (int i = 1; i < count; i++) {
+		GElf_Sym symbol;
+		uint64_t start;
+		const char *name = read_symbol(symbolizer, i, &symbol, &start);
+		unsigned type = name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
+
+		/* A function without a size names its first byte only; a label names nothing. */
+		if (type == STT_FUNC || type == STT_GNU_IFUNC ||
+		    (type == STT_NOTYPE && symbol.st_size))
+			sw_range_index_add(&symbolizer->symbols, start,
+					   start + (symbol.st_size ? symbol.st_size : 1),
+					   rank_of(name, &symbol), (uint32_t)i);
+	}
+	sw_range_index_sort(&symbolizer->symbols);
+	sw_source_index_init(&symbolizer->sources,
+			     sw_checked_dwarf(symbolizer->module, &symbolizer->dwarf_bias));
+	symbolizer->indexed = true;
+}
+
+static void name_frame(struct sw_symbolizer *symbolizer, uint64_t address,
+		       struct sw_source_frame *frame)
+{
+	char *name = frame->symbol ? sw_demangle(frame->symbol)
+				   : sw_asprintf("%s+0x%" PRIx64, symbolizer->name, address);
+
+	frame->function = sw_keep_text(&symbolizer->texts, name);
+	free(name);
+}
+
+/*
+ * DWARF has the name in the source where a symbol may be any alias (init_module). But it also has
+ * internal names (__GI_read), and leaves a static C++ function's unqualified.
+ */
+static const char *better_name(const char *in_dwarf, const char *in_table)
+{
+	return in_dwarf && *in_dwarf != '_' && !sw_is_mangled(in_table) ? in_dwarf : in_table;
+}
+
+void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_site *site)
+{
+	const struct sw_indexed_range *range;
+	struct sw_source_frame *outer;
+	GElf_Sym symbol;
+	uint64_t start;
+
+	if (symbolizer->module && !symbolizer->indexed)
+		build_indexes(symbolizer);
+	sw_source_index_find(&symbolizer->sources,
+			     address + symbolizer->bias - symbolizer->dwarf_bias, site);
+	outer = &site->frames[site->count - 1];
+	range = sw_range_index_find(&symbolizer->symbols, address);
+	if (range)
+		outer->symbol = better_name(
+			outer->symbol, read_symbol(symbolizer, (int)range->value, &symbol, &start));
+	for (unsigned i = 0; i < site->count; i++)
+		name_frame(symbolizer, address, &site->frames[i]);
+}
+
+bool sw_code_address(const GElf_Phdr *segment, uint64_t offset, uint64_t *address)
+{
+	*address = segment->p_vaddr + offset - segment->p_offset;
+	return segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+	       offset - segment->p_offset < segment->p_filesz;
+}
+
+bool sw_symbolizer_file_offset(struct sw_symbolizer *symbolizer, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(symbolizer->elf, i, &segment); i++)
+		if (sw_code_address(&segment, offset, address))
+			return true;
+	return false;
+}
+
+bool sw_symbolizer_section(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(symbolizer->elf, &names) != 0)
+		return false;
+	/* In a kernel module, libdw has laid the sections out and noted where. */
+	while ((section = elf_nextscn(symbolizer->elf, section)) &&
+	       gelf_getshdr(section, &header)) {
+		const char *candidate = elf_strptr(symbolizer->elf, names, header.sh_name);
+
+		if (!(header.sh_flags & SHF_ALLOC) || !candidate || strcmp(candidate, name) != 0)
+			continue;
+		*address = header.sh_addr;
+		return true;
+	}
+	return false;
+}
+
+bool sw_symbolizer_symbol(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address)
+{
+	int count = symbolizer->module ? dwfl_module_getsymtab(symbolizer->module) : 0;
+
+	for (int i = 1; i < count; i++) {
+		GElf_Sym symbol;
+		const char *candidate = read_symbol(symbolizer, i, &symbol, address);
+
+		if (candidate && !strcmp(candidate, name))
+			return true;
+	}
+	return false;
+}
+
+void sw_put_frame(FILE *out, const struct sw_source_frame *frame, bool inlined, const char *object)
+{
+	sw_put_text(out, frame->function);
+	if (inlined)
+		fputs(" (inlined)", out);
+	if (frame->file) {
+		fputs(" at ", out);
+		sw_put_text(out, frame->file);
+		fprintf(out, ":%u", frame->line);
+	}
+	if (object && frame->symbol) {
+		fputs(" in ", out);
+		sw_put_text(out, basename(object));
+	}
+}

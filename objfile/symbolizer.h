@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Turns the addresses of one object into function names, inlined frames and lines. It allocates,
+ * reads files and may ask a debuginfod server, so it is for reports and not for signal handlers.
+ */
+#ifndef SW_OBJFILE_SYMBOLIZER_H
+#define SW_OBJFILE_SYMBOLIZER_H
+
+#include "objfile/locate.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Calls that are inlined deeper than this are left out. */
+#define SW_MAX_SITE_FRAMES 64
+
+/* Its strings are the file's own bytes, whatever those are, and live as long as the symbolizer. */
+struct sw_source_frame {
+	const char *function; /* never null: demangled, or "FILE+0xADDRESS" if `symbol` is null */
+	const char *symbol;   /* as the object spells it */
+	const char *file;     /* null if unknown */
+	unsigned line;
+};
+
+/* Innermost first: all frames but the last are inlined calls. There is at least one. */
+struct sw_site {
+	unsigned count;
+	struct sw_source_frame frames[SW_MAX_SITE_FRAMES];
+};
+
+struct sw_symbolizer;
+
+/* Never fails: without the object's file, or its debug file, every address is FILE+0xADDRESS. */
+struct sw_symbolizer *sw_symbolizer_create(const struct sw_wanted_object *wanted);
+
+/*
+ * The same for a file that is already located, if `path` is not null. That need not stay valid.
+ * `name` stands for FILE.
+ */
+struct sw_symbolizer *sw_symbolizer_create_for_file(const char *name, const char *path,
+						    const char *sysroot);
+
+void sw_symbolizer_destroy(struct sw_symbolizer *symbolizer);
+
+/* Null if a file is in use; else a line that names the file and says why not. */
+const char *sw_symbolizer_problem(const struct sw_symbolizer *symbolizer);
+
+/* Takes an address as linked, and of a return address the one before it: see sw_frame_site. */
+void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_site *site);
+
+/* These give the address as linked of: a byte of code in the file, a section, a symbol. */
+bool sw_symbolizer_file_offset(struct sw_symbolizer *symbolizer, uint64_t offset,
+			       uint64_t *address);
+bool sw_symbolizer_section(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address);
+bool sw_symbolizer_symbol(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address);
+
+/* The first of those, for one segment. False if the byte is not code of that segment. */
+bool sw_code_address(const GElf_Phdr *segment, uint64_t offset, uint64_t *address);
+
+/* As in "add (inlined) at shop.c:12 in libshop.so". The object's path may be null. */
+void sw_put_frame(FILE *out, const struct sw_source_frame *frame, bool inlined, const char *object);
+
+#endif

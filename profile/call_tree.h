@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* A profile merged by function name, with inlined calls as calls: what a flame graph shows. */
+#ifndef SW_PROFILE_CALL_TREE_H
+#define SW_PROFILE_CALL_TREE_H
+
+#include "profile/profile.h"
+
+/* Calls from one caller merge if this is equal. */
+struct sw_call_label {
+	uint32_t name; /* a text of the profile */
+	uint16_t kind; /* enum sw_code_kind */
+	uint8_t inlined;
+	uint8_t inexact;
+};
+
+struct sw_call {
+	struct sw_call_label label;
+	uint32_t depth; /* the calls at depth 0 are the processes */
+	uint32_t file;	/* with `line`, where most of its weight was */
+	uint32_t line;
+	uint64_t start; /* the weight of all that lies to its left */
+	uint64_t weight;
+	uint64_t own_weight;
+	uint64_t count;
+};
+
+/* Each call comes before its callees, and those are sorted by name. Free `items` at the end. */
+struct sw_call_tree {
+	struct sw_call *items;
+	size_t count, capacity;
+};
+
+struct sw_call_tree sw_call_tree_of(const struct sw_profile *profile);
+
+#endif

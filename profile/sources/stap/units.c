@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "profile/sources/stap/units.h"
+
+#include "objfile/decompress.h"
+#include "objfile/demangle.h"
+#include "util/memory.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void sw_unit_namer_deinit(struct sw_unit_namer *namer)
+{
+	for (uint32_t i = 0; i < namer->symbolizers.count; i++)
+		sw_symbolizer_destroy(namer->symbolizers.items[i]);
+	for (uint32_t i = 0; i < namer->jit_maps.count; i++)
+		sw_jit_names_deinit(&namer->jit_maps.items[i]);
+	free(namer->symbolizers.items);
+	free(namer->jit_maps.items);
+	sw_interner_deinit(&namer->files);
+	sw_interner_deinit(&namer->pids);
+}
+
+static const char *name_of(const struct sw_unit *unit)
+{
+	if (unit->kind == SW_UNIT_KERNEL)
+		return "vmlinux";
+	return unit->path ? unit->path : "[unknown]";
+}
+
+/* The profiled process ran under this kernel, so most likely it had the vDSO that we have. */
+static struct sw_symbolizer *open_vdso(const struct sw_unit *unit)
+{
+	size_t size;
+	const void *image = sw_own_vdso(&size);
+	int fd = image ? sw_memory_file(image, size) : -1;
+	char *path = fd < 0 ? NULL : sw_if_right_file(sw_path_of_descriptor(fd), unit->build_id);
+	struct sw_symbolizer *symbolizer = sw_symbolizer_create_for_file(name_of(unit), path, NULL);
+
+	free(path);
+	if (fd >= 0)
+		close(fd);
+	return symbolizer;
+}
+
+/* While a process runs, its own files can be reached below this, even in a container. */
+static char *root_of(uint32_t pid)
+{
+	return sw_asprintf("/proc/%" PRIu32 "/root", pid);
+}
+
+/* Without a build-id, nothing shows that our file at the unit's path is the process's too. */
+static bool needs_own_root(const struct sw_unit *unit, uint32_t pid, struct stat *theirs)
+{
+	char *root = root_of(pid), *path = sw_asprintf("%s%s", root, name_of(unit));
+	struct stat ours;
+	bool differs = unit->kind == SW_UNIT_USER && !unit->build_id && !stat(path, theirs) &&
+		       (stat(name_of(unit), &ours) || ours.st_dev != theirs->st_dev ||
+			ours.st_ino != theirs->st_ino);
+
+	free(path);
+	free(root);
+	return differs;
+}
+
+static struct sw_symbolizer *open_in_root(const struct sw_unit *unit, uint32_t pid)
+{
+	char *root = root_of(pid);
+	struct sw_wanted_object wanted = { name_of(unit), unit->build_id, root };
+	struct sw_symbolizer *symbolizer = sw_symbolizer_create(&wanted);
+
+	free(root);
+	return symbolizer;
+}
+
+static struct sw_symbolizer *open_user_file(const struct sw_unit *unit, uint32_t pid)
+{
+	struct sw_wanted_object wanted = { name_of(unit), unit->build_id, NULL };
+	struct sw_symbolizer *symbolizer, *contained;
+	struct stat theirs;
+
+	if (needs_own_root(unit, pid, &theirs))
+		return open_in_root(unit, pid);
+	symbolizer = sw_symbolizer_create(&wanted);
+	if (!sw_symbolizer_problem(symbolizer) || !unit->build_id)
+		return symbolizer;
+	contained = open_in_root(unit, pid);
+	if (sw_symbolizer_problem(contained)) {
+		sw_symbolizer_destroy(contained);
+		return symbolizer;
+	}
+	sw_symbolizer_destroy(symbolizer);
+	return contained;
+}
+
+static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
+				       const struct sw_unit *unit, uint32_t pid)
+{
+	struct sw_symbolizer *symbolizer;
+	char *path = NULL;
+
+	if (unit->kind == SW_UNIT_USER && *name_of(unit) != '[') {
+		symbolizer = open_user_file(unit, pid);
+		if (sw_symbolizer_problem(symbolizer))
+			sw_warn_printable("%s; its frames have no lines",
+					  sw_symbolizer_problem(symbolizer));
+		return symbolizer;
+	}
+	/* These are only searched for, so without a build-id a find would prove nothing. */
+	if (unit->build_id && unit->kind == SW_UNIT_USER)
+		return open_vdso(unit);
+	if (unit->build_id)
+		path = sw_locate_kernel_file(namer->kernel_release,
+					     unit->kind == SW_UNIT_MODULE ? name_of(unit) : NULL,
+					     unit->build_id);
+	symbolizer = sw_symbolizer_create_for_file(name_of(unit), path, NULL);
+	free(path);
+	return symbolizer;
+}
+
+/* Equal for units that come from one file. */
+static char *file_key(const struct sw_unit *unit, uint32_t pid)
+{
+	struct stat theirs;
+
+	if (needs_own_root(unit, pid, &theirs))
+		return sw_asprintf("%d %jx:%jx %s", unit->kind, (uintmax_t)theirs.st_dev,
+				   (uintmax_t)theirs.st_ino, name_of(unit));
+	return sw_asprintf("%d %s %s", unit->kind, unit->build_id ? unit->build_id : "-",
+			   name_of(unit));
+}
+
+static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_t pid)
+{
+	char *key = file_key(unit, pid);
+	uint32_t file = sw_intern_text(&namer->files, key);
+
+	free(key);
+	if (file == namer->symbolizers.count)
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
+		*SW_PUSH(namer->symbolizers) = open_file(namer, unit, pid);
+	unit->symbolizer = namer->symbolizers.items[file];
+	unit->object =
+		sw_profile_add_object(namer->profile, name_of(unit), unit->build_id,
+				      unit->kind == SW_UNIT_USER ? SW_CODE_USER : SW_CODE_KERNEL);
+	if (unit->kind == SW_UNIT_KERNEL)
+		unit->has_base = sw_symbolizer_symbol(unit->symbolizer, "_stext", &unit->base);
+	else if (unit->kind == SW_UNIT_MODULE && unit->section)
+		unit->has_base =
+			sw_symbolizer_section(unit->symbolizer, unit->section, &unit->base);
+}
+
+static bool address_as_linked(const struct sw_unit *unit, uint64_t offset, uint64_t *address)
+{
+	if (unit->kind == SW_UNIT_USER)
+		return sw_symbolizer_file_offset(unit->symbolizer, offset, address);
+	*address = unit->base + offset;
+	return unit->has_base;
+}
+
+static char *name_without_file(const struct sw_unit *unit, const struct sw_unit_site *frame)
+{
+	if (frame->symbol)
+		return sw_demangle(frame->symbol);
+	if (unit->section)
+		return sw_asprintf("%s(%s)+0x%" PRIx64, basename(name_of(unit)), unit->section,
+				   frame->offset);
+	return sw_asprintf("%s+0x%" PRIx64,
+			   unit->kind == SW_UNIT_KERNEL ? "_stext" : basename(name_of(unit)),
+			   frame->offset);
+}
+
+static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit *unit,
+			       const struct sw_unit_site *frame)
+{
+	struct sw_site site = { .count = 1 };
+	struct sw_source_frame *outer;
+	char *name = NULL;
+	uint64_t address;
+	uint32_t location;
+
+	if (address_as_linked(unit, frame->offset, &address))
+		sw_symbolize(unit->symbolizer, address, &site);
+	outer = &site.frames[site.count - 1];
+	/* Only in user space does an address as linked mean something to the reader. */
+	if (!outer->symbol && (frame->symbol || !outer->function || unit->kind != SW_UNIT_USER)) {
+		outer->function = name = name_without_file(unit, frame);
+		outer->symbol = frame->symbol;
+	}
+	location = sw_profile_add_location(namer->profile, unit->object, frame->offset,
+					   frame->inexact, &site);
+	free(name);
+	return location;
+}
+
+/* The pid that a process sees for itself: the last of those in its nested namespaces. */
+static uint64_t inner_pid(uint32_t pid)
+{
+	char *path = sw_asprintf("/proc/%" PRIu32 "/status", pid), *line = NULL;
+	int fd = sw_open_regular_file(path);
+	FILE *status = fd < 0 ? NULL : fdopen(fd, "r");
+	uint64_t inner = pid;
+	size_t capacity = 0;
+
+	while (status && getline(&line, &capacity, status) > 0)
+		if (!strncmp(line, "NSpid:\t", strlen("NSpid:\t")))
+			inner = strtoull(strrchr(line, '\t'), NULL, 10);
+	if (status)
+		fclose(status);
+	free(line);
+	free(path);
+	return inner;
+}
+
+/* For a process in a container, the map in our /tmp may be one that another has left behind. */
+static void read_jit_map(struct sw_jit_names *jit, uint32_t pid)
+{
+	char *root = root_of(pid);
+
+	sw_jit_names_init(jit, root, inner_pid(pid));
+	free(root);
+	if (jit->index.count)
+		return;
+	sw_jit_names_deinit(jit);
+	sw_jit_names_init(jit, NULL, pid);
+}
+
+static const struct sw_jit_names *jit_map_of(struct sw_unit_namer *namer, uint32_t pid)
+{
+	uint32_t number = sw_intern(&namer->pids, &pid, sizeof(pid));
+
+	if (number == namer->jit_maps.count)
+		read_jit_map(SW_PUSH(namer->jit_maps), pid);
+	return &namer->jit_maps.items[number];
+}
+
+/* The kernel has anonymous code too: BPF programs and trampolines. */
+static uint32_t name_anonymous_site(struct sw_unit_namer *namer, const struct sw_unit_site *frame,
+				    uint32_t pid)
+{
+	bool in_kernel = pid == SW_KERNEL_PID;
+	const char *known = in_kernel ? NULL : sw_jit_name(jit_map_of(namer, pid), frame->offset);
+	char *address = sw_asprintf("[anonymous]+0x%" PRIx64, frame->offset);
+	struct sw_site site = { .count = 1 };
+	uint32_t object = sw_profile_add_object(namer->profile, "[anonymous]", NULL,
+						in_kernel ? SW_CODE_KERNEL : SW_CODE_JIT);
+	uint32_t location;
+
+	site.frames[0].function = known ? known : frame->symbol ? frame->symbol : address;
+	location = sw_profile_add_location(namer->profile, object, frame->offset, frame->inexact,
+					   &site);
+	free(address);
+	return location;
+}
+
+uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
+		      const struct sw_unit_site *frame, uint32_t pid)
+{
+	if (unit->kind == SW_UNIT_ANONYMOUS)
+		return name_anonymous_site(namer, frame, pid);
+	if (!unit->symbolizer)
+		open_unit(namer, unit, pid);
+	return name_file_site(namer, unit, frame);
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Names the addresses that the profiling script reports, each in a unit: a piece of loaded code. */
+#ifndef SW_PROFILE_SOURCES_STAP_UNITS_H
+#define SW_PROFILE_SOURCES_STAP_UNITS_H
+
+#include "objfile/jit_names.h"
+#include "profile/profile.h"
+#include "util/memory.h"
+
+enum sw_unit_kind { SW_UNIT_KERNEL, SW_UNIT_MODULE, SW_UNIT_USER, SW_UNIT_ANONYMOUS };
+
+/* A text that the script did not know is null. */
+struct sw_unit {
+	enum sw_unit_kind kind;
+	const char *build_id;
+	const char *section;
+	const char *path;
+
+	/* Set when it is first needed. */
+	struct sw_symbolizer *symbolizer;
+	uint32_t object;
+	bool has_base;
+	uint64_t base; /* in the kernel, the address as linked that offsets count from */
+};
+
+/* Start from all zeroes and a profile. */
+struct sw_unit_namer {
+	struct sw_profile *profile;
+	const char *kernel_release;
+	struct sw_interner files; /* numbers the symbolizers, which a module's sections share */
+	SW_VECTOR(struct sw_symbolizer *) symbolizers;
+	struct sw_interner pids; /* numbers the JIT maps */
+	SW_VECTOR(struct sw_jit_names) jit_maps;
+};
+
+void sw_unit_namer_deinit(struct sw_unit_namer *namer);
+
+/* A frame as the script reports it. */
+struct sw_unit_site {
+	uint64_t offset;
+	const char *symbol; /* what the module knew, or null */
+	bool inexact;
+};
+
+/* The pid of every frame on a kernel stack. */
+#define SW_KERNEL_PID 0
+
+/* The profile's location for a frame. Only in an anonymous unit does it depend on the pid. */
+uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
+		      const struct sw_unit_site *frame, uint32_t pid);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The formats of a profile. The same profile gives the same bytes; errors stay in the stream. */
+#ifndef SW_PROFILE_WRITERS_WRITERS_H
+#define SW_PROFILE_WRITERS_WRITERS_H
+
+#include "profile/profile.h"
+
+#include <stdio.h>
+
+#define SW_PROFILE_EXTENSIONS ".html, .svg, .folded or .pb.gz"
+
+typedef void sw_profile_writer(const struct sw_profile *profile, FILE *out);
+
+sw_profile_writer sw_write_html, sw_write_svg, sw_write_folded, sw_write_pprof;
+
+/* The writer that a file's extension asks for, or null. */
+sw_profile_writer *sw_profile_writer_for(const char *path);
+
+#endif

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "check_frame.h"
+#include "call_site.h"
+
+/* The code around a return address that may show it to be the outermost. */
+#define SW_BEFORE_OUTERMOST 72
+#define SW_AFTER_OUTERMOST 8
+
+enum sw_evidence { SW_FOLLOWS_CALL, SW_FOLLOWS_NO_CALL, SW_CODE_UNREADABLE };
+
+static enum sw_evidence sw_check_call(struct sw_walk *walk)
+{
+	struct sw_call_site site;
+	const sw_u8 *end;
+
+	if (!sw_read_call_site(walk, walk->pc, &site))
+		return SW_CODE_UNREADABLE;
+	end = site.code + site.size;
+	/* Padding between functions may consist of breakpoints, but it has no rule. */
+	if (sw_is_call(walk->cpu, &site) ||
+	    (walk->rule.kind != SW_RULE_NONE &&
+	     walk->cpu->ends_in_probed_call(end, site.size, site.mode)))
+		return SW_FOLLOWS_CALL;
+	return site.size == SW_CODE_WINDOW ? SW_FOLLOWS_NO_CALL : SW_CODE_UNREADABLE;
+}
+
+/* Is this the rule of a function that has not yet touched the stack, or no longer does? */
+static sw_bool sw_has_no_frame(const struct sw_cpu *cpu, const struct sw_rule *rule)
+{
+	return rule->kind == SW_RULE_FRAME && rule->cfa.kind == SW_CFA_REGISTER &&
+	       rule->cfa.base == cpu->sp && rule->cfa.offset <= cpu->word_size;
+}
+
+SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc)
+{
+	sw_u8 code[SW_CODE_WINDOW];
+
+	return walk->cpu->sigreturn_rule(
+		code, sw_read_code(walk, sw_pc_address(walk->cpu, pc), code, sizeof(code)),
+		&walk->rule);
+}
+
+/* Some libcs and Go describe their signal trampoline wrongly or not at all. */
+static sw_bool sw_take_sigreturn_rule(struct sw_walk *walk)
+{
+	if (!sw_is_sigreturn(walk, walk->pc))
+		return 0;
+	walk->rule_origin = SW_ORIGIN_SIGRETURN;
+	return 1;
+}
+
+static void sw_take_end_rule(struct sw_walk *walk)
+{
+	sw_rule_init(&walk->rule, SW_RULE_END);
+	walk->rule_origin = SW_ORIGIN_END;
+}
+
+/* EHABI has no way to say that a stack ends. */
+static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
+{
+	sw_addr address = sw_pc_address(walk->cpu, walk->pc);
+	sw_u8 code[SW_BEFORE_OUTERMOST + SW_AFTER_OUTERMOST];
+
+	return walk->ops->read_bytes(walk, address - SW_BEFORE_OUTERMOST, code, sizeof(code)) &&
+	       walk->cpu->is_outermost(code + SW_BEFORE_OUTERMOST, SW_BEFORE_OUTERMOST,
+				       SW_AFTER_OUTERMOST);
+}
+
+/*
+ * No call put this address on the stack. The kernel plants a signal trampoline there, and the
+ * maker of a coroutine the start of the function that ends it. Anything else is junk.
+ */
+static enum sw_stop sw_examine_planted(struct sw_walk *walk)
+{
+	walk->mark |= SW_MARK_EXACT_PC;
+	if (sw_take_sigreturn_rule(walk))
+		return SW_STOP_NONE;
+	sw_fetch_rule(walk);
+	/* With a link register, all of a leaf has the rule of a function's start. */
+	if (walk->rule.kind != SW_RULE_END &&
+	    (sw_has_link(walk->cpu) || !sw_has_no_frame(walk->cpu, &walk->rule)))
+		return SW_STOP_BAD_RETURN;
+	sw_take_end_rule(walk);
+	return SW_STOP_NONE;
+}
+
+static void sw_take_plain_rule(struct sw_walk *walk)
+{
+	if (walk->rule_method != SW_METHOD_TABLE && walk->rule_method != SW_METHOD_ORC)
+		return;
+	walk->plain = sw_plain_rule(walk->cpu, &walk->rule);
+	walk->plain.method = (sw_u8)walk->rule_method;
+}
+
+static sw_bool sw_is_cacheable(const struct sw_walk *walk)
+{
+	return walk->cache && !(walk->code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
+	       sw_range_has(walk->code.keyed, walk->pc, 1);
+}
+
+static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
+{
+	enum sw_evidence evidence = SW_FOLLOWS_CALL;
+	sw_bool cacheable = sw_is_cacheable(walk);
+
+	if (cacheable && sw_recall_rule(walk))
+		return SW_STOP_NONE;
+	sw_fetch_rule(walk);
+	if (!(walk->code.flags & SW_CODE_TRUSTED))
+		evidence = sw_check_call(walk);
+	if (evidence != SW_FOLLOWS_CALL && (walk->rule.flags & SW_RULE_INTERRUPT)) {
+		walk->mark |= SW_MARK_EXACT_PC;
+		return SW_STOP_NONE;
+	}
+	if (evidence == SW_FOLLOWS_NO_CALL)
+		return sw_examine_planted(walk);
+	/* This may be the `ret` in front of a planted address; only the code could tell. */
+	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
+		return SW_STOP_UNREADABLE_CODE;
+	/* With two instruction sets, what comes before a trampoline may well look like a call. */
+	if (walk->rule.kind == SW_RULE_NONE && sw_mode_mask(walk->cpu) &&
+	    sw_take_sigreturn_rule(walk)) {
+		walk->mark |= SW_MARK_EXACT_PC;
+		return SW_STOP_NONE;
+	}
+	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
+		sw_take_end_rule(walk);
+	sw_take_plain_rule(walk);
+	if (cacheable && walk->plain.kind && evidence == SW_FOLLOWS_CALL)
+		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->plain);
+	return SW_STOP_NONE;
+}
+
+/* Execution may stand anywhere, even outside all code after a call through a bad pointer. */
+static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable)
+{
+	sw_bool cacheable = executable && !sw_has_link(walk->cpu) && sw_is_cacheable(walk);
+
+	if (cacheable && sw_recall_rule(walk))
+		return SW_STOP_NONE;
+	if (!executable) {
+		walk->code = (struct sw_code){ .flags = 0 };
+		sw_rule_init(&walk->rule, SW_RULE_NONE);
+		walk->has_rule = 1;
+		return SW_STOP_NONE;
+	}
+	sw_fetch_rule(walk);
+	if (walk->rule.kind == SW_RULE_NONE && !(walk->code.flags & SW_CODE_TRUSTED) &&
+	    sw_take_sigreturn_rule(walk))
+		return SW_STOP_NONE;
+	/* Where the code can overrule the rule, the step must ask it. */
+	if (!sw_has_link(walk->cpu))
+		sw_take_plain_rule(walk);
+	if (cacheable && walk->plain.kind)
+		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->plain);
+	return SW_STOP_NONE;
+}
+
+SW_API void sw_fetch_rule(struct sw_walk *walk)
+{
+	if (walk->rule_origin == SW_ORIGIN_LOOKUP)
+		walk->rule_method = walk->ops->find_rule(walk, sw_walk_site(walk), &walk->rule);
+	else if (walk->rule_origin == SW_ORIGIN_END)
+		sw_rule_init(&walk->rule, SW_RULE_END);
+	else if (!sw_is_sigreturn(walk, walk->pc))
+		sw_rule_init(&walk->rule, SW_RULE_NONE);
+	walk->has_rule = 1;
+}
+
+/* An exact pc on a trampoline means that a function has just returned there, from below sp. */
+static sw_bool sw_pass_return_hook(struct sw_walk *walk)
+{
+	sw_bool exact_pc = walk->mark & SW_MARK_EXACT_PC;
+	sw_addr slot = exact_pc ? walk->sp - walk->cpu->word_size : walk->return_slot;
+	sw_addr pc = walk->pc;
+
+	if (!sw_unhook(walk, slot, walk->sp, walk->fp, &pc))
+		return exact_pc;
+	if (pc != walk->pc) {
+		walk->pc = pc;
+		walk->return_slot = slot;
+		walk->mark = (sw_u8)((walk->mark & ~SW_MARK_EXACT_PC) | SW_MARK_HOOKED);
+	}
+	return 1;
+}
+
+/* A signal trampoline may be the first thing in its mapping. */
+static enum sw_stop sw_examine_stray(struct sw_walk *walk)
+{
+	if (!walk->ops->find_code(walk, sw_pc_address(walk->cpu, walk->pc), &walk->code) ||
+	    (walk->code.flags & SW_CODE_OTHER_SIDE) || !sw_take_sigreturn_rule(walk))
+		return SW_STOP_BAD_RETURN;
+	walk->mark |= SW_MARK_EXACT_PC;
+	return SW_STOP_NONE;
+}
+
+SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
+{
+	sw_bool exact_pc, executable;
+
+	sw_forget_rule(walk);
+	walk->plain.kind = SW_PLAIN_NONE;
+	if (!sw_pass_return_hook(walk))
+		return SW_STOP_LOST_HOOK;
+	exact_pc = walk->mark & SW_MARK_EXACT_PC;
+	executable = walk->ops->find_code(walk, sw_walk_site(walk), &walk->code);
+	if (executable && (walk->code.flags & SW_CODE_OTHER_SIDE))
+		return exact_pc ? SW_STOP_COMPLETE : SW_STOP_BAD_RETURN;
+	if (exact_pc)
+		return sw_examine_exact_pc(walk, executable);
+	return executable ? sw_examine_return_address(walk) : sw_examine_stray(walk);
+}

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Proves the caller of a frame that may stand in a prologue or an epilogue. See doc/arm.md. */
+#include "linked.h"
+#include "../call_site.h"
+#include "emulate.h"
+#include "../step.h"
+#include "trace.h"
+
+#define SW_LONGEST_STUB 6      /* instructions */
+#define SW_LONGEST_EPILOGUE 16 /* bytes, from restoring the link register to a tail call */
+
+SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_registers *registers = &walk->anchor;
+	sw_addr link = sw_unsigned_pc(walk, registers->values[cpu->return_column]);
+
+	if (!sw_register_known(registers, cpu->return_column))
+		return 0;
+	for (unsigned length = 4; length >= sw_code_unit(cpu, link); length -= 2) {
+		const struct sw_effect *call = sw_rehearsal_decode(walk, link - length);
+
+		if (call->kind != SW_EFFECT_CALL || call->length != length)
+			continue;
+		*target = call->offset;
+		if (call->base == SW_NO_REGISTER)
+			return 1;
+		if (call->base == cpu->return_column || !sw_register_known(registers, call->base))
+			return 0;
+		/* The register may have changed since, so it is believed only if it leads here. */
+		*target = sw_unsigned_pc(walk, registers->values[call->base]);
+		return *target == walk->pc;
+	}
+	return 0;
+}
+
+static sw_bool sw_touches_frame(const struct sw_cpu *cpu, const struct sw_effect *effect)
+{
+	sw_u32 written = effect->clobbers;
+
+	for (unsigned i = 0; effect->kind != SW_EFFECT_STORE && i < effect->count; i++)
+		if (effect->registers[i] < SW_MAX_REGISTERS)
+			written |= 1U << effect->registers[i];
+	if (effect->writeback && effect->base < SW_MAX_REGISTERS)
+		written |= 1U << effect->base;
+	return written & (cpu->callee_saved | 1U << cpu->sp | 1U << cpu->return_column);
+}
+
+/* A stub leaves its register at its destination, or at the word that holds that. */
+static sw_bool sw_stub_went_here(struct sw_walk *walk, const struct sw_effect *stub)
+{
+	sw_addr value = walk->anchor.values[stub->base], loaded = 0;
+
+	if (!sw_register_known(&walk->anchor, stub->base))
+		return 0;
+	if (!stub->count)
+		return value == walk->pc;
+	return walk->ops->read_bytes(walk, value, &loaded, walk->cpu->word_size) &&
+	       loaded == walk->pc;
+}
+
+/* Is this the start of a function or stub that the link register's call went to? */
+static sw_bool sw_was_just_called(struct sw_walk *walk)
+{
+	sw_addr pc;
+
+	if (!sw_link_call_target(walk, &pc))
+		return 0;
+	for (unsigned i = 0; i < SW_LONGEST_STUB && pc != walk->pc; i++) {
+		const struct sw_effect *effect = sw_rehearsal_decode(walk, pc);
+
+		if (effect->kind == SW_EFFECT_STUB)
+			return sw_stub_went_here(walk, effect);
+		if (effect->kind == SW_EFFECT_JUMP && effect->base == SW_NO_REGISTER)
+			pc = effect->offset;
+		else if (sw_effect_may_jump(effect) || sw_touches_frame(walk->cpu, effect))
+			return 0;
+		else
+			pc += effect->length;
+	}
+	return pc == walk->pc;
+}
+
+/* A pop of a smashed address into the pc leaves the link register as some old call set it. */
+static sw_bool sw_may_have_popped_here(struct sw_walk *walk)
+{
+	sw_addr below;
+
+	return walk->cpu->pops_pc &&
+	       (!sw_peek_stack(walk, walk->sp - walk->cpu->word_size, &below) || below == walk->pc);
+}
+
+static sw_bool sw_follows_epilogue(struct sw_walk *walk)
+{
+	unsigned unit = sw_code_unit(walk->cpu, walk->pc);
+
+	for (unsigned back = unit; back <= SW_LONGEST_EPILOGUE; back += unit) {
+		const struct sw_effect *effect = sw_rehearsal_decode(walk, walk->pc - back);
+
+		if (effect->length > back)
+			continue;
+		if (sw_effect_may_jump(effect) && effect->kind != SW_EFFECT_TRAP)
+			return 0;
+		if (effect->restores_link && effect->condition == SW_ALWAYS)
+			return 1;
+	}
+	return 0;
+}
+
+/* Short of registers, gcc jumps to a case of a switch by adding to the link register. */
+static sw_bool sw_follows_sum_in_link(struct sw_walk *walk)
+{
+	const struct sw_effect *effect =
+		sw_rehearsal_decode(walk, walk->pc - sw_code_unit(walk->cpu, walk->pc));
+
+	return effect->kind == SW_EFFECT_SET && effect->index != SW_NO_REGISTER &&
+	       effect->registers[0] == walk->cpu->return_column;
+}
+
+static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *registers)
+{
+	const struct sw_cpu *cpu = walk->cpu;
+
+	walk->ops->find_rule(walk, sw_pc_address(cpu, registers->pc), &walk->rule);
+	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_INTERRUPT))
+		return 0;
+	/* clang does not save the link register in a function that never returns. */
+	if (walk->rule.return_address.kind == SW_LOCATION_REGISTER_PLUS &&
+	    walk->rule.return_address.base == cpu->return_column) {
+		walk->rehearsal.doubts_rule = 1;
+		return 0;
+	}
+	if (!sw_rehearsal_step(walk, &walk->rule, registers))
+		return 0;
+	/* A rule does not allow for what is pushed just for a call of mcount. */
+	if (walk->rule.cfa.base == cpu->sp &&
+	    (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
+		walk->rehearsal.doubts_rule = 1;
+		return 0;
+	}
+	return 1;
+}
+
+static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller, sw_bool has_rule,
+			      unsigned *steps)
+{
+	enum sw_cue cue;
+
+	sw_rehearsal_begin(walk, caller);
+	cue = sw_rehearse(walk, caller, steps);
+	if (cue == SW_CUE_CALL)
+		return sw_step_at_call(walk, caller);
+	if (cue == SW_CUE_SIGRETURN)
+		return sw_rehearsal_step(walk, &walk->rule, caller);
+	walk->cpu->entry_rule(walk->cpu, &walk->rule);
+	/* The head of a PLT, which has no rule, ends like a stub but has pushed. */
+	if (cue == SW_CUE_STUB)
+		return has_rule && sw_rehearsal_return(walk, caller);
+	if (cue == SW_CUE_COMPUTED_JUMP)
+		return walk->rehearsal.link_is_first && sw_follows_epilogue(walk) &&
+		       sw_rehearsal_return(walk, caller);
+	return cue == SW_CUE_RETURNED &&
+	       !(walk->rehearsal.link_is_first && sw_follows_sum_in_link(walk));
+}
+
+SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_registers *caller,
+					    sw_addr *return_slot)
+{
+	sw_bool has_rule = walk->rule.kind != SW_RULE_NONE, is_code = has_rule;
+	unsigned steps = SW_MAX_STEPS_TO_CALL;
+	struct sw_code code;
+
+	if (!has_rule)
+		is_code = walk->ops->find_code(walk, sw_walk_site(walk), &code);
+	walk->has_rule = 0;
+	walk->presumed = 0;
+	sw_enter_stack(walk, walk->sp);
+	sw_rehearsal_init(walk);
+	for (unsigned path = 0; is_code && steps && path < SW_MAX_PATHS; path++) {
+		if (sw_settle_path(walk, caller, has_rule, &steps)) {
+			*return_slot = walk->rehearsal.link_slot;
+			return 1;
+		}
+		if (!walk->rehearsal.has_chosen)
+			break;
+	}
+	if (!sw_was_just_called(walk) || (!is_code && sw_may_have_popped_here(walk)))
+		return 0;
+	walk->cpu->entry_rule(walk->cpu, &walk->rule);
+	return !sw_step(walk, &walk->rule, &walk->anchor, caller, return_slot);
+}

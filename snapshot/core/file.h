@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What a core file itself holds: threads, memory, and which files were mapped where. */
+#ifndef SW_SNAPSHOT_CORE_FILE_H
+#define SW_SNAPSHOT_CORE_FILE_H
+
+#include "runtime/unwind/walk.h"
+#include "snapshot/core/layout.h"
+#include "util/memory.h"
+#include "util/range_index.h"
+
+#include <gelf.h>
+#include <stdbool.h>
+
+#define SW_PROCESS_NAME_SIZE 16
+
+struct sw_core_thread {
+	uint32_t tid;
+	struct sw_registers registers;
+};
+
+struct sw_core_segment {
+	struct sw_range range;
+	uint32_t flags; /* PF_X and the like */
+	const unsigned char *bytes;
+	uint64_t held; /* how much of the range, from its start, the file has */
+};
+
+struct sw_core_mapping {
+	struct sw_range range;
+	uint64_t file_offset;
+	const char *path;
+};
+
+struct sw_core_file {
+	Elf *elf;
+	const struct sw_cpu *cpu;
+	const struct sw_core_layout *layout;
+	uint64_t size;
+	uint64_t intended_size; /* more than `size` if the file was cut short */
+	unsigned damaged_notes;
+
+	uint32_t pid;
+	int signal; /* 0 if the core was taken from a live process */
+	char name[SW_PROCESS_NAME_SIZE + 1];
+	sw_addr entry;
+	sw_addr vdso;
+	sw_addr executable_name;
+	sw_addr signature_mask; /* or 0 */
+	bool lists_files;
+
+	SW_VECTOR(struct sw_core_thread) threads; /* the one that took the signal is first */
+	SW_VECTOR(struct sw_core_segment) segments;
+	struct sw_range_index segment_index;
+	SW_VECTOR(struct sw_core_mapping) mappings; /* by address, with the vDSO last */
+	struct sw_range_index mapping_index;
+};
+
+/* Returns null, or what is wrong, to free. Either way the file must be closed. */
+char *sw_core_file_open(struct sw_core_file *core, const char *path);
+void sw_core_file_close(struct sw_core_file *core);
+
+/* The path must outlive the core. Sort mapping_index afterwards. */
+void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
+			 uint64_t file_offset, const char *path);
+
+/* Null if there is none at that address. */
+const struct sw_core_segment *sw_core_segment_at(const struct sw_core_file *core, sw_addr address);
+const struct sw_core_mapping *sw_core_mapping_at(const struct sw_core_file *core, sw_addr address);
+
+/* The memory that the file has from an address to the end of its segment; returns its size. */
+uint64_t sw_core_memory(const struct sw_core_file *core, sw_addr address,
+			const unsigned char **bytes);
+
+#endif

@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+stapwind_SOURCES += \
+	snapshot/core/file.c snapshot/core/file.h \
+	snapshot/core/layout.c snapshot/core/layout.h \
+	snapshot/core/link_map.c snapshot/core/link_map.h \
+	snapshot/object.c snapshot/object.h \
+	snapshot/print.c snapshot/print.h \
+	snapshot/process.c snapshot/process.h \
+	snapshot/walk.c

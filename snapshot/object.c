@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "snapshot/object.h"
+
+#include "objfile/decompress.h"
+#include "translator/translate.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Enough for the headers and the notes that follow them. */
+#define MAX_IMAGE_READ 65536
+
+static void take_code_segments(struct sw_core_object *object, Elf *elf)
+{
+	GElf_Phdr segment;
+
+	object->code_segments.count = 0;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+			*SW_PUSH(object->code_segments) = segment;
+}
+
+static void read_image(struct sw_core_object *object)
+{
+	size_t size =
+		object->image.size < MAX_IMAGE_READ ? (size_t)object->image.size : MAX_IMAGE_READ;
+	char *copy = sw_duplicate(object->image.bytes, size);
+	Elf *elf = elf_memory(copy, size);
+	GElf_Ehdr header;
+
+	if (gelf_getehdr(elf, &header)) {
+		uint64_t end = header.e_phoff + (uint64_t)header.e_phnum * header.e_phentsize;
+
+		object->header_size = end <= size ? (size_t)end : 0;
+		object->build_id = sw_build_id_of(elf);
+		take_code_segments(object, elf);
+	}
+	elf_end(elf);
+	free(copy);
+}
+
+struct sw_core_object *sw_core_object_create(struct sw_core_image image)
+{
+	struct sw_core_object *object = sw_calloc(1, sizeof(*object));
+
+	object->image = image;
+	object->path = sw_path_without_deleted(image.path);
+	read_image(object);
+	return object;
+}
+
+void sw_core_object_destroy(struct sw_core_object *object)
+{
+	sw_symbolizer_destroy(object->symbolizer);
+	elf_end(object->elf);
+	free(object->table_bytes);
+	free(object->code_segments.items);
+	free(object->found_path);
+	free(object->build_id);
+	free(object->path);
+	free(object);
+}
+
+/* Without a build-id, the sizes and offsets in the headers still tell most builds apart. */
+static bool has_same_headers(const struct sw_core_object *object, const char *bytes, size_t size)
+{
+	return !object->header_size || (size >= object->header_size &&
+					!memcmp(bytes, object->image.bytes, object->header_size));
+}
+
+char *sw_core_object_offer(struct sw_core_object *object, const char *path)
+{
+	char *cause = sw_file_problem(path, object->build_id), *problem;
+	Elf *elf = cause ? NULL : sw_map_elf(path);
+	size_t size = 0;
+	const char *bytes = elf_rawfile(elf, &size);
+
+	if (bytes && (object->build_id || has_same_headers(object, bytes, size))) {
+		object->found_path = sw_asprintf("%s", path);
+		object->unverified = !object->build_id && !object->header_size;
+		object->elf = elf;
+		object->file_bytes = bytes;
+		object->file_size = size;
+		take_code_segments(object, elf);
+		return NULL;
+	}
+	problem = sw_asprintf("%s: %s; not used", path,
+			      cause ? cause : "its headers differ from those in the core");
+	free(cause);
+	elf_end(elf);
+	return problem;
+}
+
+static char *offer_vdso(struct sw_core_object *object, int fd)
+{
+	char *path = sw_path_of_descriptor(fd);
+
+	free(sw_core_object_offer(object, path));
+	free(path);
+	return object->found_path ? NULL : sw_asprintf("the vDSO is missing from the core");
+}
+
+static char *find_file(struct sw_core_object *object, const char *sysroot)
+{
+	char *path = sw_asprintf("%s%s", sysroot ? sysroot : "", object->path);
+	char *problem = sw_core_object_offer(object, path);
+
+	free(path);
+	path = problem ? sw_locate_by_build_id(object->build_id, sysroot, false) : NULL;
+	if (path) {
+		free(problem);
+		problem = sw_core_object_offer(object, path);
+		free(path);
+	}
+	return problem;
+}
+
+static char *translate(struct sw_core_object *object, const char *sysroot, const struct sw_cpu *cpu)
+{
+	char *folders = sw_debug_folders(sysroot);
+	struct sw_translate_options options = { .find_debug_file = true, .debug_path = folders };
+	struct sw_translation translation;
+	bool translated = sw_translate(object->found_path, -1, &options, &translation);
+
+	free(folders);
+	if (!translated)
+		return sw_asprintf("%s", translation.error);
+	if (sw_table_init(&object->table, translation.bytes, translation.size) ||
+	    object->table.cpu != cpu) {
+		free(translation.bytes);
+		return sw_asprintf("%s: it is for another CPU than the core", object->found_path);
+	}
+	object->table_bytes = translation.bytes;
+	return NULL;
+}
+
+char *sw_core_object_load(struct sw_core_object *object, const char *sysroot,
+			  const struct sw_cpu *cpu)
+{
+	char *problem = NULL, *debug_path = NULL;
+	int vdso = -1;
+
+	if (!object->found_path && !strcmp(object->path, "[vdso]")) {
+		vdso = sw_memory_file(object->image.bytes, (size_t)object->image.size);
+		problem = offer_vdso(object, vdso);
+	} else if (!object->found_path) {
+		problem = find_file(object, sysroot);
+	}
+	if (problem)
+		debug_path = sw_locate_by_build_id(object->build_id, sysroot, true);
+	else
+		problem = translate(object, sysroot, cpu);
+	if (!problem && object->unverified)
+		problem = sw_asprintf("%s: the core lacks its build-id, so it may be another build",
+				      object->found_path);
+	object->symbolizer = sw_symbolizer_create_for_file(
+		object->path, object->found_path ? object->found_path : debug_path, sysroot);
+	free(debug_path);
+	if (vdso >= 0)
+		close(vdso);
+	return problem;
+}
+
+bool sw_core_object_address(const struct sw_core_object *object, uint64_t file_offset,
+			    uint64_t *address)
+{
+	for (size_t i = 0; i < object->code_segments.count; i++)
+		if (sw_code_address(&object->code_segments.items[i], file_offset, address))
+			return true;
+	return false;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The process that a core file shows, completed from the files that it had mapped. */
+#ifndef SW_SNAPSHOT_PROCESS_H
+#define SW_SNAPSHOT_PROCESS_H
+
+#include "objfile/jit_names.h"
+#include "snapshot/core/file.h"
+#include "snapshot/object.h"
+#include "util/memory.h"
+
+/* Start from all zeroes, with `core` open and the paths set. Files are opened when needed. */
+struct sw_core_process {
+	struct sw_core_file core;
+	const char *executable; /* or null */
+	const char *sysroot;	/* or null */
+
+	struct sw_interner problems; /* lines that say what is missing */
+	struct sw_interner object_keys;
+	SW_VECTOR(struct sw_core_object *) objects;
+	struct sw_core_object **mapped_objects; /* for each mapping, once it is known */
+	struct sw_jit_names jit;
+};
+
+void sw_core_process_init(struct sw_core_process *process);
+void sw_core_process_deinit(struct sw_core_process *process);
+
+/* Null outside every file. Else also gives the offset in that file. */
+struct sw_core_object *sw_core_object_at(struct sw_core_process *process, sw_addr address,
+					 uint64_t *file_offset);
+
+/* Appends a thread's frames, up to `limit`. The walk tells how it ended; its ops are gone. */
+void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
+			 struct sw_frames *frames, unsigned limit, struct sw_walk *result);
+
+#endif

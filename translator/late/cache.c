@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "translator/late/cache.h"
+#include "objfile/debug_file.h"
+#include "util/output.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define UNUSED_SECONDS (30L * 24 * 60 * 60)
+#define HEADER_SIZE sizeof(struct sw_table_reply)
+
+static void remove_unused(int cache)
+{
+	DIR *folder = fdopendir(dup(cache));
+	time_t now = time(NULL);
+	struct stat status;
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (!fstatat(cache, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) &&
+		    now - status.st_mtime > UNUSED_SECONDS)
+			unlinkat(cache, entry->d_name, 0);
+	closedir(folder);
+}
+
+int sw_open_table_cache(void)
+{
+	const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+	char *parent = base && *base ? sw_asprintf("%s", base)
+				     : sw_asprintf("%s/.cache", home ? home : "");
+	char *path = sw_asprintf("%s/stapwind", parent);
+	struct stat status;
+	int cache;
+
+	mkdir(parent, 0700);
+	mkdir(path, 0700);
+	cache = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	free(parent);
+	free(path);
+	/* Under sudo, HOME may be a user's, who must not choose root's tables. */
+	if (cache >= 0 &&
+	    (fstat(cache, &status) || status.st_uid != geteuid() || (status.st_mode & 077))) {
+		close(cache);
+		return -1;
+	}
+	if (cache >= 0)
+		remove_unused(cache);
+	return cache;
+}
+
+static long changed_at(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) ? 0 : (long)status.st_ctime;
+}
+
+/* A table also depends on this program, and on a debug file that may be installed later. */
+static char *entry_path(int cache, const struct sw_table_request *request)
+{
+	const sw_u64 *stamp = request->stamp;
+	size_t id_size = request->id_size < SW_MAX_ID_SIZE ? request->id_size : SW_MAX_ID_SIZE;
+	char *id = id_size ? sw_hex(request->id, id_size) : sw_asprintf("none");
+	char *debug_file = sw_build_id_path(SW_DEBUG_FOLDER, id, true);
+	char *path =
+		sw_asprintf("/proc/self/fd/%d/%.40s-%llx-%llx-%llx-%llx-%llx.%llx-%x-%lx-%lx",
+			    cache, id, stamp[0], stamp[1], stamp[2], stamp[3], stamp[4], stamp[5],
+			    request->flags, changed_at(debug_file), changed_at("/proc/self/exe"));
+
+	free(id);
+	free(debug_file);
+	return path;
+}
+
+static bool is_cacheable(int cache, const struct sw_table_request *request)
+{
+	return cache >= 0 && (request->flags & SW_REQUEST_CACHEABLE);
+}
+
+static bool holds_sound_table(const struct sw_reply *reply)
+{
+	struct sw_table table;
+
+	return !sw_table_init(&table, reply->bytes.items + HEADER_SIZE,
+			      reply->bytes.count - HEADER_SIZE);
+}
+
+bool sw_load_cached_table(int cache, const struct sw_table_request *request, struct sw_reply *reply)
+{
+	bool loaded;
+	char *path;
+	int entry;
+
+	if (!is_cacheable(cache, request))
+		return false;
+	path = entry_path(cache, request);
+	entry = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	free(path);
+	if (entry < 0)
+		return false;
+	loaded = sw_reply_append(reply, entry) && holds_sound_table(reply);
+	if (loaded)
+		futimens(entry, NULL);
+	else
+		reply->bytes.count = HEADER_SIZE;
+	close(entry);
+	return loaded;
+}
+
+void sw_store_cached_table(int cache, const struct sw_table_request *request,
+			   const struct sw_reply *reply)
+{
+	struct sw_output output;
+	char *path;
+
+	if (!is_cacheable(cache, request) || !holds_sound_table(reply))
+		return;
+	path = entry_path(cache, request);
+	if (sw_output_open(&output, path)) {
+		fwrite(reply->bytes.items + HEADER_SIZE, 1, reply->bytes.count - HEADER_SIZE,
+		       output.stream);
+		sw_output_commit(&output);
+	}
+	free(path);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Keeps late tables from one run to the next. An entry is named after the inode and change time
+ * that the kernel reported, so a file that claims another's build-id gets an entry of its own.
+ * The cache only saves time: whatever goes wrong with it, the file is parsed again.
+ */
+#ifndef SW_TRANSLATOR_LATE_CACHE_H
+#define SW_TRANSLATOR_LATE_CACHE_H
+
+#include "translator/late/parser.h"
+
+#include <stdbool.h>
+
+/* Opens the cache's folder and removes entries that have long gone unused. -1 if there is none. */
+int sw_open_table_cache(void);
+
+/* Appends the table to a reply that holds only its header. */
+bool sw_load_cached_table(int cache, const struct sw_table_request *request,
+			  struct sw_reply *reply);
+
+void sw_store_cached_table(int cache, const struct sw_table_request *request,
+			   const struct sw_reply *reply);
+
+#endif

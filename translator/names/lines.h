@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Source lines, from .debug_line of DWARF 2 to 5. */
+#ifndef SW_TRANSLATOR_NAMES_LINES_H
+#define SW_TRANSLATOR_NAMES_LINES_H
+
+#include "formats/cursor.h"
+#include "translator/object.h"
+#include "translator/rows.h"
+#include "util/intern.h"
+
+/* A row's value numbers a path in `files`. */
+sw_rows sw_read_lines(struct sw_object *object, struct sw_interner *files);
+
+/* The rest is between the reader of line programs and that of their headers. */
+
+struct sw_line_file {
+	const char *name;
+	sw_u64 folder;
+	sw_u32 number; /* among the paths, plus 1; 0 until a row needs it */
+};
+
+struct sw_unit_folder {
+	sw_u64 line_offset;
+	const char *path;
+};
+
+typedef SW_VECTOR(struct sw_line_file) sw_line_files;
+
+/* One is used for every unit in turn. */
+struct sw_line_header {
+	sw_u64 offset;
+	unsigned version, offset_size;
+	sw_u8 instruction_size, line_range, opcode_base;
+	sw_s8 line_base;
+	const sw_u8 *operand_counts;
+	sw_line_files folders, files;
+
+	struct sw_object *object;
+	struct sw_contents strings, line_strings;
+	bool has_read_strings, has_read_units;
+	Dwarf *dwarf;
+	SW_VECTOR(struct sw_unit_folder) unit_folders;
+};
+
+/* Reads the header of the next unit and splits off its program. Returns null, or what is wrong. */
+const char *sw_line_header_read(struct sw_line_header *header, struct sw_cursor *section,
+				struct sw_cursor *program);
+void sw_line_header_deinit(struct sw_line_header *header);
+
+/* Finds the number in `files` of one of the unit's files. */
+bool sw_line_header_file(struct sw_line_header *header, sw_u64 index, struct sw_interner *files,
+			 sw_u32 *number);
+
+#endif

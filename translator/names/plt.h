@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What starts at an offset of an ARM PLT. Internal to the naming of PLT entries. */
+#ifndef SW_TRANSLATOR_NAMES_PLT_H
+#define SW_TRANSLATOR_NAMES_PLT_H
+
+#include "objfile/elf_file.h"
+
+struct sw_plt_entry {
+	sw_addr slot; /* in the GOT; 0 if this is no entry */
+	size_t size;
+};
+
+struct sw_plt_entry sw_aarch64_plt_entry(const struct sw_contents *code, size_t start);
+struct sw_plt_entry sw_arm_plt_entry(const struct sw_contents *code, size_t start);
+
+#endif

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Finds options in a command line of stap. */
+#ifndef SW_TRANSLATOR_PASS_STAP_OPTIONS_H
+#define SW_TRANSLATOR_PASS_STAP_OPTIONS_H
+
+/* The next value of a short option from *index on, or null; *index becomes that of its word. */
+char *sw_next_stap_value(char **argv, int *index, char option);
+
+#endif

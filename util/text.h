@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Names come from the program under study, so they may hold any bytes. */
+#ifndef SW_UTIL_TEXT_H
+#define SW_UTIL_TEXT_H
+
+#include <stdio.h>
+
+/* A copy to free: valid UTF-8 that is safe on a terminal and in XML. Other bytes become \xHH. */
+char *sw_printable(const char *text);
+
+/* These write the printable form: as it is, escaped for XML, and as a JSON string or null. */
+void sw_put_text(FILE *out, const char *text);
+void sw_put_xml(FILE *out, const char *text);
+void sw_put_json(FILE *out, const char *text);
+
+/* As sw_warn, in the printable form. */
+void sw_warn_printable(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
