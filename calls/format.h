@@ -28,7 +28,7 @@ enum sw_calls_root {
 #define SW_CALLS_EXACT_PC (1ULL << 63) /* not a return address */
 
 /* Objects have numbers from 1. A frame may have one of these instead. */
-#define SW_CALLS_LASTING 0U /* in the object, never unloaded, that covers the address */
+#define SW_CALLS_NEVER_UNLOADED 0U /* in the object, never unloaded, that covers the address */
 #define SW_CALLS_NO_OBJECT SW_CALLS_OBJECT_MASK
 
 static inline unsigned sw_calls_object_of(uint64_t frame)

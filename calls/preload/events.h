@@ -36,7 +36,7 @@ LTTNG_UST_TRACEPOINT_EVENT_CLASS(stapwind_calls_v1, loaded_object,
 		lttng_ust_field_integer_hex(uint64_t, start, object->range.start)
 		lttng_ust_field_integer_hex(uint64_t, size, object->range.size)
 		lttng_ust_field_integer_hex(uint64_t, bias, object->bias)
-		lttng_ust_field_integer(uint8_t, lasting, object->is_lasting)
+		lttng_ust_field_integer(uint8_t, lasting, object->is_never_unloaded)
 		lttng_ust_field_sequence_hex(uint8_t, build_id, object->build_id, uint8_t,
 					     object->build_id_size)
 		lttng_ust_field_string(path, object->path)))

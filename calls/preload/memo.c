@@ -164,20 +164,20 @@ static sw_u32 remember(struct memo *memo, sw_u32 depth, sw_u32 count)
 
 	for (; count--; caller++) {
 		const struct new_frame *fresh = &memo->fresh[count];
-		const struct sw_plain_rule rule = fresh->site->rule;
+		const struct sw_compact_rule rule = fresh->site->rule;
 		sw_addr pc = caller->frame & SW_CALLS_ADDRESS_MASK;
 
 		node = sw_calls_child(node, sw_calls_site_frame(fresh->site));
 		if (!node)
 			break;
-		if (fresh->site->kind == SW_SITE_PLAIN) {
-			sw_addr cfa = sw_plain_cfa(&rule, fresh->sp, fresh->fp);
+		if (fresh->site->kind == SW_SITE_COMPACT) {
+			sw_addr cfa = sw_compact_cfa(&rule, fresh->sp, fresh->fp);
 
 			if (needs_fp && rule.fp_offset)
 				*word++ =
 					(struct word){ cfa + (sw_addr)rule.fp_offset, caller->fp };
 			*word++ = (struct word){ cfa - SW_WORD_SIZE, pc };
-			needs_fp = (needs_fp && !rule.fp_offset) || rule.kind == SW_PLAIN_FROM_FP;
+			needs_fp = (needs_fp && !rule.fp_offset) || rule.kind == SW_COMPACT_FROM_FP;
 		} else if (fresh->site->kind == SW_SITE_SIGRETURN) {
 			if (needs_fp)
 				*word++ = (struct word){ fresh->sp + CONTEXT(RBP), caller->fp };
@@ -203,8 +203,8 @@ static bool step(struct sw_calls_place *place, const struct sw_calls_site *site,
 	sw_addr sp = place->sp;
 	bool is_read;
 
-	if (site->kind == SW_SITE_PLAIN) {
-		place->sp = sw_plain_cfa(&site->rule, sp, place->fp);
+	if (site->kind == SW_SITE_COMPACT) {
+		place->sp = sw_compact_cfa(&site->rule, sp, place->fp);
 		is_read = place->sp > sp &&
 			  read_word(readable, place->sp - SW_WORD_SIZE, &place->pc) &&
 			  (!site->rule.fp_offset ||

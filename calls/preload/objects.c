@@ -32,7 +32,7 @@ static bool is_same(const struct sw_calls_object *object, const struct sw_image 
 		return false;
 	if (id.size)
 		return !memcmp(object->build_id, (const void *)id.start, id.size);
-	return object->is_lasting || !image->link_map ||
+	return object->is_never_unloaded || !image->link_map ||
 	       !strncmp((const char *)object->build_id, basename(image->link_map->l_name),
 			sizeof(object->build_id));
 }
@@ -52,7 +52,7 @@ static SW_NOINLINE unsigned add(const struct sw_image *image, struct sw_range id
 	object = &objects[number];
 	object->range = image->range;
 	object->bias = image->bias;
-	object->is_lasting = sw_image_is_lasting(image);
+	object->is_never_unloaded = sw_image_is_never_unloaded(image);
 	object->build_id_address = id.start;
 	object->build_id_size = (sw_u8)id.size;
 	if (id.size) {
@@ -64,7 +64,7 @@ static SW_NOINLINE unsigned add(const struct sw_image *image, struct sw_range id
 	}
 	sw_find_mapping(image->range.start, &mapping, object->path, sizeof(object->path));
 	__atomic_store_n(&object->is_ready, true, __ATOMIC_RELEASE);
-	return object->is_lasting ? SW_CALLS_LASTING : number;
+	return object->is_never_unloaded ? SW_CALLS_NEVER_UNLOADED : number;
 }
 
 unsigned sw_calls_object_at(sw_addr address)
@@ -82,7 +82,7 @@ unsigned sw_calls_object_at(sw_addr address)
 		const struct sw_calls_object *object = sw_calls_object(number);
 
 		if (object && is_same(object, &image, id))
-			return object->is_lasting ? SW_CALLS_LASTING : number;
+			return object->is_never_unloaded ? SW_CALLS_NEVER_UNLOADED : number;
 	}
 	return add(&image, id);
 }

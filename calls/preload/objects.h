@@ -12,7 +12,7 @@ struct sw_calls_object {
 	sw_addr bias;
 	sw_addr build_id_address;
 	bool is_ready; /* once set, nothing else changes */
-	bool is_lasting;
+	bool is_never_unloaded;
 	sw_u8 build_id_size;
 	sw_u8 build_id[64]; /* or without one, the start of the file's name */
 	char path[2048];    /* short enough for the event to fit LTTng's smallest buffer */

@@ -62,19 +62,19 @@ static void update(struct sw_calls_shadow *shadow, enum sw_calls_hook hook,
 		   const struct sw_calls_place *place, sw_addr function, sw_u32 node)
 {
 	const struct sw_calls_site *site = sw_calls_site(place->pc);
-	bool is_plain = site && site->kind == SW_SITE_PLAIN;
-	bool is_new = hook == SW_CALLS_ENTRY && is_plain && site->function == function;
-	sw_addr cfa = is_plain ? sw_plain_cfa(&site->rule, place->sp, place->fp) : place->sp;
+	bool is_compact = site && site->kind == SW_SITE_COMPACT;
+	bool is_new = hook == SW_CALLS_ENTRY && is_compact && site->function == function;
+	sw_addr cfa = is_compact ? sw_compact_cfa(&site->rule, place->sp, place->fp) : place->sp;
 	struct sw_calls_note *top = shadow->top;
 
 	/* With no rule for its frame, any earlier call of the function may have had its place. */
-	if (hook == SW_CALLS_ENTRY && !is_plain)
+	if (hook == SW_CALLS_ENTRY && !is_compact)
 		for (struct sw_calls_note *note = top; note != shadow->first; note--)
 			top = note->function == function ? note - 1 : top;
 	while (top->cfa < cfa)
 		top--;
 	if (top->cfa == cfa &&
-	    (!is_plain || top->function == function || top->function != site->function))
+	    (!is_compact || top->function == function || top->function != site->function))
 		top--;
 	if (is_new && node && top != shadow->last)
 		*++top = (struct sw_calls_note){ cfa, function, sw_calls_tree.nodes[node].parent };

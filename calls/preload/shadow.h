@@ -51,7 +51,7 @@ SW_INLINE bool sw_calls_is_noted(const struct sw_calls_note *note, const struct 
 	return note->cfa == cfa && note->function == site->function;
 }
 
-/* These two give 0 if the notes do not tell. A site that is not plain has no function. */
+/* These two give 0 if the notes do not tell. A site that is not compact has no function. */
 SW_INLINE sw_u32 sw_calls_node_of_entry(struct sw_calls_place place, sw_addr function,
 					sw_addr call_site)
 {
@@ -62,17 +62,17 @@ SW_INLINE sw_u32 sw_calls_node_of_entry(struct sw_calls_place place, sw_addr fun
 
 	if (SW_UNLIKELY(!site))
 		return 0;
-	cfa = sw_plain_cfa(&site->rule, place.sp, place.fp);
+	cfa = sw_compact_cfa(&site->rule, place.sp, place.fp);
 	if (site->function != function) /* it is inlined */
 		return sw_calls_is_noted(top, site, cfa) ? sw_calls_child(top->callers, site->frame)
 							 : 0;
 	caller = sw_calls_site(call_site);
 	if (SW_UNLIKELY(!caller || top == sw_calls_shadow.last))
 		return 0;
-	if (caller->rule.kind == SW_PLAIN_FROM_FP && site->rule.fp_offset)
+	if (caller->rule.kind == SW_COMPACT_FROM_FP && site->rule.fp_offset)
 		place.fp = sw_load(cfa + (sw_addr)site->rule.fp_offset);
 	if (SW_UNLIKELY(
-		    !sw_calls_is_noted(top, caller, sw_plain_cfa(&caller->rule, cfa, place.fp))))
+		    !sw_calls_is_noted(top, caller, sw_compact_cfa(&caller->rule, cfa, place.fp))))
 		return 0;
 	callers = sw_calls_child(top->callers, caller->frame);
 	if (SW_UNLIKELY(!callers))
@@ -96,8 +96,9 @@ SW_INLINE sw_u32 sw_calls_node_of_exit(struct sw_calls_place place, sw_addr func
 		return top->callers;
 	}
 	site = sw_calls_site(place.pc);
-	if (SW_UNLIKELY(!site || !sw_calls_is_noted(top, site,
-						    sw_plain_cfa(&site->rule, place.sp, place.fp))))
+	if (SW_UNLIKELY(
+		    !site ||
+		    !sw_calls_is_noted(top, site, sw_compact_cfa(&site->rule, place.sp, place.fp))))
 		return 0;
 	sw_calls_shadow.top = top - (top->function == function);
 	return sw_calls_child(top->callers, site->frame);

@@ -26,7 +26,7 @@ const struct sw_calls_site *sw_calls_search_sites(sw_u64 pc)
 		if (!frame)
 			break;
 		if ((frame & ~OBJECT_BITS) == pc &&
-		    (object == SW_CALLS_LASTING ||
+		    (object == SW_CALLS_NEVER_UNLOADED ||
 		     sw_calls_object_is_at(object, sw_calls_code_of(pc))))
 			return site;
 	}
@@ -47,10 +47,10 @@ static SW_NOINLINE void decode(struct sw_calls_site *site)
 	if (!data.eh_frame.bytes || !sw_cfi_find_fde(&data.eh_frame, &data.index, code, &fde))
 		return;
 	sw_cfi_find_rule(&data.eh_frame, &data.index, code, &rule);
-	site->rule = sw_plain_rule(sw_native_cpu(), &rule);
-	if (!sw_plain_is_step(&site->rule))
+	site->rule = sw_compact_rule(sw_native_cpu(), &rule);
+	if (!sw_compact_is_step(&site->rule))
 		return;
-	site->kind = SW_SITE_PLAIN;
+	site->kind = SW_SITE_COMPACT;
 	site->function = fde.start;
 }
 
@@ -66,7 +66,7 @@ static void publish(const struct sw_calls_site *new)
 		site->rule = new->rule;
 		site->function = new->function;
 		site->kind = new->kind;
-		site->is_planted = new->is_planted;
+		site->is_pushed_without_call = new->is_pushed_without_call;
 		__atomic_store_n(&site->frame, new->frame, __ATOMIC_RELEASE);
 		return;
 	}
@@ -86,14 +86,15 @@ sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int c
 
 	if (known)
 		return sw_calls_site_frame(known);
-	site.is_planted = !is_interrupted && (frame->flags & STAPWIND_FRAME_EXACT_PC);
+	site.is_pushed_without_call = !is_interrupted && (frame->flags & STAPWIND_FRAME_EXACT_PC);
 	object = sw_calls_object_at(sw_calls_code_of(sw_calls_site_frame(&site)));
 	site.frame |= (sw_u64)object << SW_CALLS_OBJECT_SHIFT;
 	if (is_last && stop == STAPWIND_STOP_COMPLETE)
 		site.kind = SW_SITE_END;
-	else if (site.is_planted && !is_last && frame[1].method == STAPWIND_METHOD_INTERRUPT)
+	else if (site.is_pushed_without_call && !is_last &&
+		 frame[1].method == STAPWIND_METHOD_INTERRUPT)
 		site.kind = SW_SITE_SIGRETURN;
-	else if (!site.is_planted)
+	else if (!site.is_pushed_without_call)
 		decode(&site);
 	if (site.kind == SW_SITE_OTHER && is_last && stop == STAPWIND_STOP_NO_DATA)
 		site.kind = SW_SITE_CUT;

@@ -12,20 +12,21 @@
 
 #include <stdbool.h>
 
-/* The registers of a frame that plain rules use. */
+/* The registers of a frame that compact rules use. */
 struct sw_calls_place {
 	sw_addr pc, sp, fp;
 };
 
-enum sw_site_kind { SW_SITE_PLAIN, SW_SITE_SIGRETURN, SW_SITE_END, SW_SITE_CUT, SW_SITE_OTHER };
+enum sw_site_kind { SW_SITE_COMPACT, SW_SITE_SIGRETURN, SW_SITE_END, SW_SITE_CUT, SW_SITE_OTHER };
 
 struct sw_calls_site {
 	sw_u64 frame; /* 0 if the entry is free */
-	struct sw_plain_rule
-		rule; /* if the kind is plain; its return address is just below the CFA */
+	struct sw_compact_rule
+		rule; /* if the kind is compact; its return address is just below the CFA */
 	sw_addr function;
 	sw_u8 kind;
-	bool is_planted; /* by the kernel or makecontext, in the place of a return address */
+	bool is_pushed_without_call; /* by the kernel or makecontext, in the place of a return
+					address */
 };
 
 #define SW_CALLS_SITES (1U << 18)
@@ -57,7 +58,7 @@ sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int c
 
 SW_INLINE sw_u64 sw_calls_site_frame(const struct sw_calls_site *site)
 {
-	return site->frame | (site->is_planted ? SW_CALLS_EXACT_PC : 0);
+	return site->frame | (site->is_pushed_without_call ? SW_CALLS_EXACT_PC : 0);
 }
 
 #endif

@@ -37,7 +37,7 @@ struct field {
 	FIELD("frames", LIST, frames)
 #define OBJECT FIELD("object_id", NUMBER, id), FIELD("start", NUMBER, start), \
 	FIELD("size", NUMBER, size), FIELD("bias", NUMBER, bias), \
-	FIELD("lasting", NUMBER, is_lasting), BUILD_ID, FIELD("path", TEXT, path)
+	FIELD("lasting", NUMBER, is_never_unloaded), BUILD_ID, FIELD("path", TEXT, path)
 #define ROBUST_1 SW_CALLS_ROBUST "1:"
 #define FAST_1 SW_CALLS_FAST "1:"
 

@@ -44,7 +44,7 @@ struct sw_event {
 	uint64_t end, lost;
 	bool lost_packets;
 
-	uint64_t start, size, bias, is_lasting, is_relocated;
+	uint64_t start, size, bias, is_never_unloaded, is_relocated;
 	const char *path;
 	struct sw_event_list build_id, parents, frames;
 };

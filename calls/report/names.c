@@ -44,12 +44,13 @@ uint32_t sw_names_file(struct sw_names *names, const char *path,
 }
 
 const struct sw_module *sw_module_at(const struct sw_modules *modules, uint64_t address,
-				     bool only_lasting)
+				     bool only_never_unloaded)
 {
 	for (size_t i = modules->count; i--;) {
 		const struct sw_module *module = &modules->items[i];
 
-		if (address - module->start < module->size && (module->is_lasting || !only_lasting))
+		if (address - module->start < module->size &&
+		    (module->is_never_unloaded || !only_never_unloaded))
 			return module;
 	}
 	return NULL;

@@ -18,7 +18,7 @@ struct sw_code_file {
 struct sw_module {
 	uint64_t start, size, bias;
 	uint32_t file;
-	bool is_lasting;
+	bool is_never_unloaded;
 };
 
 struct sw_modules {
@@ -61,7 +61,7 @@ uint32_t sw_names_file(struct sw_names *names, const char *path,
 
 /* The last module that covers an address, or null. */
 const struct sw_module *sw_module_at(const struct sw_modules *modules, uint64_t address,
-				     bool only_lasting);
+				     bool only_never_unloaded);
 
 /* `module` may be null. */
 const struct sw_place *sw_names_place(struct sw_names *names, const struct sw_module *module,

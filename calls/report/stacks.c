@@ -36,7 +36,8 @@ static struct sw_modules *objects_of(struct sw_stacks *stacks, uint64_t id)
 
 static void define_object(struct sw_stacks *stacks, const struct sw_event *event)
 {
-	struct sw_module module = { event->start, event->size, event->bias, 0, event->is_lasting };
+	struct sw_module module = { event->start, event->size, event->bias, 0,
+				    event->is_never_unloaded };
 	struct sw_modules *modules;
 
 	if (sw_intern(&stacks->object_ids, &event->id, sizeof(event->id)) < stacks->objects.count)
@@ -110,7 +111,7 @@ static const struct sw_module *module_of(struct sw_stacks *stacks, uint64_t id, 
 	if (object == SW_CALLS_NO_OBJECT)
 		return NULL;
 	do {
-		if (object == SW_CALLS_LASTING)
+		if (object == SW_CALLS_NEVER_UNLOADED)
 			module =
 				sw_module_at(objects_of(stacks, id), sw_calls_code_of(frame), true);
 		else if (sw_interner_find(&stacks->object_ids, &object_id, sizeof(object_id),

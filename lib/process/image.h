@@ -37,7 +37,7 @@ bool sw_image_read_headers(struct sw_image *image);
 /* The rest need the headers. */
 
 /* True if it is certain that the object will never be unloaded. */
-bool sw_image_is_lasting(const struct sw_image *image);
+bool sw_image_is_never_unloaded(const struct sw_image *image);
 
 /* The loaded segment that holds an address and has all these PF_ flags, or an empty range. */
 struct sw_range sw_image_segment(const struct sw_image *image, sw_addr address, unsigned flags);

@@ -141,7 +141,7 @@ bool sw_image_at(sw_addr address, struct sw_image *image)
 	return sw_ask_loader(address, image);
 }
 
-bool sw_image_is_lasting(const struct sw_image *image)
+bool sw_image_is_never_unloaded(const struct sw_image *image)
 {
 	return sw_range_has(image->range, sw_auxiliary_value(AT_ENTRY), 1) ||
 	       came_with_program(image);

@@ -108,8 +108,8 @@ static SW_NOINLINE bool meet(sw_addr address, struct sw_image *image, struct sw_
 
 	if (!sw_image_at(address, image) || !sw_image_read_headers(image))
 		return false;
-	if (sw_image_is_lasting(image)) {
-		*keys = SW_LASTING_KEYS;
+	if (sw_image_is_never_unloaded(image)) {
+		*keys = SW_NEVER_UNLOADED_KEYS;
 		return image->range.start + image->range.size < keys->range.size;
 	}
 	id = sw_image_build_id(image);

@@ -5,7 +5,8 @@
 
 #include "lib/walk/cache.h"
 
-#define SW_LASTING_KEYS ((struct sw_keys){ { 0, 1ULL << SW_ADDRESS_BITS }, SW_LASTING_BIAS })
+#define SW_NEVER_UNLOADED_KEYS \
+	((struct sw_keys){ { 0, 1ULL << SW_ADDRESS_BITS }, SW_NEVER_UNLOADED_BIAS })
 
 /*
  * The cache keys of the object that is now at an address. False if there is none, or nothing to

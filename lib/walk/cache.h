@@ -23,7 +23,7 @@
  * leave no room one that alignment keeps clear. Other keys are below the limit.
  */
 #define SW_KEY_LIMIT (1ULL << 47)
-#define SW_LASTING_BIAS (SW_ADDRESS_BITS > 47 ? 1 : SW_KEY_LIMIT)
+#define SW_NEVER_UNLOADED_BIAS (SW_ADDRESS_BITS > 47 ? 1 : SW_KEY_LIMIT)
 /* In a key: the address is where execution stands, not a return address. */
 #define SW_KEY_EXACT_PC (1ULL << 48)
 
@@ -63,16 +63,16 @@ SW_INLINE const sw_entry *sw_cache_first_place(sw_u64 index)
 	return (const sw_entry *)((const char *)sw_cache + (size_t)index);
 }
 
-/* Is it a plain rule for this return address, read from its first place? */
-SW_INLINE bool sw_entry_is_plain_first(sw_entry entry, sw_u64 key)
+/* Is it a compact rule for this return address, read from its first place? */
+SW_INLINE bool sw_entry_is_compact_first(sw_entry entry, sw_u64 key)
 {
 	return (entry >> SW_ENTRY_KEY_SHIFT &
-		~(sw_u64)(SW_ENTRY_PLAIN_BITS >> SW_ENTRY_KEY_SHIFT)) == (key & ~SW_KEY_INDEX);
+		~(sw_u64)(SW_ENTRY_COMPACT_BITS >> SW_ENTRY_KEY_SHIFT)) == (key & ~SW_KEY_INDEX);
 }
 
-SW_INLINE bool sw_entry_is_lasting(sw_entry entry)
+SW_INLINE bool sw_entry_is_never_unloaded(sw_entry entry)
 {
-	return entry >> SW_ENTRY_KEY_SHIFT & SW_LASTING_BIAS;
+	return entry >> SW_ENTRY_KEY_SHIFT & SW_NEVER_UNLOADED_BIAS;
 }
 
 /* The bias of the key that an entry for this address has. */

@@ -21,11 +21,11 @@ static sw_entry special_entry(enum sw_special special, sw_s64 operand)
 	return SW_ENTRY_SPECIAL | special | words(operand, SW_SPECIAL_BITS);
 }
 
-static sw_entry plain_entry(const struct sw_rule *rule, const struct sw_location *fp)
+static sw_entry compact_entry(const struct sw_rule *rule, const struct sw_location *fp)
 {
 	const sw_s64 height = rule->cfa.offset - WORD, slot = rule->return_address.offset;
 	const sw_s64 from_top = -slot - WORD, from_base = rule->cfa.offset + slot;
-	sw_entry entry = SW_ENTRY_PLAIN | (rule->cfa.base == SW_NATIVE_FP ? SW_ENTRY_FROM_FP : 0);
+	sw_entry entry = SW_ENTRY_COMPACT | (rule->cfa.base == SW_NATIVE_FP ? SW_ENTRY_FROM_FP : 0);
 
 	if (!fits(height, SW_ENTRY_KEY_SHIFT) || from_top < 0 || from_base < 0)
 		return 0;
@@ -65,7 +65,7 @@ sw_entry sw_entry_for_frame(const struct sw_rule *rule)
 	if (rule->cfa.kind != SW_CFA_REGISTER ||
 	    (rule->cfa.base != SW_NATIVE_SP && rule->cfa.base != SW_NATIVE_FP))
 		return 0;
-	return rule->return_address.kind == SW_LOCATION_AT_CFA ? plain_entry(rule, fp) : 0;
+	return rule->return_address.kind == SW_LOCATION_AT_CFA ? compact_entry(rule, fp) : 0;
 }
 
 sw_entry sw_entry_for_sigreturn(const struct sw_rule *rule)

@@ -8,11 +8,11 @@
  *               - the return address is this many words below the last word,
  *               - or with this bit above the base
  *           27  the base is fp, not sp
- *           28  the rule is plain
- *           29  the rule is special; if plain too, its frame is large and bits 0-15 count words
+ *           28  the rule is compact
+ *           29  the rule is special; if compact too, its frame is large and bits 0-15 count words
  *           30  SW_KEY_EXACT_PC
  *        31-32  which of the key's four places this is
- * So the usual case, a plain rule in its first place, takes one comparison. 0 is no entry.
+ * So the usual case, a compact rule in its first place, takes one comparison. 0 is no entry.
  */
 #ifndef SW_LIB_WALK_ENTRY_H
 #define SW_LIB_WALK_ENTRY_H
@@ -31,12 +31,12 @@ typedef sw_aligned_u64 sw_entry;
 #define SW_ENTRY_SAVES_RETURN (((1U << SW_SAVES_RETURN_BITS) - 1) << SW_ENTRY_RETURN_SHIFT)
 #define SW_ENTRY_SAVES_LOW (SW_SAVES_MAY_BE_LOW ? 1U << 26 : 0)
 #define SW_ENTRY_FROM_FP (1U << 27)
-#define SW_ENTRY_PLAIN (1U << 28)
+#define SW_ENTRY_COMPACT (1U << 28)
 #define SW_ENTRY_SPECIAL (1U << 29)
-#define SW_ENTRY_KIND (SW_ENTRY_PLAIN | SW_ENTRY_SPECIAL)
+#define SW_ENTRY_KIND (SW_ENTRY_COMPACT | SW_ENTRY_SPECIAL)
 #define SW_ENTRY_EXACT_PC (1U << 30)
 #define SW_ENTRY_PLACE_SHIFT 31
-#define SW_ENTRY_PLAIN_BITS (SW_ENTRY_SAVES | SW_ENTRY_FROM_FP | SW_ENTRY_PLAIN)
+#define SW_ENTRY_COMPACT_BITS (SW_ENTRY_SAVES | SW_ENTRY_FROM_FP | SW_ENTRY_COMPACT)
 
 /* Some have an operand, a count of words in the bits above them. */
 #define SW_SPECIAL_BITS 3
@@ -65,12 +65,12 @@ SW_INLINE sw_u64 sw_entry_operand(sw_entry entry)
 	return ((sw_u64)(sw_u16)entry >> SW_SPECIAL_BITS) * SW_WORD_SIZE;
 }
 
-SW_INLINE bool sw_entry_is_small_plain(sw_entry entry)
+SW_INLINE bool sw_entry_is_small_compact(sw_entry entry)
 {
-	return (entry & SW_ENTRY_KIND) == SW_ENTRY_PLAIN;
+	return (entry & SW_ENTRY_KIND) == SW_ENTRY_COMPACT;
 }
 
-/* The rest are for plain rules. */
+/* The rest are for compact rules. */
 
 SW_INLINE sw_addr sw_entry_base(sw_entry entry, sw_addr sp, sw_addr fp)
 {

@@ -103,7 +103,7 @@ unsigned sw_trail_note_needs(struct sw_tracer *tracer, unsigned count)
 
 		/* Only the last link may lack a saver. */
 		if (((rule & SW_ENTRY_FROM_FP) && !(rule & SW_ENTRY_SAVES_FP)) ||
-		    (!sw_entry_is_lasting(rule) && !note_code(tracer, frame, rule)))
+		    (!sw_entry_is_never_unloaded(rule) && !note_code(tracer, frame, rule)))
 			return i - 1;
 		note_frame_pointer(tracer->trail, frame, rule);
 	}
@@ -120,5 +120,5 @@ bool sw_trail_restart(struct sw_tracer *tracer, sw_entry rule)
 	tracer->joint = SW_TRAIL_END - 1;
 	/* A signal frame may have led to another stack. */
 	return tracer->sp <= trail->top &&
-	       (sw_entry_is_lasting(rule) || note_code(tracer, SW_TRAIL_END - 1, rule));
+	       (sw_entry_is_never_unloaded(rule) || note_code(tracer, SW_TRAIL_END - 1, rule));
 }

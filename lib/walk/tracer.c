@@ -35,7 +35,7 @@ SW_INLINE bool choose_new_keys(struct sw_tracer *tracer, sw_addr site)
 	    !sw_keys_cover(&keys, site))
 		return false;
 	tracer->keys = keys;
-	if (keys.bias != SW_LASTING_BIAS) {
+	if (keys.bias != SW_NEVER_UNLOADED_BIAS) {
 		tracer->objects[tracer->objects_met++ % SW_TRACER_OBJECTS] = keys;
 		if (tracer->objects_met == 2 * SW_TRACER_OBJECTS)
 			tracer->objects_met = SW_TRACER_OBJECTS;
@@ -59,7 +59,7 @@ sw_entry sw_tracer_find_rule(struct sw_tracer *tracer, sw_addr pc, unsigned mark
 		return 0;
 	if (!choose_keys_met_before(tracer, site)) {
 		/* An entry for lasting code is proof enough that the address is such code. */
-		tracer->keys = SW_LASTING_KEYS;
+		tracer->keys = SW_NEVER_UNLOADED_KEYS;
 		rule = pc < tracer->keys.range.size ? sw_cache_find(sw_key(&tracer->keys, pc, mark))
 						    : 0;
 		if (rule || !choose_new_keys(tracer, site))
@@ -131,8 +131,8 @@ static enum sw_stop arrive(struct sw_tracer *tracer, sw_addr return_address, sw_
 	return SW_STOP_NONE;
 }
 
-static enum sw_stop leave_plain_frame(struct sw_tracer *tracer, struct window *window,
-				      sw_entry rule)
+static enum sw_stop leave_compact_frame(struct sw_tracer *tracer, struct window *window,
+					sw_entry rule)
 {
 	const sw_addr base = sw_entry_base(rule, tracer->sp, tracer->fp);
 	const sw_addr slot = base + sw_entry_return_offset(rule, sw_entry_height(rule));
@@ -170,8 +170,8 @@ static enum sw_stop leave_realigned_frame(struct sw_tracer *tracer, struct windo
 
 static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window, sw_entry rule)
 {
-	if (rule & SW_ENTRY_PLAIN)
-		return leave_plain_frame(tracer, window, rule);
+	if (rule & SW_ENTRY_COMPACT)
+		return leave_compact_frame(tracer, window, rule);
 	if (sw_entry_is(rule, SW_SPECIAL_SIGRETURN))
 		return leave_signal_frame(tracer, window, rule);
 	if (sw_entry_is(rule, SW_SPECIAL_REALIGNED))
@@ -183,12 +183,12 @@ static enum sw_stop leave_frame(struct sw_tracer *tracer, struct window *window,
 static sw_entry report_if_cached(struct sw_tracer *tracer)
 {
 	sw_entry rule = sw_tracer_find_rule(tracer, tracer->pc, tracer->mark);
-	bool is_planted = sw_entry_is(rule, SW_SPECIAL_SIGRETURN) ||
-			  sw_entry_is(rule, SW_SPECIAL_COROUTINE_END);
+	bool is_pushed_without_call = sw_entry_is(rule, SW_SPECIAL_SIGRETURN) ||
+				      sw_entry_is(rule, SW_SPECIAL_COROUTINE_END);
 
 	if (rule)
 		sw_tracer_report(tracer, tracer->pc,
-				 tracer->mark | (is_planted ? SW_MARK_EXACT_PC : 0));
+				 tracer->mark | (is_pushed_without_call ? SW_MARK_EXACT_PC : 0));
 	return rule;
 }
 

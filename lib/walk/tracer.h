@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * A walk of this process, in three tiers. The hot loop (tracer_hot.h) takes cached plain steps on a
- * known stack, until it meets the last stack's trail (trail.h). tracer.c takes any other cached
+ * A walk of this process, in three tiers. The hot loop (tracer_hot.h) takes cached compact steps on
+ * a known stack, until it meets the last stack's trail (trail.h). tracer.c takes any other cached
  * step. The core (tracer_core.c) vets new addresses, decodes their rules and does all that is
  * unusual.
  */

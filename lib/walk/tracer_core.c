@@ -182,22 +182,23 @@ SW_INLINE bool report_next(struct process_walk *process)
 	return true;
 }
 
-/* `arrival` is the mark that the frame had before the core examined it. */
+/* `arrival` is the mark that the frame had before the core checked it. */
 static SW_NOINLINE sw_entry entry_for_frame(struct sw_walk *walk, unsigned arrival)
 {
 	const bool is_exact = walk->mark & SW_MARK_EXACT_PC;
-	const bool is_planted = is_exact && !(arrival & SW_MARK_EXACT_PC);
+	const bool is_pushed_without_call = is_exact && !(arrival & SW_MARK_EXACT_PC);
 
 	if (!walk->has_rule)
 		return 0;
 	if (walk->rule.kind == SW_RULE_END)
-		return SW_ENTRY_SPECIAL | (is_planted ? SW_SPECIAL_COROUTINE_END : SW_SPECIAL_END);
+		return SW_ENTRY_SPECIAL |
+		       (is_pushed_without_call ? SW_SPECIAL_COROUTINE_END : SW_SPECIAL_END);
 	if (walk->rule.kind != SW_RULE_FRAME)
 		return walk->rule.kind == SW_RULE_NONE && !is_exact
 			       ? SW_ENTRY_SPECIAL | SW_SPECIAL_NO_DATA
 			       : 0;
 	/* The test replaces the rule by an equal one. */
-	if (is_planted)
+	if (is_pushed_without_call)
 		return (walk->rule.flags & SW_RULE_INTERRUPT) && sw_is_sigreturn(walk, walk->pc)
 			       ? sw_entry_for_sigreturn(&walk->rule)
 			       : 0;

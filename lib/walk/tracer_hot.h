@@ -45,7 +45,7 @@ SW_INLINE void sw_prefetch(sw_addr pc, sw_addr sp, size_t depth)
 
 SW_INLINE bool sw_is_usual(const struct sw_keys *keys, sw_entry first, sw_addr pc)
 {
-	return SW_LIKELY(sw_entry_is_plain_first(first, pc + keys->bias)) &&
+	return SW_LIKELY(sw_entry_is_compact_first(first, pc + keys->bias)) &&
 	       SW_LIKELY(pc - keys->range.start < keys->range.size) &&
 	       SW_LIKELY(sw_is_aligned_code(pc));
 }
@@ -56,8 +56,8 @@ SW_INLINE bool sw_is_usual(const struct sw_keys *keys, sw_entry first, sw_addr p
  */
 SW_INLINE sw_entry sw_unusual_rule(struct sw_tracer *tracer, sw_entry first, sw_addr pc)
 {
-	if (sw_entry_is_lasting(first))
-		tracer->keys = SW_LASTING_KEYS;
+	if (sw_entry_is_never_unloaded(first))
+		tracer->keys = SW_NEVER_UNLOADED_KEYS;
 	else if (first)
 		sw_tracer_choose_keys(tracer, pc, 0);
 	if (sw_is_usual(&tracer->keys, first & ~(sw_entry)SW_ENTRY_SPECIAL, pc))
@@ -85,8 +85,8 @@ SW_INLINE sw_addr sw_hot_limit(const struct sw_tracer *tracer)
 }
 
 /*
- * The hot loop. It starts with a plain rule, and returns false if that rule leads beyond the limit
- * or there is no more room; else the next frame is unusual, and *rule is what its first place
+ * The hot loop. It starts with a compact rule, and returns false if that rule leads beyond the
+ * limit or there is no more room; else the next frame is unusual, and *rule is what its first place
  * holds.
  *
  * Its speed is the latency from one return address to the next: a mask, the entry's load, a select
@@ -179,7 +179,7 @@ SW_INLINE void sw_run_hot(struct sw_tracer *tracer, unsigned options)
 		return;
 	for (;;) {
 		rule = sw_unusual_rule(tracer, rule, tracer->pc);
-		if (!sw_entry_is_small_plain(rule))
+		if (!sw_entry_is_small_compact(rule))
 			break;
 		if (sw_take_usual_steps(tracer, &rule, &all_rules, options))
 			continue;
@@ -261,7 +261,7 @@ SW_INLINE void sw_tracer_init(struct sw_tracer *tracer, struct sw_origin origin,
 	tracer->mark = (tracer->is_detailed ? SW_METHOD_REGISTERS : SW_METHOD_TABLE) |
 		       (origin.context ? SW_MARK_EXACT_PC : 0);
 	tracer->stop = tracer->descents = tracer->objects_met = 0;
-	tracer->keys = SW_LASTING_KEYS;
+	tracer->keys = SW_NEVER_UNLOADED_KEYS;
 	if (options & SW_TRACER_CHECKED)
 		tracer->stack = SW_LIKELY(own.size) ? own : sw_find_stack(real_sp, true);
 	else

@@ -51,10 +51,10 @@ static __always_inline sw_bool sw_kernel_find_usual_stack(struct sw_walk *walk, 
 static __always_inline void sw_kernel_take_steps(struct sw_walk *walk, struct sw_frames *frames,
 						 unsigned limit)
 {
-	struct sw_plain_target target = sw_plain_target(walk, sizeof(long));
+	struct sw_compact_target target = sw_compact_target(walk, sizeof(long));
 
 	sw_kernel_keys(walk, 0, &target.code);
-	sw_take_plain_steps(walk, frames, limit, sw_kernel_read_word, target);
+	sw_take_compact_steps(walk, frames, limit, sw_kernel_read_word, target);
 }
 
 static void sw_kernel_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)

@@ -70,7 +70,7 @@ static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
  * No call put this address on the stack. The kernel plants a signal trampoline there, and the
  * maker of a coroutine the start of the function that ends it. Anything else is junk.
  */
-static enum sw_stop sw_examine_planted(struct sw_walk *walk)
+static enum sw_stop sw_check_pushed_without_call(struct sw_walk *walk)
 {
 	walk->mark |= SW_MARK_EXACT_PC;
 	if (sw_take_sigreturn_rule(walk))
@@ -84,12 +84,12 @@ static enum sw_stop sw_examine_planted(struct sw_walk *walk)
 	return SW_STOP_NONE;
 }
 
-static void sw_take_plain_rule(struct sw_walk *walk)
+static void sw_take_compact_rule(struct sw_walk *walk)
 {
 	if (walk->rule_method != SW_METHOD_TABLE && walk->rule_method != SW_METHOD_ORC)
 		return;
-	walk->plain = sw_plain_rule(walk->cpu, &walk->rule);
-	walk->plain.method = (sw_u8)walk->rule_method;
+	walk->compact = sw_compact_rule(walk->cpu, &walk->rule);
+	walk->compact.method = (sw_u8)walk->rule_method;
 }
 
 static sw_bool sw_is_cacheable(const struct sw_walk *walk)
@@ -98,7 +98,7 @@ static sw_bool sw_is_cacheable(const struct sw_walk *walk)
 	       sw_range_has(walk->code.keyed, walk->pc, 1);
 }
 
-static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
+static enum sw_stop sw_check_return_address(struct sw_walk *walk)
 {
 	enum sw_evidence evidence = SW_FOLLOWS_CALL;
 	sw_bool cacheable = sw_is_cacheable(walk);
@@ -113,7 +113,7 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 		return SW_STOP_NONE;
 	}
 	if (evidence == SW_FOLLOWS_NO_CALL)
-		return sw_examine_planted(walk);
+		return sw_check_pushed_without_call(walk);
 	/* This may be the `ret` in front of a planted address; only the code could tell. */
 	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
 		return SW_STOP_UNREADABLE_CODE;
@@ -125,14 +125,14 @@ static enum sw_stop sw_examine_return_address(struct sw_walk *walk)
 	}
 	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
 		sw_take_end_rule(walk);
-	sw_take_plain_rule(walk);
-	if (cacheable && walk->plain.kind && evidence == SW_FOLLOWS_CALL)
-		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->plain);
+	sw_take_compact_rule(walk);
+	if (cacheable && walk->compact.kind && evidence == SW_FOLLOWS_CALL)
+		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->compact);
 	return SW_STOP_NONE;
 }
 
 /* Execution may stand anywhere, even outside all code after a call through a bad pointer. */
-static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable)
+static enum sw_stop sw_check_exact_pc(struct sw_walk *walk, sw_bool executable)
 {
 	sw_bool cacheable = executable && !sw_has_link(walk->cpu) && sw_is_cacheable(walk);
 
@@ -150,9 +150,9 @@ static enum sw_stop sw_examine_exact_pc(struct sw_walk *walk, sw_bool executable
 		return SW_STOP_NONE;
 	/* Where the code can overrule the rule, the step must ask it. */
 	if (!sw_has_link(walk->cpu))
-		sw_take_plain_rule(walk);
-	if (cacheable && walk->plain.kind)
-		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->plain);
+		sw_take_compact_rule(walk);
+	if (cacheable && walk->compact.kind)
+		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->compact);
 	return SW_STOP_NONE;
 }
 
@@ -185,7 +185,7 @@ static sw_bool sw_pass_return_hook(struct sw_walk *walk)
 }
 
 /* A signal trampoline may be the first thing in its mapping. */
-static enum sw_stop sw_examine_stray(struct sw_walk *walk)
+static enum sw_stop sw_check_stray(struct sw_walk *walk)
 {
 	if (!walk->ops->find_code(walk, sw_pc_address(walk->cpu, walk->pc), &walk->code) ||
 	    (walk->code.flags & SW_CODE_OTHER_SIDE) || !sw_take_sigreturn_rule(walk))
@@ -194,12 +194,12 @@ static enum sw_stop sw_examine_stray(struct sw_walk *walk)
 	return SW_STOP_NONE;
 }
 
-SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
+SW_API enum sw_stop sw_check_frame(struct sw_walk *walk)
 {
 	sw_bool exact_pc, executable;
 
 	sw_forget_rule(walk);
-	walk->plain.kind = SW_PLAIN_NONE;
+	walk->compact.kind = SW_COMPACT_NONE;
 	if (!sw_pass_return_hook(walk))
 		return SW_STOP_LOST_HOOK;
 	exact_pc = walk->mark & SW_MARK_EXACT_PC;
@@ -207,6 +207,6 @@ SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk)
 	if (executable && (walk->code.flags & SW_CODE_OTHER_SIDE))
 		return exact_pc ? SW_STOP_COMPLETE : SW_STOP_BAD_RETURN;
 	if (exact_pc)
-		return sw_examine_exact_pc(walk, executable);
-	return executable ? sw_examine_return_address(walk) : sw_examine_stray(walk);
+		return sw_check_exact_pc(walk, executable);
+	return executable ? sw_check_return_address(walk) : sw_check_stray(walk);
 }

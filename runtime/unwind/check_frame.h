@@ -10,7 +10,7 @@
  * Looks at walk->pc, mark and return_slot. Returns SW_STOP_NONE if they are a frame, with the real
  * pc, its code and its rule (perhaps SW_RULE_NONE) in the walk; else why they are not.
  */
-SW_API enum sw_stop sw_examine_frame(struct sw_walk *walk);
+SW_API enum sw_stop sw_check_frame(struct sw_walk *walk);
 
 /* Does a call of sigreturn start here? If so, walk->rule becomes that of the signal frame. */
 SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Addresses that a walk has vetted, with their plain rules. One walk uses a cache at a time. */
+/* Addresses that a walk has vetted, with their compact rules. One walk uses a cache at a time. */
 #ifndef SW_RULE_CACHE_H
 #define SW_RULE_CACHE_H
 
@@ -16,7 +16,7 @@
  */
 struct sw_rule_cache {
 	struct sw_cached_rule {
-		struct sw_plain_rule plain;
+		struct sw_compact_rule compact;
 		sw_u64 key;
 	} entries[1 << SW_RULE_CACHE_BITS];
 	sw_u64 additions;
@@ -41,28 +41,28 @@ SW_INLINE struct sw_cached_rule *sw_rule_cache_at(struct sw_rule_cache *cache, s
 
 /* False if the key is not there; *rule is then another key's. */
 SW_INLINE sw_bool sw_rule_cache_find(struct sw_rule_cache *cache, sw_u64 key,
-				     const struct sw_plain_rule **rule)
+				     const struct sw_compact_rule **rule)
 {
 	const struct sw_cached_rule *entry = sw_rule_cache_at(cache, sw_rule_cache_place(key));
 
-	*rule = &entry->plain;
+	*rule = &entry->compact;
 	if (SW_LIKELY(entry->key == key))
 		return 1;
 	entry = sw_rule_cache_at(cache, sw_rule_cache_other_place(
 						(sw_size)((char *)entry - (char *)cache->entries)));
-	*rule = &entry->plain;
+	*rule = &entry->compact;
 	return entry->key == key;
 }
 
 SW_INLINE void sw_rule_cache_add(struct sw_rule_cache *cache, sw_u64 key,
-				 struct sw_plain_rule plain)
+				 struct sw_compact_rule compact)
 {
 	const sw_size place = sw_rule_cache_place(key);
 	struct sw_cached_rule *own = sw_rule_cache_at(cache, place);
 
 	if (own->key)
 		*sw_rule_cache_at(cache, sw_rule_cache_other_place(place)) = *own;
-	*own = (struct sw_cached_rule){ plain, key };
+	*own = (struct sw_cached_rule){ compact, key };
 	cache->additions++;
 }
 

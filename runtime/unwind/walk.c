@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The loop: report a frame, step to its caller by the cheapest means that serves, examine that. */
+/* The loop: report a frame, step to its caller by the cheapest means that serves, check that. */
 #include "walk.h"
 #include "check_frame.h"
 #include "guess/guess.h"
@@ -12,12 +12,12 @@ static void sw_enter_found_caller(struct sw_walk *walk, sw_addr return_slot, uns
 	sw_enter_anchor(walk, return_slot, mark);
 }
 
-static void sw_examine_new_frame(struct sw_walk *walk)
+static void sw_check_new_frame(struct sw_walk *walk)
 {
-	walk->stop = sw_examine_frame(walk);
-	walk->progress = SW_FRAME_EXAMINED;
-	if (SW_LINKED_CPUS && walk->sp_is_bound && walk->plain.kind != SW_PLAIN_END)
-		walk->plain.kind = SW_PLAIN_NONE;
+	walk->stop = sw_check_frame(walk);
+	walk->progress = SW_FRAME_CHECKED;
+	if (SW_LINKED_CPUS && walk->sp_is_bound && walk->compact.kind != SW_COMPACT_END)
+		walk->compact.kind = SW_COMPACT_NONE;
 	if (!walk->lag) {
 		walk->anchor.pc = walk->pc;
 		walk->anchor_mark = walk->mark;
@@ -152,7 +152,7 @@ static enum sw_stop sw_step_by_code(struct sw_walk *walk, struct sw_registers *c
 	}
 	if (!sw_register_known(&walk->anchor, walk->cpu->return_column))
 		return SW_STOP_LOST_REGISTER;
-	if (!has_rule || walk->rehearsal.doubts_rule)
+	if (!has_rule || walk->emulator.doubts_rule)
 		return SW_STOP_NO_DATA;
 	sw_fetch_rule(walk);
 	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_AT_CALLS))
@@ -173,8 +173,8 @@ static sw_bool sw_do_without_sp(struct sw_walk *walk)
 /* That ends the stack, which the interrupted pc alone can show. */
 static SW_NOINLINE sw_bool sw_interrupted_other_side(struct sw_walk *walk)
 {
-	const sw_addr slot =
-		sw_plain_cfa(&walk->plain, walk->sp, walk->fp) + (sw_addr)walk->plain.return_offset;
+	const sw_addr slot = sw_compact_cfa(&walk->compact, walk->sp, walk->fp) +
+			     (sw_addr)walk->compact.return_offset;
 	struct sw_code code;
 	sw_addr pc;
 
@@ -187,8 +187,8 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	enum sw_stop stop;
 	sw_addr slot;
 
-	if (walk->plain.kind == SW_PLAIN_END ||
-	    (walk->plain.kind == SW_PLAIN_INTERRUPT && sw_interrupted_other_side(walk)))
+	if (walk->compact.kind == SW_COMPACT_END ||
+	    (walk->compact.kind == SW_COMPACT_INTERRUPT && sw_interrupted_other_side(walk)))
 		return SW_STOP_COMPLETE;
 	if (!walk->has_rule)
 		sw_fetch_rule(walk);
@@ -250,11 +250,11 @@ static void sw_report(struct sw_walk *walk, struct sw_frames *frames)
 }
 
 /* False if the current frame needs the general step. */
-static sw_bool sw_try_plain_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+static sw_bool sw_try_compact_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
 	sw_addr sp = walk->sp;
 
-	if (!sw_plain_is_step(&walk->plain) || !walk->ops->run_cached || !walk->cache)
+	if (!sw_compact_is_step(&walk->compact) || !walk->ops->run_cached || !walk->cache)
 		return 0;
 	walk->ops->run_cached(walk, frames, limit);
 	return walk->sp != sp;
@@ -270,10 +270,10 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 			    !sw_step_by_guess(walk, &caller))
 				return;
 		} else if (walk->progress == SW_FRAME_NEW) {
-			sw_examine_new_frame(walk);
-		} else if (walk->progress == SW_FRAME_EXAMINED) {
+			sw_check_new_frame(walk);
+		} else if (walk->progress == SW_FRAME_CHECKED) {
 			sw_report(walk, frames);
-		} else if (!sw_try_plain_steps(walk, frames, limit)) {
+		} else if (!sw_try_compact_steps(walk, frames, limit)) {
 			walk->stop = sw_step_by_rule(walk, &caller);
 			if (!walk->gap_site && sw_guess_may_help(walk->stop))
 				walk->gap_site = sw_walk_site(walk);
@@ -281,7 +281,8 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 	}
 	/* A stack that just fits is whole. */
 	if (!walk->stop && walk->progress == SW_FRAME_REPORTED &&
-	    (walk->has_rule ? walk->rule.kind == SW_RULE_END : walk->plain.kind == SW_PLAIN_END))
+	    (walk->has_rule ? walk->rule.kind == SW_RULE_END
+			    : walk->compact.kind == SW_COMPACT_END))
 		walk->stop = SW_STOP_COMPLETE;
 }
 

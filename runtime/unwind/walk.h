@@ -56,7 +56,7 @@ struct sw_return {
 };
 
 enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_END };
-enum sw_progress { SW_FRAME_NEW, SW_FRAME_EXAMINED, SW_FRAME_REPORTED };
+enum sw_progress { SW_FRAME_NEW, SW_FRAME_CHECKED, SW_FRAME_REPORTED };
 
 struct sw_walk;
 
@@ -111,8 +111,8 @@ struct sw_walk {
 	sw_u8 progress;
 	struct sw_code code;
 	struct sw_range stack;
-	struct sw_plain_rule plain;
-	sw_bool has_rule;  /* a frame that came from the cache has only `plain` */
+	struct sw_compact_rule compact;
+	sw_bool has_rule;  /* a frame that came from the cache has only `compact` */
 	sw_u8 rule_origin; /* how to fetch it again */
 	enum sw_method rule_method;
 	union {
@@ -121,8 +121,8 @@ struct sw_walk {
 	};
 
 	/*
-	 * Plain steps track only pc, sp and fp. `anchor` has all the registers, as of `lag` plain
-	 * steps ago; the rare rule that needs another register replays those steps first.
+	 * Compact steps track only pc, sp and fp. `anchor` has all the registers, as of `lag`
+	 * compact steps ago; the rare rule that needs another register replays those steps first.
 	 */
 	struct sw_registers anchor;
 	sw_u8 anchor_mark;
@@ -137,7 +137,7 @@ struct sw_walk {
 		sw_u32 pc, slot_offset;
 	} hard_frames[SW_HARD_FRAMES];
 	unsigned hard_frame_count;
-	struct sw_rehearsal rehearsal;
+	struct sw_emulator emulator;
 };
 
 /* Appends frames until there are `limit`, or walk->stop says why there are no more. */
@@ -210,11 +210,11 @@ SW_INLINE sw_u64 sw_walk_key(const struct sw_walk *walk)
 
 SW_INLINE sw_bool sw_recall_rule(struct sw_walk *walk)
 {
-	const struct sw_plain_rule *rule;
+	const struct sw_compact_rule *rule;
 
 	if (!sw_rule_cache_find(walk->cache, sw_walk_key(walk), &rule))
 		return 0;
-	walk->plain = *rule;
+	walk->compact = *rule;
 	return 1;
 }
 

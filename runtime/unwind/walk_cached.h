@@ -9,7 +9,7 @@
 #include "walk.h"
 
 /* What the hot loop is compiled for. The more of it is constant, the shorter the loop. */
-struct sw_plain_target {
+struct sw_compact_target {
 	struct sw_code code; /* that of the current frame; its flags do not matter */
 	sw_addr signature_mask, mode_mask;
 	unsigned word_size;
@@ -18,45 +18,46 @@ struct sw_plain_target {
 
 typedef sw_bool sw_read_word_fn(struct sw_walk *walk, sw_addr address, sw_addr *value);
 
-SW_INLINE struct sw_plain_target sw_plain_target(const struct sw_walk *walk, unsigned word_size)
+SW_INLINE struct sw_compact_target sw_compact_target(const struct sw_walk *walk, unsigned word_size)
 {
-	return (struct sw_plain_target){ walk->code, SW_LINKED_CPUS ? sw_signature_mask(walk) : 0,
-					 sw_mode_mask(walk->cpu), word_size,
-					 sw_has_link(walk->cpu) };
+	return (struct sw_compact_target){ walk->code, SW_LINKED_CPUS ? sw_signature_mask(walk) : 0,
+					   sw_mode_mask(walk->cpu), word_size,
+					   sw_has_link(walk->cpu) };
 }
 
-SW_INLINE sw_addr sw_return_offset(const struct sw_plain_rule *rule,
-				   const struct sw_plain_target *target)
+SW_INLINE sw_addr sw_return_offset(const struct sw_compact_rule *rule,
+				   const struct sw_compact_target *target)
 {
 	return target->has_link ? (sw_addr)rule->return_offset : -(sw_addr)target->word_size;
 }
 
 /* Where the hot loop stands. */
-struct sw_plain_frame {
+struct sw_compact_frame {
 	sw_addr pc, sp, fp;
 };
 
 /* One step. False, with only the pc changed, if the rule is no step or leads off the stack. */
-SW_INLINE sw_bool sw_take_plain_step(struct sw_walk *walk, const struct sw_plain_rule *rule,
-				     struct sw_plain_frame *frame, sw_addr last_word,
-				     sw_read_word_fn *read, const struct sw_plain_target *target)
+SW_INLINE sw_bool sw_take_compact_step(struct sw_walk *walk, const struct sw_compact_rule *rule,
+				       struct sw_compact_frame *frame, sw_addr last_word,
+				       sw_read_word_fn *read,
+				       const struct sw_compact_target *target)
 {
 	const sw_addr return_offset = sw_return_offset(rule, target);
 	sw_addr cfa, fp_offset, fp;
 
-	if (rule->kind == SW_PLAIN_KEEPS_FP) {
-		cfa = frame->sp + sw_plain_height(rule);
+	if (rule->kind == SW_COMPACT_KEEPS_FP) {
+		cfa = frame->sp + sw_compact_height(rule);
 		if (SW_UNLIKELY(cfa > last_word || !read(walk, cfa + return_offset, &frame->pc)))
 			return 0;
 		frame->sp = cfa;
 		return 1;
 	}
 	fp_offset = (sw_addr)rule->fp_offset;
-	if (rule->kind == SW_PLAIN_SAVES_FP) {
-		cfa = frame->sp + sw_plain_height(rule);
+	if (rule->kind == SW_COMPACT_SAVES_FP) {
+		cfa = frame->sp + sw_compact_height(rule);
 	} else {
-		cfa = frame->fp + sw_plain_height(rule);
-		if (SW_UNLIKELY(rule->kind != SW_PLAIN_FROM_FP || cfa < frame->sp - fp_offset))
+		cfa = frame->fp + sw_compact_height(rule);
+		if (SW_UNLIKELY(rule->kind != SW_COMPACT_FROM_FP || cfa < frame->sp - fp_offset))
 			return 0;
 	}
 	if (SW_UNLIKELY(cfa > last_word || !read(walk, cfa + return_offset, &frame->pc) ||
@@ -72,21 +73,21 @@ SW_INLINE sw_bool sw_take_plain_step(struct sw_walk *walk, const struct sw_plain
  * in the same code; one that is not becomes a new frame. The current frame must be reported, and
  * frames->count below the limit.
  */
-SW_INLINE void sw_take_plain_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit,
-				   sw_read_word_fn *read, struct sw_plain_target target)
+SW_INLINE void sw_take_compact_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit,
+				     sw_read_word_fn *read, struct sw_compact_target target)
 {
 	const sw_addr last_word = walk->stack.start + walk->stack.size - target.word_size;
-	const struct sw_plain_rule *rule = &walk->plain;
+	const struct sw_compact_rule *rule = &walk->compact;
 	struct sw_rule_cache *const cache = walk->cache;
 	sw_addr *const pcs_end = frames->pcs + limit;
 	sw_u8 *const marks_end = frames->marks + limit;
-	struct sw_plain_frame frame = { .sp = walk->sp, .fp = walk->fp };
+	struct sw_compact_frame frame = { .sp = walk->sp, .fp = walk->fp };
 	long next = (long)frames->count - (long)limit, last;
 
 	/* No sum can then wrap around. */
-	if (frame.sp < walk->stack.start || last_word > -1ULL - SW_MAX_PLAIN_FRAME)
+	if (frame.sp < walk->stack.start || last_word > -1ULL - SW_MAX_COMPACT_FRAME)
 		return;
-	while (SW_LIKELY(sw_take_plain_step(walk, rule, &frame, last_word, read, &target))) {
+	while (SW_LIKELY(sw_take_compact_step(walk, rule, &frame, last_word, read, &target))) {
 		const sw_addr pc = sw_strip_signature(frame.pc, target.signature_mask);
 
 		pcs_end[next] = pc & ~target.mode_mask;
@@ -121,11 +122,11 @@ SW_INLINE void sw_take_plain_steps(struct sw_walk *walk, struct sw_frames *frame
 	walk->fp = frame.fp;
 	walk->mark = marks_end[last];
 	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
-	walk->plain = *rule;
+	walk->compact = *rule;
 	sw_forget_rule(walk);
 }
 
-/* A key is there only for an address that was examined, and was no hook's and no hidden code's. */
+/* A key is there only for an address that was checked, and was no hook's and no hidden code's. */
 SW_INLINE sw_bool sw_recall_frame(struct sw_walk *walk)
 {
 	sw_forget_rule(walk);
@@ -150,7 +151,7 @@ SW_INLINE void sw_run_cached(struct sw_walk *walk, struct sw_frames *frames, uns
 			sw_append_frame(walk, frames);
 		}
 		if (walk->progress != SW_FRAME_REPORTED || frames->count == limit ||
-		    !sw_plain_is_step(&walk->plain))
+		    !sw_compact_is_step(&walk->compact))
 			break;
 		if (!sw_range_has(walk->stack, walk->sp, 1) &&
 		    !find_stack(walk, walk->sp, &walk->stack)) {
@@ -159,7 +160,7 @@ SW_INLINE void sw_run_cached(struct sw_walk *walk, struct sw_frames *frames, uns
 		}
 		take_steps(walk, frames, limit);
 	} while (walk->progress == SW_FRAME_NEW);
-	if (walk->progress == SW_FRAME_REPORTED && walk->plain.kind == SW_PLAIN_END)
+	if (walk->progress == SW_FRAME_REPORTED && walk->compact.kind == SW_COMPACT_END)
 		walk->stop = SW_STOP_COMPLETE;
 }
 

@@ -126,11 +126,11 @@ static noinline void sw_user_take_steps(struct sw_walk *walk, struct sw_frames *
 	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
 		return;
 	if (likely(walk->cpu->word_size == sizeof(long)))
-		sw_take_plain_steps(walk, frames, limit, sw_user_read_long,
-				    sw_plain_target(walk, sizeof(long)));
+		sw_take_compact_steps(walk, frames, limit, sw_user_read_long,
+				      sw_compact_target(walk, sizeof(long)));
 	else
-		sw_take_plain_steps(walk, frames, limit, sw_user_read_32,
-				    sw_plain_target(walk, sizeof(u32)));
+		sw_take_compact_steps(walk, frames, limit, sw_user_read_32,
+				      sw_compact_target(walk, sizeof(u32)));
 	user_access_end();
 }
 

@@ -77,7 +77,7 @@ static void take_fields(struct input *input, struct sw_event *event)
 		event->start = take_value(input);
 		event->size = take_value(input);
 		event->bias = take_value(input);
-		event->is_lasting = take_number(input, 1);
+		event->is_never_unloaded = take_number(input, 1);
 		take_list(input, &event->build_id);
 		event->path = take_text(input);
 		break;

@@ -34,7 +34,7 @@ struct sw_cpu {
 	sw_u8 register_count;
 	sw_u8 value_count; /* the first registers: those that DWARF may use as values */
 	sw_u8 sp;
-	sw_u8 fp;		   /* the one that plain steps track */
+	sw_u8 fp;		   /* the one that compact steps track */
 	sw_u8 return_column;	   /* where DWARF describes the return address */
 	sw_u8 call_alignment_mask; /* sp's bits that are clear before a call */
 

@@ -8,80 +8,79 @@
 #define SW_LONGEST_EFFECT 12
 #define SW_ANY_FLAGS 0xffff
 
-SW_API void sw_rehearsal_init(struct sw_walk *walk)
+SW_API void sw_emulator_init(struct sw_walk *walk)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
+	struct sw_emulator *emulator = &walk->emulator;
 
-	for (unsigned i = 0; i < SW_COUNT(rehearsal->rotors); i++)
-		rehearsal->rotors[i] = 0;
-	rehearsal->window_start = 0;
-	rehearsal->window_size = 0;
-	rehearsal->link_save = 0;
-	rehearsal->doubts_rule = 0;
+	for (unsigned i = 0; i < SW_COUNT(emulator->rotors); i++)
+		emulator->rotors[i] = 0;
+	emulator->window_start = 0;
+	emulator->window_size = 0;
+	emulator->link_save = 0;
+	emulator->doubts_rule = 0;
 }
 
-SW_API void sw_rehearsal_begin(struct sw_walk *walk, struct sw_registers *registers)
+SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registers)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
+	struct sw_emulator *emulator = &walk->emulator;
 	unsigned status = walk->cpu->status_register;
 
 	*registers = walk->anchor;
-	rehearsal->link_slot = 0;
-	rehearsal->lost_low = ~(sw_addr)0;
-	rehearsal->lost_high = 0;
-	rehearsal->flag_values = SW_ANY_FLAGS;
-	rehearsal->it_state = 0;
-	rehearsal->store_count = 0;
-	rehearsal->is_first_step = 1;
-	rehearsal->has_chosen = 0;
-	rehearsal->has_skipped_profiler = 0;
-	rehearsal->link_is_first = 1;
-	rehearsal->link_is_restored = 0;
+	emulator->link_slot = 0;
+	emulator->lost_low = ~(sw_addr)0;
+	emulator->lost_high = 0;
+	emulator->flag_values = SW_ANY_FLAGS;
+	emulator->it_state = 0;
+	emulator->store_count = 0;
+	emulator->is_first_step = 1;
+	emulator->has_chosen = 0;
+	emulator->has_skipped_profiler = 0;
+	emulator->link_is_first = 1;
+	emulator->link_is_restored = 0;
 	if (!(walk->mark & SW_MARK_EXACT_PC)) {
 		registers->known &= ~(1U << walk->cpu->return_column);
 	} else if (status && sw_register_known(registers, status)) {
 		sw_u32 word = (sw_u32)registers->values[status];
 
-		rehearsal->flag_values = (sw_u16)(1U << sw_bits(word, 31, 28));
-		rehearsal->it_state = (sw_u8)(sw_bits(word, 15, 10) << 2 | sw_bits(word, 26, 25));
+		emulator->flag_values = (sw_u16)(1U << sw_bits(word, 31, 28));
+		emulator->it_state = (sw_u8)(sw_bits(word, 15, 10) << 2 | sw_bits(word, 26, 25));
 	}
 }
 
-SW_API const struct sw_effect *sw_rehearsal_decode(struct sw_walk *walk, sw_addr pc)
+SW_API const struct sw_effect *sw_emulator_decode(struct sw_walk *walk, sw_addr pc)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	sw_addr address = sw_pc_address(walk->cpu, pc), offset = address - rehearsal->window_start;
+	struct sw_emulator *emulator = &walk->emulator;
+	sw_addr address = sw_pc_address(walk->cpu, pc), offset = address - emulator->window_start;
 
-	if (offset >= rehearsal->window_size ||
-	    rehearsal->window_size - offset < SW_LONGEST_EFFECT) {
+	if (offset >= emulator->window_size || emulator->window_size - offset < SW_LONGEST_EFFECT) {
 		/* A search backwards gets the code before. */
-		offset = rehearsal->window_start - address <= SW_LONGEST_EFFECT &&
-					 address % SW_SMALLEST_PAGE >= SW_REHEARSAL_WINDOW
-				 ? SW_REHEARSAL_WINDOW - SW_LONGEST_EFFECT
+		offset = emulator->window_start - address <= SW_LONGEST_EFFECT &&
+					 address % SW_SMALLEST_PAGE >= SW_EMULATOR_WINDOW
+				 ? SW_EMULATOR_WINDOW - SW_LONGEST_EFFECT
 				 : 0;
-		rehearsal->window_start = address - offset;
-		rehearsal->window_size = (sw_u16)sw_read_code(
-			walk, rehearsal->window_start, rehearsal->window, SW_REHEARSAL_WINDOW);
-		if (offset > rehearsal->window_size)
-			offset = rehearsal->window_size;
+		emulator->window_start = address - offset;
+		emulator->window_size = (sw_u16)sw_read_code(walk, emulator->window_start,
+							     emulator->window, SW_EMULATOR_WINDOW);
+		if (offset > emulator->window_size)
+			offset = emulator->window_size;
 	}
-	walk->cpu->decode_effect(rehearsal->window + offset,
-				 rehearsal->window_size - (unsigned)offset, pc, &rehearsal->effect);
-	return &rehearsal->effect;
+	walk->cpu->decode_effect(emulator->window + offset,
+				 emulator->window_size - (unsigned)offset, pc, &emulator->effect);
+	return &emulator->effect;
 }
 
 /* Each choice goes the other way than it last did, which leads out of any loop that has an exit. */
-static sw_bool sw_turn_rotor(struct sw_rehearsal *rehearsal, sw_addr pc)
+static sw_bool sw_turn_rotor(struct sw_emulator *emulator, sw_addr pc)
 {
 	sw_u32 bit = (sw_u32)pc / 2 % (1U << SW_ROTOR_BITS);
 
-	rehearsal->has_chosen = 1;
-	rehearsal->rotors[bit / 32] ^= 1U << bit % 32;
-	return !(rehearsal->rotors[bit / 32] >> bit % 32 & 1);
+	emulator->has_chosen = 1;
+	emulator->rotors[bit / 32] ^= 1U << bit % 32;
+	return !(emulator->rotors[bit / 32] >> bit % 32 & 1);
 }
 
 /* An epilogue may be several conditional instructions, so a choice holds until flags are set. */
-static sw_bool sw_condition_holds(struct sw_rehearsal *rehearsal, unsigned condition, sw_addr pc)
+static sw_bool sw_condition_holds(struct sw_emulator *emulator, unsigned condition, sw_addr pc)
 {
 	/* The values of NZCV that satisfy eq, cs, mi, vs, hi, ge and gt. */
 	static const sw_u16 satisfying[] = {
@@ -93,10 +92,10 @@ static sw_bool sw_condition_holds(struct sw_rehearsal *rehearsal, unsigned condi
 	if (condition >= SW_ALWAYS)
 		return 1;
 	holding =
-		rehearsal->flag_values & (satisfying[condition / 2] ^ (condition & 1 ? 0xffff : 0));
-	failing = rehearsal->flag_values ^ holding;
-	holds = holding && (!failing || sw_turn_rotor(rehearsal, pc));
-	rehearsal->flag_values = holds ? holding : failing;
+		emulator->flag_values & (satisfying[condition / 2] ^ (condition & 1 ? 0xffff : 0));
+	failing = emulator->flag_values ^ holding;
+	holds = holding && (!failing || sw_turn_rotor(emulator, pc));
+	emulator->flag_values = holds ? holding : failing;
 	return holds;
 }
 
@@ -114,7 +113,7 @@ static sw_bool sw_value_of(const struct sw_registers *registers, unsigned number
 static sw_bool sw_effect_sum(const struct sw_walk *walk, const struct sw_registers *registers,
 			     sw_addr *sum)
 {
-	const struct sw_effect *effect = &walk->rehearsal.effect;
+	const struct sw_effect *effect = &walk->emulator.effect;
 	sw_addr base, index;
 
 	if (!sw_value_of(registers, effect->base, &base) ||
@@ -131,54 +130,54 @@ static void sw_assign(struct sw_walk *walk, struct sw_registers *registers, unsi
 	if (number >= SW_MAX_REGISTERS)
 		return;
 	if (number == walk->cpu->return_column) {
-		walk->rehearsal.link_is_first = 0;
-		walk->rehearsal.link_is_restored = 0;
-		walk->rehearsal.link_slot = 0;
+		walk->emulator.link_is_first = 0;
+		walk->emulator.link_is_restored = 0;
+		walk->emulator.link_slot = 0;
 	}
 	registers->values[number] = value & walk->cpu->address_mask;
 	registers->known = (registers->known & ~(1U << number)) | (sw_u32)is_known << number;
 }
 
-static struct sw_paper_word *sw_find_store(struct sw_rehearsal *rehearsal, sw_addr address)
+static struct sw_paper_word *sw_find_store(struct sw_emulator *emulator, sw_addr address)
 {
-	for (unsigned i = 0; i < rehearsal->store_count; i++)
-		if (rehearsal->stores[i].address == address)
-			return &rehearsal->stores[i];
+	for (unsigned i = 0; i < emulator->store_count; i++)
+		if (emulator->stores[i].address == address)
+			return &emulator->stores[i];
 	return SW_NULL;
 }
 
 /* *slot becomes the address if the word is really there, else 0. */
 static sw_bool sw_paper_load(struct sw_walk *walk, sw_addr address, sw_addr *value, sw_addr *slot)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	const struct sw_paper_word *word = sw_find_store(rehearsal, address);
+	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_paper_word *word = sw_find_store(emulator, address);
 
 	*slot = word ? 0 : address;
 	*value = word ? word->value : 0;
 	if (word)
 		return word->is_known;
 	return address >= walk->sp &&
-	       (address < rehearsal->lost_low || address > rehearsal->lost_high) &&
+	       (address < emulator->lost_low || address > emulator->lost_high) &&
 	       sw_peek_stack(walk, address, value);
 }
 
 static void sw_paper_store(struct sw_walk *walk, const struct sw_registers *registers,
 			   unsigned source, sw_addr address)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	struct sw_paper_word *word = sw_find_store(rehearsal, address);
+	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_paper_word *word = sw_find_store(emulator, address);
 
-	if (!word && rehearsal->store_count < SW_REHEARSAL_STORES)
-		word = &rehearsal->stores[rehearsal->store_count++];
+	if (!word && emulator->store_count < SW_EMULATOR_STORES)
+		word = &emulator->stores[emulator->store_count++];
 	if (word) {
 		*word = (struct sw_paper_word){ .address = address, .source = (sw_u8)source };
 		word->is_known = sw_value_of(registers, source, &word->value);
 		return;
 	}
-	if (address < rehearsal->lost_low)
-		rehearsal->lost_low = address;
-	if (address > rehearsal->lost_high)
-		rehearsal->lost_high = address;
+	if (address < emulator->lost_low)
+		emulator->lost_low = address;
+	if (address > emulator->lost_high)
+		emulator->lost_high = address;
 }
 
 /* Registers are saved and restored through these alone. */
@@ -187,19 +186,18 @@ static sw_bool sw_is_frame_base(const struct sw_cpu *cpu, unsigned base)
 	return base == cpu->sp || (base < SW_MAX_REGISTERS && (cpu->frame_pointers >> base & 1));
 }
 
-static void sw_rehearse_store(struct sw_walk *walk, const struct sw_registers *registers,
-			      sw_addr address)
+static void sw_emulate_store(struct sw_walk *walk, const struct sw_registers *registers,
+			     sw_addr address)
 {
 	const struct sw_cpu *cpu = walk->cpu;
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	const struct sw_effect *effect = &rehearsal->effect;
+	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_effect *effect = &emulator->effect;
 
 	for (unsigned i = 0; i < effect->count; i++, address += cpu->word_size) {
 		unsigned source = effect->registers[i];
 
-		if (source == cpu->return_column && rehearsal->link_is_first &&
-		    !rehearsal->link_save)
-			rehearsal->link_save = registers->pc;
+		if (source == cpu->return_column && emulator->link_is_first && !emulator->link_save)
+			emulator->link_save = registers->pc;
 		/* The lowest registers hold arguments and scratch values, which no caller gets
 		 * back. */
 		if (source < SW_MAX_REGISTERS &&
@@ -209,10 +207,10 @@ static void sw_rehearse_store(struct sw_walk *walk, const struct sw_registers *r
 }
 
 /* Large frames take their size from a literal. */
-static void sw_rehearse_literal(struct sw_walk *walk, struct sw_registers *registers,
-				sw_addr address)
+static void sw_emulate_literal(struct sw_walk *walk, struct sw_registers *registers,
+			       sw_addr address)
 {
-	const struct sw_effect *effect = &walk->rehearsal.effect;
+	const struct sw_effect *effect = &walk->emulator.effect;
 	sw_addr value = 0;
 	sw_bool is_known = effect->registers[0] != walk->cpu->return_column &&
 			   walk->ops->read_bytes(walk, address, &value, walk->cpu->word_size);
@@ -220,12 +218,12 @@ static void sw_rehearse_literal(struct sw_walk *walk, struct sw_registers *regis
 	sw_assign(walk, registers, effect->registers[0], is_known, value);
 }
 
-static enum sw_cue sw_rehearse_load(struct sw_walk *walk, struct sw_registers *registers,
-				    sw_bool has_address, sw_addr address)
+static enum sw_cue sw_emulate_load(struct sw_walk *walk, struct sw_registers *registers,
+				   sw_bool has_address, sw_addr address)
 {
 	const struct sw_cpu *cpu = walk->cpu;
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	const struct sw_effect *effect = &rehearsal->effect;
+	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_effect *effect = &emulator->effect;
 
 	for (unsigned i = 0; i < effect->count; i++, address += cpu->word_size) {
 		unsigned target = effect->registers[i];
@@ -235,25 +233,25 @@ static enum sw_cue sw_rehearse_load(struct sw_walk *walk, struct sw_registers *r
 		sw_assign(walk, registers, target == SW_PC_REGISTER ? cpu->return_column : target,
 			  is_known, value);
 		if (target == SW_PC_REGISTER || target == cpu->return_column) {
-			rehearsal->link_slot = slot;
-			rehearsal->link_is_restored = effect->restores_link;
+			emulator->link_slot = slot;
+			emulator->link_is_restored = effect->restores_link;
 		}
 	}
 	return sw_effect_lists(effect, SW_PC_REGISTER) ? SW_CUE_RETURNED : SW_CUE_NONE;
 }
 
 /* Does what the instruction does to registers and memory. */
-static enum sw_cue sw_rehearse_data(struct sw_walk *walk, struct sw_registers *registers)
+static enum sw_cue sw_emulate_data(struct sw_walk *walk, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->cpu;
-	const struct sw_effect *effect = &walk->rehearsal.effect;
+	const struct sw_effect *effect = &walk->emulator.effect;
 	unsigned target = effect->registers[0];
 	sw_addr sum = 0, value;
 	sw_bool has_sum = sw_effect_sum(walk, registers, &sum), is_known;
 	sw_bool in_frame = has_sum && sw_is_frame_base(cpu, effect->base);
 
 	if (effect->kind == SW_EFFECT_STORE && in_frame)
-		sw_rehearse_store(walk, registers, sum);
+		sw_emulate_store(walk, registers, sum);
 	if (effect->writeback) {
 		is_known = sw_value_of(registers, effect->base, &value);
 		sw_assign(walk, registers, effect->base, is_known,
@@ -273,25 +271,25 @@ static enum sw_cue sw_rehearse_data(struct sw_walk *walk, struct sw_registers *r
 									    << effect->shift);
 	} else if (effect->kind == SW_EFFECT_LOAD) {
 		if (effect->base != SW_NO_REGISTER || effect->count > 1)
-			return sw_rehearse_load(walk, registers, in_frame, sum);
-		sw_rehearse_literal(walk, registers, sum);
+			return sw_emulate_load(walk, registers, in_frame, sum);
+		sw_emulate_literal(walk, registers, sum);
 	}
 	return SW_CUE_NONE;
 }
 
 /* After clone and vfork, parent and child part by the result, and have different frames. */
-static void sw_rehearse_flags(struct sw_rehearsal *rehearsal, const struct sw_registers *registers,
-			      sw_bool in_block)
+static void sw_emulate_flags(struct sw_emulator *emulator, const struct sw_registers *registers,
+			     sw_bool in_block)
 {
 	const sw_u16 zero = 0xf0f0;
-	const struct sw_effect *effect = &rehearsal->effect;
+	const struct sw_effect *effect = &emulator->effect;
 	sw_addr value;
 
 	if (effect->flags == SW_SETS_FLAGS || (effect->flags && !in_block))
-		rehearsal->flag_values = SW_ANY_FLAGS;
-	if (effect->kind == SW_EFFECT_TEST_ZERO && rehearsal->is_first_step &&
+		emulator->flag_values = SW_ANY_FLAGS;
+	if (effect->kind == SW_EFFECT_TEST_ZERO && emulator->is_first_step &&
 	    sw_value_of(registers, effect->base, &value))
-		rehearsal->flag_values = value ? (sw_u16)~zero : zero;
+		emulator->flag_values = value ? (sw_u16)~zero : zero;
 }
 
 /* Only the instruction that sets the call's number comes before it in a signal trampoline. */
@@ -304,11 +302,11 @@ static sw_bool sw_is_in_sigreturn(struct sw_walk *walk, sw_addr pc)
 /* What looked like a call of the profiler may have been a prologue and an ordinary call. */
 static sw_bool sw_has_lost_push(const struct sw_walk *walk, const struct sw_registers *caller)
 {
-	return walk->rehearsal.has_skipped_profiler &&
+	return walk->emulator.has_skipped_profiler &&
 	       (caller->values[walk->cpu->sp] & walk->cpu->call_alignment_mask);
 }
 
-SW_API sw_bool sw_rehearsal_return(struct sw_walk *walk, struct sw_registers *registers)
+SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->cpu;
 
@@ -321,15 +319,15 @@ SW_API sw_bool sw_rehearsal_return(struct sw_walk *walk, struct sw_registers *re
 	return 1;
 }
 
-static enum sw_cue sw_rehearse_effect(struct sw_walk *walk, struct sw_registers *registers,
-				      sw_addr *next)
+static enum sw_cue sw_emulate_effect(struct sw_walk *walk, struct sw_registers *registers,
+				     sw_addr *next)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	const struct sw_effect *effect = &rehearsal->effect;
+	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_effect *effect = &emulator->effect;
 
 	switch ((enum sw_effect_kind)effect->kind) {
 	case SW_EFFECT_IF_THEN:
-		rehearsal->it_state = (sw_u8)effect->offset;
+		emulator->it_state = (sw_u8)effect->offset;
 		return SW_CUE_NONE;
 	case SW_EFFECT_SYSTEM_CALL:
 		return sw_is_in_sigreturn(walk, registers->pc) ? SW_CUE_SIGRETURN : SW_CUE_NONE;
@@ -337,11 +335,11 @@ static enum sw_cue sw_rehearse_effect(struct sw_walk *walk, struct sw_registers 
 		return SW_CUE_CALL;
 	case SW_EFFECT_JUMP:
 		if (effect->base != SW_NO_REGISTER)
-			return rehearsal->link_is_restored ? SW_CUE_RETURNED : SW_CUE_COMPUTED_JUMP;
+			return emulator->link_is_restored ? SW_CUE_RETURNED : SW_CUE_COMPUTED_JUMP;
 		*next = effect->offset;
 		return SW_CUE_NONE;
 	case SW_EFFECT_BRANCH:
-		if (sw_turn_rotor(rehearsal, registers->pc))
+		if (sw_turn_rotor(emulator, registers->pc))
 			*next = effect->offset;
 		return SW_CUE_NONE;
 	case SW_EFFECT_STUB:
@@ -351,39 +349,38 @@ static enum sw_cue sw_rehearse_effect(struct sw_walk *walk, struct sw_registers 
 	case SW_EFFECT_TRAP:
 		return SW_CUE_DEAD_END;
 	default:
-		return sw_rehearse_data(walk, registers);
+		return sw_emulate_data(walk, registers);
 	}
 }
 
-SW_API enum sw_cue sw_rehearse_one(struct sw_walk *walk, struct sw_registers *registers)
+SW_API enum sw_cue sw_emulate_one(struct sw_walk *walk, struct sw_registers *registers)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
-	const struct sw_effect *effect = sw_rehearsal_decode(walk, registers->pc);
+	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_effect *effect = sw_emulator_decode(walk, registers->pc);
 	sw_addr next = (registers->pc + effect->length) & walk->cpu->address_mask;
-	unsigned block = rehearsal->it_state;
+	unsigned block = emulator->it_state;
 	enum sw_cue cue = SW_CUE_NONE;
 
-	rehearsal->it_state = block & 7 ? (sw_u8)((block & 0xe0) | (block << 1 & 0x1f)) : 0;
+	emulator->it_state = block & 7 ? (sw_u8)((block & 0xe0) | (block << 1 & 0x1f)) : 0;
 	/* A breakpoint takes the condition of the instruction that it hides. */
 	if (effect->kind == SW_EFFECT_TRAP ||
-	    sw_condition_holds(rehearsal, block ? block >> 4 : effect->condition, registers->pc)) {
-		sw_rehearse_flags(rehearsal, registers, block);
-		cue = sw_rehearse_effect(walk, registers, &next);
+	    sw_condition_holds(emulator, block ? block >> 4 : effect->condition, registers->pc)) {
+		sw_emulate_flags(emulator, registers, block);
+		cue = sw_emulate_effect(walk, registers, &next);
 	}
-	rehearsal->is_first_step = 0;
-	rehearsal->has_skipped_profiler |= effect->calls_profiler;
+	emulator->is_first_step = 0;
+	emulator->has_skipped_profiler |= effect->calls_profiler;
 	if (cue == SW_CUE_RETURNED)
-		return sw_rehearsal_return(walk, registers) ? cue : SW_CUE_DEAD_END;
+		return sw_emulator_return(walk, registers) ? cue : SW_CUE_DEAD_END;
 	if (!cue)
 		registers->pc = next;
 	return cue;
 }
 
-SW_API enum sw_cue sw_rehearse(struct sw_walk *walk, struct sw_registers *registers,
-			       unsigned *steps)
+SW_API enum sw_cue sw_emulate(struct sw_walk *walk, struct sw_registers *registers, unsigned *steps)
 {
 	while (*steps) {
-		enum sw_cue cue = sw_rehearse_one(walk, registers);
+		enum sw_cue cue = sw_emulate_one(walk, registers);
 
 		--*steps;
 		if (cue)
@@ -392,19 +389,19 @@ SW_API enum sw_cue sw_rehearse(struct sw_walk *walk, struct sw_registers *regist
 	return SW_CUE_DEAD_END;
 }
 
-SW_API void sw_rehearsal_pass_call(struct sw_walk *walk, struct sw_registers *registers)
+SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->cpu;
 
 	sw_assign(walk, registers, cpu->return_column, 0, 0);
 	registers->known &= cpu->callee_saved | 1U << cpu->sp;
-	registers->pc += walk->rehearsal.effect.length;
-	walk->rehearsal.flag_values = SW_ANY_FLAGS;
+	registers->pc += walk->emulator.effect.length;
+	walk->emulator.flag_values = SW_ANY_FLAGS;
 }
 
 static sw_bool sw_read_paper(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	const struct sw_paper_word *word = sw_find_store(&walk->rehearsal, address);
+	const struct sw_paper_word *word = sw_find_store(&walk->emulator, address);
 	sw_addr slot;
 
 	/* A frame pointer may lead to another stack. */
@@ -413,10 +410,10 @@ static sw_bool sw_read_paper(struct sw_walk *walk, sw_addr address, sw_addr *val
 	return sw_paper_load(walk, address, value, &slot);
 }
 
-SW_API SW_NOINLINE sw_bool sw_rehearsal_step(struct sw_walk *walk, const struct sw_rule *rule,
-					     struct sw_registers *registers)
+SW_API SW_NOINLINE sw_bool sw_emulator_step(struct sw_walk *walk, const struct sw_rule *rule,
+					    struct sw_registers *registers)
 {
-	struct sw_rehearsal *rehearsal = &walk->rehearsal;
+	struct sw_emulator *emulator = &walk->emulator;
 	struct sw_registers frame = *registers;
 	sw_addr slot;
 
@@ -425,6 +422,6 @@ SW_API SW_NOINLINE sw_bool sw_rehearsal_step(struct sw_walk *walk, const struct 
 	    sw_has_lost_push(walk, registers))
 		return 0;
 	if (slot)
-		rehearsal->link_slot = sw_find_store(rehearsal, slot) ? 0 : slot;
+		emulator->link_slot = sw_find_store(emulator, slot) ? 0 : slot;
 	return 1;
 }

@@ -21,29 +21,29 @@ enum sw_cue {
 };
 
 /* Forgets the code, and which paths have been taken. */
-SW_API void sw_rehearsal_init(struct sw_walk *walk);
+SW_API void sw_emulator_init(struct sw_walk *walk);
 
 /* Starts a path from walk->anchor. It differs from the last, if there is a choice. */
-SW_API void sw_rehearsal_begin(struct sw_walk *walk, struct sw_registers *registers);
+SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registers);
 
-/* Decodes into walk->rehearsal.effect, and returns that. */
-SW_API const struct sw_effect *sw_rehearsal_decode(struct sw_walk *walk, sw_addr pc);
+/* Decodes into walk->emulator.effect, and returns that. */
+SW_API const struct sw_effect *sw_emulator_decode(struct sw_walk *walk, sw_addr pc);
 
 /* Carries out the instruction at registers->pc. */
-SW_API enum sw_cue sw_rehearse_one(struct sw_walk *walk, struct sw_registers *registers);
+SW_API enum sw_cue sw_emulate_one(struct sw_walk *walk, struct sw_registers *registers);
 
 /* Goes on to the next cue. Each instruction takes one from *steps; at 0 the path is a dead end. */
-SW_API enum sw_cue sw_rehearse(struct sw_walk *walk, struct sw_registers *registers,
-			       unsigned *steps);
+SW_API enum sw_cue sw_emulate(struct sw_walk *walk, struct sw_registers *registers,
+			      unsigned *steps);
 
 /* After SW_CUE_CALL: goes on as if the call had returned. */
-SW_API void sw_rehearsal_pass_call(struct sw_walk *walk, struct sw_registers *registers);
+SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *registers);
 
 /* After a cue of a tail call: makes the registers the caller's. False if the link is unknown. */
-SW_API sw_bool sw_rehearsal_return(struct sw_walk *walk, struct sw_registers *registers);
+SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *registers);
 
 /* As sw_step, in place and with the stack as the path has left it. Sets link_slot. */
-SW_API sw_bool sw_rehearsal_step(struct sw_walk *walk, const struct sw_rule *rule,
-				 struct sw_registers *registers);
+SW_API sw_bool sw_emulator_step(struct sw_walk *walk, const struct sw_rule *rule,
+				struct sw_registers *registers);
 
 #endif

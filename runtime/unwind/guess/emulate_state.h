@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The storage of a rehearsal. It is part of the walk, because kernel stacks are small. */
+/* The storage of an emulator. It is part of the walk, because kernel stacks are small. */
 #ifndef SW_UNWIND_GUESS_EMULATE_STATE_H
 #define SW_UNWIND_GUESS_EMULATE_STATE_H
 
 #include "../cpu/effect.h"
 
-#define SW_REHEARSAL_STORES 24
-#define SW_REHEARSAL_WINDOW 64 /* bytes of code read at once */
+#define SW_EMULATOR_STORES 24
+#define SW_EMULATOR_WINDOW 64 /* bytes of code read at once */
 #define SW_ROTOR_BITS 9
 
 /* A register that was stored on paper. */
@@ -16,7 +16,7 @@ struct sw_paper_word {
 	sw_bool is_known;
 };
 
-struct sw_rehearsal {
+struct sw_emulator {
 	struct sw_effect effect;
 	sw_addr link_slot; /* where the link register or the pc was last loaded from, or 0 */
 	sw_addr link_save; /* the instruction that stored the first link register, or 0 */
@@ -32,9 +32,9 @@ struct sw_rehearsal {
 	sw_bool has_skipped_profiler;
 	sw_bool link_is_first;	  /* it has not been written to */
 	sw_bool link_is_restored; /* by an epilogue */
-	struct sw_paper_word stores[SW_REHEARSAL_STORES];
+	struct sw_paper_word stores[SW_EMULATOR_STORES];
 	sw_u32 rotors[(1 << SW_ROTOR_BITS) / 32];
-	sw_u8 window[SW_REHEARSAL_WINDOW];
+	sw_u8 window[SW_EMULATOR_WINDOW];
 };
 
 #endif

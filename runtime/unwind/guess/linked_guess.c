@@ -55,12 +55,12 @@ static sw_bool sw_try_path(struct sw_guess *guess, unsigned *steps)
 	struct sw_walk *walk = guess->walk;
 	enum sw_cue cue;
 
-	sw_rehearsal_begin(walk, guess->caller);
-	while ((cue = sw_rehearse(walk, guess->caller, steps)) == SW_CUE_CALL)
-		sw_rehearsal_pass_call(walk, guess->caller);
-	guess->slot = walk->rehearsal.link_slot;
+	sw_emulator_begin(walk, guess->caller);
+	while ((cue = sw_emulate(walk, guess->caller, steps)) == SW_CUE_CALL)
+		sw_emulator_pass_call(walk, guess->caller);
+	guess->slot = walk->emulator.link_slot;
 	return (cue == SW_CUE_RETURNED ||
-		(cue == SW_CUE_STUB && sw_rehearsal_return(walk, guess->caller))) &&
+		(cue == SW_CUE_STUB && sw_emulator_return(walk, guess->caller))) &&
 	       sw_is_plausible(guess);
 }
 
@@ -75,7 +75,7 @@ static sw_bool sw_try_return(struct sw_guess *guess)
 		sw_bool returned = sw_try_path(guess, &steps);
 
 		left -= allowed - steps;
-		if (!sw_spend(walk, allowed - steps) || returned || !walk->rehearsal.has_chosen)
+		if (!sw_spend(walk, allowed - steps) || returned || !walk->emulator.has_chosen)
 			return returned;
 	}
 	return 0;
@@ -204,11 +204,11 @@ static sw_bool sw_try_code(struct sw_guess *guess)
 
 	if (exact_pc && !walk->ops->find_code(walk, sw_walk_site(walk), &code))
 		return sw_try_link(guess);
-	sw_rehearsal_init(walk);
+	sw_emulator_init(walk);
 	if (!walk->sp_is_bound && sw_try_return(guess))
 		return 1;
-	if (exact_pc && walk->rehearsal.link_save &&
-	    sw_try_prologue_ahead(guess, walk->rehearsal.link_save))
+	if (exact_pc && walk->emulator.link_save &&
+	    sw_try_prologue_ahead(guess, walk->emulator.link_save))
 		return 1;
 	/* A rule that holds only at calls mostly holds between them too. */
 	sw_fetch_rule(walk);

@@ -34,9 +34,9 @@ SW_API sw_addr sw_find_link_save(struct sw_walk *walk, sw_addr before, sw_addr l
 
 	for (sw_addr pc = before - unit; pc >= limit && pc < before && sw_spend(walk, 1);
 	     pc -= unit) {
-		const struct sw_effect *effect = sw_rehearsal_decode(walk, pc);
+		const struct sw_effect *effect = sw_emulator_decode(walk, pc);
 
-		if (!walk->rehearsal.window_size)
+		if (!walk->emulator.window_size)
 			break;
 		if (effect->saves_link && effect->condition == SW_ALWAYS)
 			return pc;
@@ -51,7 +51,7 @@ SW_API sw_addr sw_prologue_start(struct sw_walk *walk, sw_addr link_save)
 	sw_addr start = link_save;
 
 	for (unsigned back = unit; back <= SW_PROLOGUE_LEAD; back += unit) {
-		const struct sw_effect *effect = sw_rehearsal_decode(walk, link_save - back);
+		const struct sw_effect *effect = sw_emulator_decode(walk, link_save - back);
 
 		if (sw_effect_may_jump(effect) || sw_raises_sp(cpu, effect))
 			break;
@@ -64,30 +64,29 @@ SW_API sw_addr sw_prologue_start(struct sw_walk *walk, sw_addr link_save)
 }
 
 /* Runs straight on until the frame is complete, or as complete as it is at the current pc. */
-static void sw_rehearse_prologue(struct sw_walk *walk, sw_addr start,
-				 struct sw_registers *registers)
+static void sw_emulate_prologue(struct sw_walk *walk, sw_addr start, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->cpu;
 
-	sw_rehearsal_begin(walk, registers);
-	walk->rehearsal.it_state = 0;
+	sw_emulator_begin(walk, registers);
+	walk->emulator.it_state = 0;
 	registers->pc = start;
 	for (unsigned number = 0; number < cpu->value_count; number++)
 		sw_register_set(registers, number, (number + 1) * (sw_addr)SW_PAPER_MARK);
 	registers->known &= cpu->callee_saved | 1U << cpu->return_column;
 	sw_register_set(registers, cpu->sp, SW_PAPER_SP);
 	for (unsigned i = 0; i < SW_LONGEST_PROLOGUE && registers->pc != walk->pc; i++) {
-		const struct sw_effect *effect = sw_rehearsal_decode(walk, registers->pc);
+		const struct sw_effect *effect = sw_emulator_decode(walk, registers->pc);
 		sw_bool may_go_on = effect->kind == SW_EFFECT_BRANCH ||
-				    effect->condition != SW_ALWAYS || walk->rehearsal.it_state;
+				    effect->condition != SW_ALWAYS || walk->emulator.it_state;
 
 		if (!sw_spend(walk, 1))
 			return;
-		if (may_go_on && !walk->rehearsal.it_state)
+		if (may_go_on && !walk->emulator.it_state)
 			registers->pc += effect->length;
 		else if ((!may_go_on &&
 			  (sw_effect_may_jump(effect) || sw_raises_sp(cpu, effect))) ||
-			 sw_rehearse_one(walk, registers))
+			 sw_emulate_one(walk, registers))
 			return;
 	}
 }
@@ -100,11 +99,11 @@ static sw_bool sw_is_in_paper_frame(const struct sw_registers *registers, unsign
 
 static void sw_add_paper_save(struct sw_walk *walk, unsigned number)
 {
-	const struct sw_rehearsal *rehearsal = &walk->rehearsal;
+	const struct sw_emulator *emulator = &walk->emulator;
 	struct sw_rule *rule = &walk->rule;
 
-	for (unsigned i = 0; i < rehearsal->store_count; i++) {
-		const struct sw_paper_word *word = &rehearsal->stores[i];
+	for (unsigned i = 0; i < emulator->store_count; i++) {
+		const struct sw_paper_word *word = &emulator->stores[i];
 		sw_s32 offset = (sw_s32)(word->address - SW_PAPER_SP);
 
 		if (!word->is_known || word->value != (number + 1) * (sw_addr)SW_PAPER_MARK)
@@ -123,7 +122,7 @@ SW_API sw_bool sw_prologue_rule(struct sw_walk *walk, sw_addr start, sw_bool by_
 	const struct sw_cpu *cpu = walk->cpu;
 	sw_u32 bases = by_fp ? cpu->frame_pointers : 1U << cpu->sp;
 
-	sw_rehearse_prologue(walk, start, scratch);
+	sw_emulate_prologue(walk, start, scratch);
 	while (bases && !sw_is_in_paper_frame(scratch, (unsigned)__builtin_ctz(bases)))
 		bases &= bases - 1;
 	if (!bases)

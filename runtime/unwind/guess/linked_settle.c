@@ -18,7 +18,7 @@ SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target)
 	if (!sw_register_known(registers, cpu->return_column))
 		return 0;
 	for (unsigned length = 4; length >= sw_code_unit(cpu, link); length -= 2) {
-		const struct sw_effect *call = sw_rehearsal_decode(walk, link - length);
+		const struct sw_effect *call = sw_emulator_decode(walk, link - length);
 
 		if (call->kind != SW_EFFECT_CALL || call->length != length)
 			continue;
@@ -67,7 +67,7 @@ static sw_bool sw_was_just_called(struct sw_walk *walk)
 	if (!sw_link_call_target(walk, &pc))
 		return 0;
 	for (unsigned i = 0; i < SW_LONGEST_STUB && pc != walk->pc; i++) {
-		const struct sw_effect *effect = sw_rehearsal_decode(walk, pc);
+		const struct sw_effect *effect = sw_emulator_decode(walk, pc);
 
 		if (effect->kind == SW_EFFECT_STUB)
 			return sw_stub_went_here(walk, effect);
@@ -95,7 +95,7 @@ static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 	unsigned unit = sw_code_unit(walk->cpu, walk->pc);
 
 	for (unsigned back = unit; back <= SW_LONGEST_EPILOGUE; back += unit) {
-		const struct sw_effect *effect = sw_rehearsal_decode(walk, walk->pc - back);
+		const struct sw_effect *effect = sw_emulator_decode(walk, walk->pc - back);
 
 		if (effect->length > back)
 			continue;
@@ -111,7 +111,7 @@ static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 static sw_bool sw_follows_sum_in_link(struct sw_walk *walk)
 {
 	const struct sw_effect *effect =
-		sw_rehearsal_decode(walk, walk->pc - sw_code_unit(walk->cpu, walk->pc));
+		sw_emulator_decode(walk, walk->pc - sw_code_unit(walk->cpu, walk->pc));
 
 	return effect->kind == SW_EFFECT_SET && effect->index != SW_NO_REGISTER &&
 	       effect->registers[0] == walk->cpu->return_column;
@@ -127,15 +127,15 @@ static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *regist
 	/* clang does not save the link register in a function that never returns. */
 	if (walk->rule.return_address.kind == SW_LOCATION_REGISTER_PLUS &&
 	    walk->rule.return_address.base == cpu->return_column) {
-		walk->rehearsal.doubts_rule = 1;
+		walk->emulator.doubts_rule = 1;
 		return 0;
 	}
-	if (!sw_rehearsal_step(walk, &walk->rule, registers))
+	if (!sw_emulator_step(walk, &walk->rule, registers))
 		return 0;
 	/* A rule does not allow for what is pushed just for a call of mcount. */
 	if (walk->rule.cfa.base == cpu->sp &&
 	    (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
-		walk->rehearsal.doubts_rule = 1;
+		walk->emulator.doubts_rule = 1;
 		return 0;
 	}
 	return 1;
@@ -146,21 +146,21 @@ static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller,
 {
 	enum sw_cue cue;
 
-	sw_rehearsal_begin(walk, caller);
-	cue = sw_rehearse(walk, caller, steps);
+	sw_emulator_begin(walk, caller);
+	cue = sw_emulate(walk, caller, steps);
 	if (cue == SW_CUE_CALL)
 		return sw_step_at_call(walk, caller);
 	if (cue == SW_CUE_SIGRETURN)
-		return sw_rehearsal_step(walk, &walk->rule, caller);
+		return sw_emulator_step(walk, &walk->rule, caller);
 	walk->cpu->entry_rule(walk->cpu, &walk->rule);
 	/* The head of a PLT, which has no rule, ends like a stub but has pushed. */
 	if (cue == SW_CUE_STUB)
-		return has_rule && sw_rehearsal_return(walk, caller);
+		return has_rule && sw_emulator_return(walk, caller);
 	if (cue == SW_CUE_COMPUTED_JUMP)
-		return walk->rehearsal.link_is_first && sw_follows_epilogue(walk) &&
-		       sw_rehearsal_return(walk, caller);
+		return walk->emulator.link_is_first && sw_follows_epilogue(walk) &&
+		       sw_emulator_return(walk, caller);
 	return cue == SW_CUE_RETURNED &&
-	       !(walk->rehearsal.link_is_first && sw_follows_sum_in_link(walk));
+	       !(walk->emulator.link_is_first && sw_follows_sum_in_link(walk));
 }
 
 SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_registers *caller,
@@ -175,13 +175,13 @@ SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_regi
 	walk->has_rule = 0;
 	walk->presumed = 0;
 	sw_enter_stack(walk, walk->sp);
-	sw_rehearsal_init(walk);
+	sw_emulator_init(walk);
 	for (unsigned path = 0; is_code && steps && path < SW_MAX_PATHS; path++) {
 		if (sw_settle_path(walk, caller, has_rule, &steps)) {
-			*return_slot = walk->rehearsal.link_slot;
+			*return_slot = walk->emulator.link_slot;
 			return 1;
 		}
-		if (!walk->rehearsal.has_chosen)
+		if (!walk->emulator.has_chosen)
 			break;
 	}
 	if (!sw_was_just_called(walk) || (!is_code && sw_may_have_popped_here(walk)))

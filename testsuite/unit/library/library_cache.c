@@ -19,12 +19,12 @@ static sw_entry rule_of(sw_u64 key)
 {
 	uint64_t seed = key;
 
-	return (next_random(&seed) & (SW_ENTRY_PLAIN_BITS | 0xffff)) | SW_ENTRY_PLAIN;
+	return (next_random(&seed) & (SW_ENTRY_COMPACT_BITS | 0xffff)) | SW_ENTRY_COMPACT;
 }
 
 static bool is_rule_of(sw_entry entry, sw_u64 key)
 {
-	return (entry & (SW_ENTRY_PLAIN_BITS | 0xffff)) == rule_of(key);
+	return (entry & (SW_ENTRY_COMPACT_BITS | 0xffff)) == rule_of(key);
 }
 
 static bool never_confuses_keys(void)
@@ -38,7 +38,7 @@ static bool never_confuses_keys(void)
 			 found = sw_cache_find(key);
 
 		if ((found && !is_rule_of(found, key)) ||
-		    (sw_entry_is_plain_first(first, key) && !is_rule_of(first, key)))
+		    (sw_entry_is_compact_first(first, key) && !is_rule_of(first, key)))
 			return false;
 		hits += found != 0;
 		if (!found)

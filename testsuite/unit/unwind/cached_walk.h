@@ -5,16 +5,17 @@
 
 #include "runtime/unwind/walk_cached.h"
 
-static inline void take_plain_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+static inline void take_compact_steps(struct sw_walk *walk, struct sw_frames *frames,
+				      unsigned limit)
 {
-	sw_take_plain_steps(walk, frames, limit, walk->ops->read_stack,
-			    sw_plain_target(walk, walk->cpu->word_size));
+	sw_take_compact_steps(walk, frames, limit, walk->ops->read_stack,
+			      sw_compact_target(walk, walk->cpu->word_size));
 }
 
 static inline void run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
 	sw_run_cached(walk, frames, limit, walk->ops->find_code, walk->ops->find_stack,
-		      take_plain_steps);
+		      take_compact_steps);
 }
 
 /* As a probe does: the cache gets the first try. */

@@ -53,7 +53,7 @@ static void test_methods(void)
 
 static void test_limits_and_cache(void)
 {
-	const struct sw_plain_rule *cached;
+	const struct sw_compact_rule *cached;
 	sw_addr recursive;
 
 	begin();

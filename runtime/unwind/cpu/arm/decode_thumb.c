@@ -4,7 +4,7 @@
 
 enum sw_thumb_opcode { SW_THUMB_ORR = 2, SW_THUMB_ADD = 8, SW_THUMB_SUB = 13 };
 
-static const struct sw_indexing sw_plain_offset = { .before = 1, .up = 1 };
+static const struct sw_indexing sw_compact_offset = { .before = 1, .up = 1 };
 
 /* `distance` counts from the instruction's address plus 4. */
 static void sw_thumb_go(struct sw_effect *effect, enum sw_effect_kind kind, sw_addr pc,
@@ -75,7 +75,7 @@ static void sw_thumb_decode_miscellany(sw_u32 half, sw_addr pc, struct sw_effect
 static void sw_thumb_word(struct sw_effect *effect, sw_bool loads, unsigned number, unsigned base,
 			  sw_u32 words)
 {
-	sw_arm_address(effect, base, 4 * words, sw_plain_offset);
+	sw_arm_address(effect, base, 4 * words, sw_compact_offset);
 	sw_arm_transfer(effect, loads, number);
 }
 
