@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 dist_man_MANS += doc/man/stapwind.1
-dist_doc_DATA = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/doc/*.md))
+pages_in = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/$(1)/*.md))
+dist_doc_DATA = $(call pages_in,doc)
+internalsdir = $(docdir)/internals
+dist_internals_DATA = $(call pages_in,doc/internals)
 
 # A page for each tapset function, named as SystemTap names its own.
 tapsets = $(addprefix $(srcdir)/,$(filter tapsets/%,$(nobase_dist_pkgdata_DATA)))

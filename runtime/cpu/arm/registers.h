@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An arm32 task's registers and address space, as the kernel keeps them. doc/porting.md lists
+/* An arm32 task's registers and address space, as the kernel keeps them. doc/internals/porting.md lists
  * these. */
 #include "common.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An x86 task's registers and address space, as the kernel keeps them. doc/porting.md lists these.
+/* An x86 task's registers and address space, as the kernel keeps them. doc/internals/porting.md lists these.
  */
 #include <asm/vdso.h>
 #include <asm/vsyscall.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* doc/fallback.md gives the order of the guesses, and the reasons. */
+/* doc/internals/fallback.md gives the order of the guesses, and the reasons. */
 #include "guess.h"
 #include "../check_frame.h"
 #include "predict.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The fallback for a CPU with a link register. doc/fallback.md gives the order of the guesses. */
+/* The fallback for a CPU with a link register. doc/internals/fallback.md gives the order of the guesses. */
 #include "linked.h"
 #include "../check_frame.h"
 #include "guess.h"

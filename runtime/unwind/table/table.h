@@ -2,7 +2,7 @@
 /*
  * The table of one object: unwind rules, and optionally symbols and lines. It is little-endian,
  * position-independent and 8-byte aligned; the same bytes go into a file, generated C and a
- * running module. doc/table-format.md explains the layout.
+ * running module. doc/internals/table-format.md explains the layout.
  */
 #ifndef SW_UNWIND_TABLE_TABLE_H
 #define SW_UNWIND_TABLE_TABLE_H
