@@ -19,9 +19,9 @@ static __always_inline struct unwind_cache *sw_side_cache(struct context *c, enu
 /* False if the walk has had to be refused. */
 static bool sw_walker_reset(struct sw_walker *walker)
 {
-	walker->frames = (struct sw_frames){ walker->pcs, walker->marks, 0 };
-	walker->walk.cache = &walker->cache;
-	walker->walk.may_guess = false;
+	walker->frames = (struct sw_frames){ .pcs = walker->pcs, .marks = walker->marks };
+	walker->walk.given.cache = &walker->cache;
+	walker->walk.given.may_guess = false;
 	walker->string_full = false;
 	walker->warned = false;
 	walker->gap_reason = SW_STOP_NO_DATA;
@@ -43,7 +43,7 @@ static __always_inline struct sw_walker *sw_take_frames(struct context *c, enum 
 		if (sw_walker_reset(walker))
 			(side == SW_USER ? sw_user_start : sw_kernel_start)(c, walker);
 	}
-	walker->walk.may_guess = may_guess;
+	walker->walk.given.may_guess = may_guess;
 	if (!walker->walk.stop && walker->frames.count < count)
 		(side == SW_USER ? sw_user_run_cached
 				 : sw_kernel_run_cached)(&walker->walk, &walker->frames, count);

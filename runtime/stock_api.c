@@ -147,7 +147,7 @@ static __always_inline unsigned long sw_caller_registers(struct context *c, enum
 	*regs = own ? *own : (struct pt_regs){};
 	if (!registers)
 		return 0;
-	sw_store_registers(walk->cpu, registers, regs);
+	sw_store_registers(walk->given.cpu, registers, regs);
 	return registers->pc;
 }
 

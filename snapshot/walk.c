@@ -29,10 +29,10 @@ static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
 	const unsigned char *bytes;
 
-	if (sw_core_memory(&process_of(walk)->core, address, &bytes) < walk->cpu->word_size)
+	if (sw_core_memory(&process_of(walk)->core, address, &bytes) < walk->given.cpu->word_size)
 		return false;
 	*value = 0;
-	memcpy(value, bytes, walk->cpu->word_size);
+	memcpy(value, bytes, walk->given.cpu->word_size);
 	return true;
 }
 
@@ -104,15 +104,15 @@ void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_t
 						.read_bytes = read_bytes,
 						.find_code = find_code,
 						.find_rule = find_rule };
-	struct core_walk walk = { .walk = { .ops = &ops,
-					    .cpu = process->core.cpu,
-					    .may_guess = true,
-					    .signature_mask = process->core.signature_mask,
-					    .anchor = thread->registers },
+	struct core_walk walk = { .walk.given = { .ops = &ops,
+						  .cpu = process->core.cpu,
+						  .may_guess = true,
+						  .signature_mask = process->core.signature_mask },
+				  .walk.anchor.registers = thread->registers,
 				  .process = process };
 
 	sw_walk_start(&walk.walk, 0);
 	sw_walk_frames(&walk.walk, frames, limit);
 	*result = walk.walk;
-	result->ops = NULL;
+	result->given.ops = NULL;
 }

@@ -110,7 +110,7 @@ static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *
 	*code = (struct sw_code){ .flags = 0 };
 	return is_loaded_code(&process->image, address) || sw_jit_keys(address, &keys) ||
 	       (SW_HAS_LINK_REGISTER && is_stray_trampoline(process, address)) ||
-	       (walk->may_guess && is_other_code(process, address));
+	       (walk->given.may_guess && is_other_code(process, address));
 }
 
 static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
@@ -152,14 +152,15 @@ SW_INLINE void start(struct process_walk *process, struct sw_tracer *tracer, uns
 	process->image = (struct sw_image){ 0 };
 	process->data_owner = 0;
 	process->mapping.range.size = 0;
-	walk->ops = &ops;
-	walk->cpu = sw_native_cpu();
-	walk->cache = NULL;
-	walk->signature_mask = ~sw_without_signature(HIGHEST_USER_ADDRESS);
-	walk->may_guess = may_guess;
-	sw_walk_start(walk, mark & SW_MARK_EXACT_PC
-				    ? 0
-				    : walk->anchor.values[walk->cpu->sp] - SW_WORD_SIZE);
+	walk->given.ops = &ops;
+	walk->given.cpu = sw_native_cpu();
+	walk->given.cache = NULL;
+	walk->given.signature_mask = ~sw_without_signature(HIGHEST_USER_ADDRESS);
+	walk->given.may_guess = may_guess;
+	sw_walk_start(walk,
+		      mark & SW_MARK_EXACT_PC
+			      ? 0
+			      : walk->anchor.registers.values[walk->given.cpu->sp] - SW_WORD_SIZE);
 }
 
 /* False if there is no further frame, or no room for it. */
@@ -168,7 +169,7 @@ SW_INLINE bool report_next(struct process_walk *process)
 	struct sw_tracer *tracer = process->tracer;
 	unsigned mark;
 
-	process->frames = (struct sw_frames){ &process->pc, &process->mark, 0 };
+	process->frames = (struct sw_frames){ .pcs = &process->pc, .marks = &process->mark };
 	sw_walk_frames(&process->walk, &process->frames, 1);
 	if (!process->frames.count || sw_tracer_is_full(tracer)) {
 		tracer->stop = (sw_u8)sw_walk_status(&process->walk);
@@ -185,31 +186,32 @@ SW_INLINE bool report_next(struct process_walk *process)
 /* `arrival` is the mark that the frame had before the core checked it. */
 static SW_NOINLINE sw_entry entry_for_frame(struct sw_walk *walk, unsigned arrival)
 {
-	const bool is_exact = walk->mark & SW_MARK_EXACT_PC;
+	const bool is_exact = walk->frame.mark & SW_MARK_EXACT_PC;
 	const bool is_pushed_without_call = is_exact && !(arrival & SW_MARK_EXACT_PC);
 
-	if (!walk->has_rule)
+	if (!walk->frame.has_rule)
 		return 0;
-	if (walk->rule.kind == SW_RULE_END)
+	if (walk->frame.rule.kind == SW_RULE_END)
 		return SW_ENTRY_SPECIAL |
 		       (is_pushed_without_call ? SW_SPECIAL_COROUTINE_END : SW_SPECIAL_END);
-	if (walk->rule.kind != SW_RULE_FRAME)
-		return walk->rule.kind == SW_RULE_NONE && !is_exact
+	if (walk->frame.rule.kind != SW_RULE_FRAME)
+		return walk->frame.rule.kind == SW_RULE_NONE && !is_exact
 			       ? SW_ENTRY_SPECIAL | SW_SPECIAL_NO_DATA
 			       : 0;
 	/* The test replaces the rule by an equal one. */
 	if (is_pushed_without_call)
-		return (walk->rule.flags & SW_RULE_INTERRUPT) && sw_is_sigreturn(walk, walk->pc)
-			       ? sw_entry_for_sigreturn(&walk->rule)
+		return (walk->frame.rule.flags & SW_RULE_INTERRUPT) &&
+				       sw_is_sigreturn(walk, walk->frame.pc)
+			       ? sw_entry_for_sigreturn(&walk->frame.rule)
 			       : 0;
 	/* There the core follows the code as well, since rules miss prologues and epilogues. */
-	return is_exact && SW_HAS_LINK_REGISTER ? 0 : sw_entry_for_frame(&walk->rule);
+	return is_exact && SW_HAS_LINK_REGISTER ? 0 : sw_entry_for_frame(&walk->frame.rule);
 }
 
 /* The tracer's keys will not do: an object's cover its data, where code may come and go. */
 static SW_NOINLINE void remember(struct process_walk *process, unsigned arrival, sw_entry rule)
 {
-	const sw_addr pc = process->walk.pc;
+	const sw_addr pc = process->walk.frame.pc;
 	const sw_addr site = sw_frame_site(sw_address(sw_code_pointer(pc)), arrival);
 	struct sw_keys keys;
 
@@ -235,7 +237,7 @@ static void take_context(struct sw_registers *anchor, sw_addr context)
 static SW_NOINLINE void take_registers(struct process_walk *process, const struct sw_tracer *tracer)
 {
 	const size_t size = sizeof(process->context);
-	struct sw_registers *anchor = &process->walk.anchor;
+	struct sw_registers *anchor = &process->walk.anchor.registers;
 
 	if (tracer->mark & SW_MARK_EXACT_PC) {
 		if (!tracer->count || sw_range_has(tracer->stack, tracer->context, size)) {
@@ -264,15 +266,15 @@ SW_INLINE sw_entry consult(struct process_walk *process, struct sw_tracer *trace
 	for (walk->descents = tracer->descents;; arrival = 0) {
 		if (!report_next(process))
 			return 0;
-		if ((walk->mark & SW_MARK_METHOD) == SW_METHOD_INTERRUPT)
+		if ((walk->frame.mark & SW_MARK_METHOD) == SW_METHOD_INTERRUPT)
 			arrival = SW_MARK_EXACT_PC;
 		rule = entry_for_frame(walk, arrival);
-		if (rule && sw_register_known(&walk->anchor, SW_NATIVE_FP))
+		if (rule && sw_register_known(&walk->anchor.registers, SW_NATIVE_FP))
 			break;
 	}
 	remember(process, arrival, rule);
-	tracer->sp = walk->sp;
-	tracer->fp = walk->anchor.values[SW_NATIVE_FP];
+	tracer->sp = walk->frame.sp;
+	tracer->fp = walk->anchor.registers.values[SW_NATIVE_FP];
 	tracer->descents = (sw_u8)walk->descents;
 	return rule;
 }
@@ -302,9 +304,10 @@ SW_INLINE void walk_from_origin(struct process_walk *process, struct sw_tracer *
 				struct sw_origin origin, bool may_guess)
 {
 	if (origin.context)
-		take_context(&process->walk.anchor, sw_address(&origin.context->uc_mcontext));
+		take_context(&process->walk.anchor.registers,
+			     sw_address(&origin.context->uc_mcontext));
 	else
-		sw_registers_of_caller(origin.caller, &process->walk.anchor);
+		sw_registers_of_caller(origin.caller, &process->walk.anchor.registers);
 	tracer->count = 0;
 	tracer->mark = SW_METHOD_REGISTERS;
 	start(process, tracer, origin.context ? SW_MARK_EXACT_PC : 0, may_guess);

@@ -63,7 +63,7 @@ static bool sw_kernel_table_rule(unsigned long address, struct sw_rule *rule)
 /* Rules may also be asked for other frames than the one that the walk stands in. */
 static inline bool sw_is_current_return_site(const struct sw_walk *walk, sw_addr site)
 {
-	return !(walk->mark & SW_MARK_EXACT_PC) && site == sw_walk_site(walk);
+	return !(walk->frame.mark & SW_MARK_EXACT_PC) && site == sw_walk_site(walk);
 }
 
 /* The address itself is the cache key, and sw_kernel_generation keeps that true. */

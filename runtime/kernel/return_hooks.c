@@ -57,7 +57,7 @@ static void sw_note_returning_frame(struct sw_walker *walker)
 {
 #ifdef CONFIG_ARM
 	walker->kernel.hooked_sps[walker->kernel.hooked_count++] =
-		walker->walk.anchor.values[SW_ARM_SP];
+		walker->walk.anchor.registers.values[SW_ARM_SP];
 #endif
 }
 

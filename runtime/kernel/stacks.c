@@ -3,10 +3,10 @@
 
 static void sw_load_frame(struct sw_walk *walk, sw_addr pc, sw_addr sp, sw_addr fp)
 {
-	walk->anchor.pc = pc;
-	walk->anchor.known = 0;
-	sw_register_set(&walk->anchor, walk->cpu->sp, sp);
-	sw_register_set(&walk->anchor, walk->cpu->fp, fp);
+	walk->anchor.registers.pc = pc;
+	walk->anchor.registers.known = 0;
+	sw_register_set(&walk->anchor.registers, walk->given.cpu->sp, sp);
+	sw_register_set(&walk->anchor.registers, walk->given.cpu->fp, fp);
 }
 
 /* Empty if it has none, or is no task. */

@@ -75,9 +75,9 @@ static const struct sw_walk_ops sw_kernel_ops = {
 
 static noinline void sw_kernel_renew(struct sw_walker *walker, unsigned generation)
 {
-	walker->walk.ops = &sw_kernel_ops;
-	walker->walk.cpu = sw_native_cpu();
-	walker->walk.signature_mask = SW_SIGNATURE_MASK;
+	walker->walk.given.ops = &sw_kernel_ops;
+	walker->walk.given.cpu = sw_native_cpu();
+	walker->walk.given.signature_mask = SW_SIGNATURE_MASK;
 	memset(walker->cache.entries, 0, sizeof(walker->cache.entries));
 	memset(walker->kernel.probed_sites, 0, sizeof(walker->kernel.probed_sites));
 	walker->kernel.module_text.size = 0;
@@ -90,7 +90,7 @@ static __always_inline void sw_kernel_prepare(struct sw_walker *walker, struct t
 
 	walker->kernel.hooked_count = 0;
 	walker->kernel.task = task;
-	if (unlikely(walker->kernel.generation != generation || !walker->walk.ops))
+	if (unlikely(walker->kernel.generation != generation || !walker->walk.given.ops))
 		sw_kernel_renew(walker, generation);
 }
 
@@ -155,7 +155,8 @@ static void sw_kernel_start(struct context *c, struct sw_walker *walker)
 	} else if (sw_is_kernel_return(c)) {
 		sw_load_return_registers(walk, regs);
 		sw_note_returning_frame(walker);
-		sw_walk_start(walk, walk->anchor.values[walk->cpu->sp] - sizeof(long));
+		sw_walk_start(walk,
+			      walk->anchor.registers.values[walk->given.cpu->sp] - sizeof(long));
 	} else {
 		sw_load_registers(walk, regs);
 		sw_walk_start(walk, 0);
@@ -201,10 +202,11 @@ static void sw_kernel_walk_task(struct sw_walker *walker, struct task_struct *ta
 		return;
 	}
 	/* A task that has never run resumes on the first instruction of a function. */
-	sw_walk_start(walk, walk->anchor.pc == sw_kernel.thread_start
-				    ? 0
-				    : walk->anchor.values[walk->cpu->sp] - sizeof(long));
-	walk->may_guess = SW_GUESSES;
+	sw_walk_start(walk,
+		      walk->anchor.registers.pc == sw_kernel.thread_start
+			      ? 0
+			      : walk->anchor.registers.values[walk->given.cpu->sp] - sizeof(long));
+	walk->given.may_guess = SW_GUESSES;
 	sw_walk_frames(walk, &walker->frames, MAXBACKTRACE + 1);
 	if (!sw_task_rest_stamp(task, &after) || after != before)
 		sw_walker_refuse(walker, SW_STOP_TASK_RUNNING);

@@ -17,8 +17,7 @@ typedef _Bool sw_bool;
 /* Wide enough for any target, whatever the host. */
 typedef sw_u64 sw_addr;
 
-/* A build that includes the .c files into one unit, as a script's module does, makes these static.
- */
+/* A script's module includes the .c files into one unit, and defines this as `static`. */
 #ifndef SW_API
 #define SW_API
 #endif
@@ -36,5 +35,19 @@ typedef sw_u64 sw_addr;
 #endif
 #define SW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Addresses as loaded. */
+struct sw_range {
+	sw_addr start;
+	sw_addr size;
+};
+
+/* Do `size` bytes at `address` lie inside the range? */
+SW_INLINE sw_bool sw_range_has(struct sw_range range, sw_addr address, sw_addr size)
+{
+	const sw_addr offset = address - range.start;
+
+	return offset < range.size && (size == 1 || size <= range.size - offset);
+}
 
 #endif

@@ -5,24 +5,25 @@
 
 SW_API sw_bool sw_read_call_site(struct sw_walk *walk, sw_addr end, struct sw_call_site *site)
 {
-	site->mode = (sw_u8)(end & sw_mode_mask(walk->cpu));
+	site->mode = (sw_u8)(end & sw_mode_mask(walk->given.cpu));
 	end -= site->mode;
 	site->end = end;
 	site->size = SW_CODE_WINDOW;
-	if (walk->ops->read_bytes(walk, end - site->size, site->code, site->size))
+	if (walk->given.ops->read_bytes(walk, end - site->size, site->code, site->size))
 		return 1;
 	site->size = (unsigned)((end - 1) % SW_SMALLEST_PAGE) + 1;
 	return site->size < SW_CODE_WINDOW &&
-	       walk->ops->read_bytes(walk, end - site->size, site->code, site->size);
+	       walk->given.ops->read_bytes(walk, end - site->size, site->code, site->size);
 }
 
 SW_API unsigned sw_read_code(struct sw_walk *walk, sw_addr address, sw_u8 *code, unsigned size)
 {
 	unsigned in_page = SW_SMALLEST_PAGE - (unsigned)(address % SW_SMALLEST_PAGE);
 
-	if (walk->ops->read_bytes(walk, address, code, size))
+	if (walk->given.ops->read_bytes(walk, address, code, size))
 		return size;
-	return in_page < size && walk->ops->read_bytes(walk, address, code, in_page) ? in_page : 0;
+	return in_page < size && walk->given.ops->read_bytes(walk, address, code, in_page) ? in_page
+											   : 0;
 }
 
 static sw_bool sw_add_register(const struct sw_registers *registers, unsigned number,
@@ -52,11 +53,11 @@ SW_API sw_bool sw_destination(struct sw_walk *walk, const struct sw_instruction 
 {
 	sw_addr sum;
 
-	if (!sw_operand_sum(walk->cpu, instruction, registers, &sum))
+	if (!sw_operand_sum(walk->given.cpu, instruction, registers, &sum))
 		return 0;
 	*destination = instruction->loads ? 0 : sum;
 	return !instruction->loads ||
-	       walk->ops->read_bytes(walk, sum, destination, walk->cpu->word_size);
+	       walk->given.ops->read_bytes(walk, sum, destination, walk->given.cpu->word_size);
 }
 
 /* Code cannot be decoded backwards, so callers try each length. */
@@ -73,15 +74,15 @@ SW_API sw_bool sw_call_target(struct sw_walk *walk, const struct sw_call_site *s
 	struct sw_instruction call;
 	struct sw_code code;
 
-	for (unsigned length = 1; walk->cpu->decode && length <= site->size; length++)
-		if (sw_decode_call(walk->cpu, site, length, &call) &&
+	for (unsigned length = 1; walk->given.cpu->decode && length <= site->size; length++)
+		if (sw_decode_call(walk->given.cpu, site, length, &call) &&
 		    sw_destination(walk, &call, SW_NULL, target) &&
-		    walk->ops->find_code(walk, *target, &code))
+		    walk->given.ops->find_code(walk, *target, &code))
 			return 1;
 	return 0;
 }
 
-/* Is there a PLT stub at `stub` that leads to walk->pc? */
+/* Is there a PLT stub at `stub` that leads to walk->frame.pc? */
 static sw_bool sw_stub_came_here(struct sw_walk *walk, sw_addr stub)
 {
 	struct sw_instruction instruction;
@@ -90,18 +91,19 @@ static sw_bool sw_stub_came_here(struct sw_walk *walk, sw_addr stub)
 	sw_addr destination;
 
 	for (unsigned i = 0; i < SW_MAX_STUB_INSTRUCTIONS; i++, used += instruction.length) {
-		walk->cpu->decode(walk->cpu, code + used, size - used, stub + used, &instruction);
+		walk->given.cpu->decode(walk->given.cpu, code + used, size - used, stub + used,
+					&instruction);
 		if (instruction.operation != SW_OP_OTHER)
 			break;
 	}
 	return instruction.operation == SW_OP_JUMP &&
-	       sw_destination(walk, &instruction, &walk->anchor, &destination) &&
-	       destination == walk->pc;
+	       sw_destination(walk, &instruction, &walk->anchor.registers, &destination) &&
+	       destination == walk->frame.pc;
 }
 
 SW_API sw_bool sw_call_came_here(struct sw_walk *walk, const struct sw_call_site *site)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	struct sw_instruction call;
 	sw_addr target;
 
@@ -111,9 +113,9 @@ SW_API sw_bool sw_call_came_here(struct sw_walk *walk, const struct sw_call_site
 		/* The call read its operand before it pushed. */
 		if (call.base == cpu->sp)
 			call.offset += cpu->word_size;
-		if (sw_destination(walk, &call, &walk->anchor, &target) &&
-		    (target == walk->pc || (!call.loads && call.base == SW_NO_REGISTER &&
-					    sw_stub_came_here(walk, target))))
+		if (sw_destination(walk, &call, &walk->anchor.registers, &target) &&
+		    (target == walk->frame.pc || (!call.loads && call.base == SW_NO_REGISTER &&
+						  sw_stub_came_here(walk, target))))
 			return 1;
 	}
 	return 0;

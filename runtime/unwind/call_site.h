@@ -3,7 +3,7 @@
 #ifndef SW_CALL_SITE_H
 #define SW_CALL_SITE_H
 
-#include "walk.h"
+#include "walk_state.h"
 
 #define SW_SMALLEST_PAGE 4096
 
@@ -37,7 +37,8 @@ SW_API sw_bool sw_destination(struct sw_walk *walk, const struct sw_instruction 
 SW_API sw_bool sw_call_target(struct sw_walk *walk, const struct sw_call_site *site,
 			      sw_addr *target);
 
-/* Do the registers in walk->anchor show that this call has just gone to walk->pc? */
+/* Do the registers in walk->anchor.registers show that this call has just gone to walk->frame.pc?
+ */
 SW_API sw_bool sw_call_came_here(struct sw_walk *walk, const struct sw_call_site *site);
 
 /* Is this where the ABI has a call leave its return address? Compilers may do otherwise. */

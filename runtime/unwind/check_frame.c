@@ -13,13 +13,13 @@ static enum sw_evidence sw_check_call(struct sw_walk *walk)
 	struct sw_call_site site;
 	const sw_u8 *end;
 
-	if (!sw_read_call_site(walk, walk->pc, &site))
+	if (!sw_read_call_site(walk, walk->frame.pc, &site))
 		return SW_CODE_UNREADABLE;
 	end = site.code + site.size;
 	/* Padding between functions may consist of breakpoints, but it has no rule. */
-	if (sw_is_call(walk->cpu, &site) ||
-	    (walk->rule.kind != SW_RULE_NONE &&
-	     walk->cpu->ends_in_probed_call(end, site.size, site.mode)))
+	if (sw_is_call(walk->given.cpu, &site) ||
+	    (walk->frame.rule.kind != SW_RULE_NONE &&
+	     walk->given.cpu->ends_in_probed_call(end, site.size, site.mode)))
 		return SW_FOLLOWS_CALL;
 	return site.size == SW_CODE_WINDOW ? SW_FOLLOWS_NO_CALL : SW_CODE_UNREADABLE;
 }
@@ -35,35 +35,36 @@ SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc)
 {
 	sw_u8 code[SW_CODE_WINDOW];
 
-	return walk->cpu->sigreturn_rule(
-		code, sw_read_code(walk, sw_pc_address(walk->cpu, pc), code, sizeof(code)),
-		&walk->rule);
+	return walk->given.cpu->sigreturn_rule(
+		code, sw_read_code(walk, sw_pc_address(walk->given.cpu, pc), code, sizeof(code)),
+		&walk->frame.rule);
 }
 
 /* Some libcs and Go describe their signal trampoline wrongly or not at all. */
 static sw_bool sw_take_sigreturn_rule(struct sw_walk *walk)
 {
-	if (!sw_is_sigreturn(walk, walk->pc))
+	if (!sw_is_sigreturn(walk, walk->frame.pc))
 		return 0;
-	walk->rule_origin = SW_ORIGIN_SIGRETURN;
+	walk->frame.rule_origin = SW_ORIGIN_SIGRETURN;
 	return 1;
 }
 
 static void sw_take_end_rule(struct sw_walk *walk)
 {
-	sw_rule_init(&walk->rule, SW_RULE_END);
-	walk->rule_origin = SW_ORIGIN_END;
+	sw_rule_init(&walk->frame.rule, SW_RULE_END);
+	walk->frame.rule_origin = SW_ORIGIN_END;
 }
 
 /* EHABI has no way to say that a stack ends. */
 static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
 {
-	sw_addr address = sw_pc_address(walk->cpu, walk->pc);
+	sw_addr address = sw_pc_address(walk->given.cpu, walk->frame.pc);
 	sw_u8 code[SW_BEFORE_OUTERMOST + SW_AFTER_OUTERMOST];
 
-	return walk->ops->read_bytes(walk, address - SW_BEFORE_OUTERMOST, code, sizeof(code)) &&
-	       walk->cpu->is_outermost(code + SW_BEFORE_OUTERMOST, SW_BEFORE_OUTERMOST,
-				       SW_AFTER_OUTERMOST);
+	return walk->given.ops->read_bytes(walk, address - SW_BEFORE_OUTERMOST, code,
+					   sizeof(code)) &&
+	       walk->given.cpu->is_outermost(code + SW_BEFORE_OUTERMOST, SW_BEFORE_OUTERMOST,
+					     SW_AFTER_OUTERMOST);
 }
 
 /*
@@ -72,13 +73,13 @@ static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
  */
 static enum sw_stop sw_check_pushed_without_call(struct sw_walk *walk)
 {
-	walk->mark |= SW_MARK_EXACT_PC;
+	walk->frame.mark |= SW_MARK_EXACT_PC;
 	if (sw_take_sigreturn_rule(walk))
 		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
 	/* With a link register, all of a leaf has the rule of a function's start. */
-	if (walk->rule.kind != SW_RULE_END &&
-	    (sw_has_link(walk->cpu) || !sw_has_no_frame(walk->cpu, &walk->rule)))
+	if (walk->frame.rule.kind != SW_RULE_END &&
+	    (sw_has_link(walk->given.cpu) || !sw_has_no_frame(walk->given.cpu, &walk->frame.rule)))
 		return SW_STOP_BAD_RETURN;
 	sw_take_end_rule(walk);
 	return SW_STOP_NONE;
@@ -86,16 +87,17 @@ static enum sw_stop sw_check_pushed_without_call(struct sw_walk *walk)
 
 static void sw_take_compact_rule(struct sw_walk *walk)
 {
-	if (walk->rule_method != SW_METHOD_TABLE && walk->rule_method != SW_METHOD_ORC)
+	if (walk->frame.rule_method != SW_METHOD_TABLE && walk->frame.rule_method != SW_METHOD_ORC)
 		return;
-	walk->compact = sw_compact_rule(walk->cpu, &walk->rule);
-	walk->compact.method = (sw_u8)walk->rule_method;
+	walk->frame.compact = sw_compact_rule(walk->given.cpu, &walk->frame.rule);
+	walk->frame.compact.method = (sw_u8)walk->frame.rule_method;
 }
 
 static sw_bool sw_is_cacheable(const struct sw_walk *walk)
 {
-	return walk->cache && !(walk->code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
-	       sw_range_has(walk->code.keyed, walk->pc, 1);
+	return walk->given.cache &&
+	       !(walk->frame.code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
+	       sw_range_has(walk->frame.code.keyed, walk->frame.pc, 1);
 }
 
 static enum sw_stop sw_check_return_address(struct sw_walk *walk)
@@ -106,80 +108,83 @@ static enum sw_stop sw_check_return_address(struct sw_walk *walk)
 	if (cacheable && sw_recall_rule(walk))
 		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
-	if (!(walk->code.flags & SW_CODE_TRUSTED))
+	if (!(walk->frame.code.flags & SW_CODE_TRUSTED))
 		evidence = sw_check_call(walk);
-	if (evidence != SW_FOLLOWS_CALL && (walk->rule.flags & SW_RULE_INTERRUPT)) {
-		walk->mark |= SW_MARK_EXACT_PC;
+	if (evidence != SW_FOLLOWS_CALL && (walk->frame.rule.flags & SW_RULE_INTERRUPT)) {
+		walk->frame.mark |= SW_MARK_EXACT_PC;
 		return SW_STOP_NONE;
 	}
 	if (evidence == SW_FOLLOWS_NO_CALL)
 		return sw_check_pushed_without_call(walk);
 	/* This may be the `ret` in front of a planted address; only the code could tell. */
-	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->cpu, &walk->rule))
+	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->given.cpu, &walk->frame.rule))
 		return SW_STOP_UNREADABLE_CODE;
 	/* With two instruction sets, what comes before a trampoline may well look like a call. */
-	if (walk->rule.kind == SW_RULE_NONE && sw_mode_mask(walk->cpu) &&
+	if (walk->frame.rule.kind == SW_RULE_NONE && sw_mode_mask(walk->given.cpu) &&
 	    sw_take_sigreturn_rule(walk)) {
-		walk->mark |= SW_MARK_EXACT_PC;
+		walk->frame.mark |= SW_MARK_EXACT_PC;
 		return SW_STOP_NONE;
 	}
-	if (walk->rule.kind == SW_RULE_NONE && walk->cpu->is_outermost && sw_looks_outermost(walk))
+	if (walk->frame.rule.kind == SW_RULE_NONE && walk->given.cpu->is_outermost &&
+	    sw_looks_outermost(walk))
 		sw_take_end_rule(walk);
 	sw_take_compact_rule(walk);
-	if (cacheable && walk->compact.kind && evidence == SW_FOLLOWS_CALL)
-		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->compact);
+	if (cacheable && walk->frame.compact.kind && evidence == SW_FOLLOWS_CALL)
+		sw_rule_cache_add(walk->given.cache, sw_walk_key(walk), walk->frame.compact);
 	return SW_STOP_NONE;
 }
 
 /* Execution may stand anywhere, even outside all code after a call through a bad pointer. */
 static enum sw_stop sw_check_exact_pc(struct sw_walk *walk, sw_bool executable)
 {
-	sw_bool cacheable = executable && !sw_has_link(walk->cpu) && sw_is_cacheable(walk);
+	sw_bool cacheable = executable && !sw_has_link(walk->given.cpu) && sw_is_cacheable(walk);
 
 	if (cacheable && sw_recall_rule(walk))
 		return SW_STOP_NONE;
 	if (!executable) {
-		walk->code = (struct sw_code){ .flags = 0 };
-		sw_rule_init(&walk->rule, SW_RULE_NONE);
-		walk->has_rule = 1;
+		walk->frame.code = (struct sw_code){ .flags = 0 };
+		sw_rule_init(&walk->frame.rule, SW_RULE_NONE);
+		walk->frame.has_rule = 1;
 		return SW_STOP_NONE;
 	}
 	sw_fetch_rule(walk);
-	if (walk->rule.kind == SW_RULE_NONE && !(walk->code.flags & SW_CODE_TRUSTED) &&
+	if (walk->frame.rule.kind == SW_RULE_NONE && !(walk->frame.code.flags & SW_CODE_TRUSTED) &&
 	    sw_take_sigreturn_rule(walk))
 		return SW_STOP_NONE;
 	/* Where the code can overrule the rule, the step must ask it. */
-	if (!sw_has_link(walk->cpu))
+	if (!sw_has_link(walk->given.cpu))
 		sw_take_compact_rule(walk);
-	if (cacheable && walk->compact.kind)
-		sw_rule_cache_add(walk->cache, sw_walk_key(walk), walk->compact);
+	if (cacheable && walk->frame.compact.kind)
+		sw_rule_cache_add(walk->given.cache, sw_walk_key(walk), walk->frame.compact);
 	return SW_STOP_NONE;
 }
 
 SW_API void sw_fetch_rule(struct sw_walk *walk)
 {
-	if (walk->rule_origin == SW_ORIGIN_LOOKUP)
-		walk->rule_method = walk->ops->find_rule(walk, sw_walk_site(walk), &walk->rule);
-	else if (walk->rule_origin == SW_ORIGIN_END)
-		sw_rule_init(&walk->rule, SW_RULE_END);
-	else if (!sw_is_sigreturn(walk, walk->pc))
-		sw_rule_init(&walk->rule, SW_RULE_NONE);
-	walk->has_rule = 1;
+	if (walk->frame.rule_origin == SW_ORIGIN_LOOKUP)
+		walk->frame.rule_method =
+			walk->given.ops->find_rule(walk, sw_walk_site(walk), &walk->frame.rule);
+	else if (walk->frame.rule_origin == SW_ORIGIN_END)
+		sw_rule_init(&walk->frame.rule, SW_RULE_END);
+	else if (!sw_is_sigreturn(walk, walk->frame.pc))
+		sw_rule_init(&walk->frame.rule, SW_RULE_NONE);
+	walk->frame.has_rule = 1;
 }
 
 /* An exact pc on a trampoline means that a function has just returned there, from below sp. */
 static sw_bool sw_pass_return_hook(struct sw_walk *walk)
 {
-	sw_bool exact_pc = walk->mark & SW_MARK_EXACT_PC;
-	sw_addr slot = exact_pc ? walk->sp - walk->cpu->word_size : walk->return_slot;
-	sw_addr pc = walk->pc;
+	sw_bool exact_pc = walk->frame.mark & SW_MARK_EXACT_PC;
+	sw_addr slot =
+		exact_pc ? walk->frame.sp - walk->given.cpu->word_size : walk->frame.return_slot;
+	sw_addr pc = walk->frame.pc;
 
-	if (!sw_unhook(walk, slot, walk->sp, walk->fp, &pc))
+	if (!sw_unhook(walk, slot, walk->frame.sp, walk->frame.fp, &pc))
 		return exact_pc;
-	if (pc != walk->pc) {
-		walk->pc = pc;
-		walk->return_slot = slot;
-		walk->mark = (sw_u8)((walk->mark & ~SW_MARK_EXACT_PC) | SW_MARK_HOOKED);
+	if (pc != walk->frame.pc) {
+		walk->frame.pc = pc;
+		walk->frame.return_slot = slot;
+		walk->frame.mark = (sw_u8)((walk->frame.mark & ~SW_MARK_EXACT_PC) | SW_MARK_HOOKED);
 	}
 	return 1;
 }
@@ -187,10 +192,11 @@ static sw_bool sw_pass_return_hook(struct sw_walk *walk)
 /* A signal trampoline may be the first thing in its mapping. */
 static enum sw_stop sw_check_stray(struct sw_walk *walk)
 {
-	if (!walk->ops->find_code(walk, sw_pc_address(walk->cpu, walk->pc), &walk->code) ||
-	    (walk->code.flags & SW_CODE_OTHER_SIDE) || !sw_take_sigreturn_rule(walk))
+	if (!walk->given.ops->find_code(walk, sw_pc_address(walk->given.cpu, walk->frame.pc),
+					&walk->frame.code) ||
+	    (walk->frame.code.flags & SW_CODE_OTHER_SIDE) || !sw_take_sigreturn_rule(walk))
 		return SW_STOP_BAD_RETURN;
-	walk->mark |= SW_MARK_EXACT_PC;
+	walk->frame.mark |= SW_MARK_EXACT_PC;
 	return SW_STOP_NONE;
 }
 
@@ -199,12 +205,12 @@ SW_API enum sw_stop sw_check_frame(struct sw_walk *walk)
 	sw_bool exact_pc, executable;
 
 	sw_forget_rule(walk);
-	walk->compact.kind = SW_COMPACT_NONE;
+	walk->frame.compact.kind = SW_COMPACT_NONE;
 	if (!sw_pass_return_hook(walk))
 		return SW_STOP_LOST_HOOK;
-	exact_pc = walk->mark & SW_MARK_EXACT_PC;
-	executable = walk->ops->find_code(walk, sw_walk_site(walk), &walk->code);
-	if (executable && (walk->code.flags & SW_CODE_OTHER_SIDE))
+	exact_pc = walk->frame.mark & SW_MARK_EXACT_PC;
+	executable = walk->given.ops->find_code(walk, sw_walk_site(walk), &walk->frame.code);
+	if (executable && (walk->frame.code.flags & SW_CODE_OTHER_SIDE))
 		return exact_pc ? SW_STOP_COMPLETE : SW_STOP_BAD_RETURN;
 	if (exact_pc)
 		return sw_check_exact_pc(walk, executable);

@@ -4,18 +4,18 @@
 #ifndef SW_UNWIND_CHECK_FRAME_H
 #define SW_UNWIND_CHECK_FRAME_H
 
-#include "walk.h"
+#include "walk_state.h"
 
 /*
- * Looks at walk->pc, mark and return_slot. Returns SW_STOP_NONE if they are a frame, with the real
- * pc, its code and its rule (perhaps SW_RULE_NONE) in the walk; else why they are not.
+ * Looks at walk->frame.pc, mark and return_slot. Returns SW_STOP_NONE if they are a frame, with the
+ * real pc, its code and its rule (perhaps SW_RULE_NONE) in the walk; else why they are not.
  */
 SW_API enum sw_stop sw_check_frame(struct sw_walk *walk);
 
-/* Does a call of sigreturn start here? If so, walk->rule becomes that of the signal frame. */
+/* Does a call of sigreturn start here? If so, walk->frame.rule becomes that of the signal frame. */
 SW_API sw_bool sw_is_sigreturn(struct sw_walk *walk, sw_addr pc);
 
-/* Fills in walk->rule for a frame that came from the cache, or whose rule was overwritten. */
+/* Fills in walk->frame.rule for a frame that came from the cache, or whose rule was overwritten. */
 SW_API void sw_fetch_rule(struct sw_walk *walk);
 
 /* The walk's `unhook`, if it has one. */
@@ -23,7 +23,8 @@ SW_INLINE sw_bool sw_unhook(struct sw_walk *walk, sw_addr slot, sw_addr sp, sw_a
 {
 	sw_addr hooked = *pc;
 
-	if (walk->ops->unhook && !walk->ops->unhook(walk, &(struct sw_return){ slot, sp, fp }, pc))
+	if (walk->given.ops->unhook &&
+	    !walk->given.ops->unhook(walk, &(struct sw_return){ slot, sp, fp }, pc))
 		return 0;
 	if (*pc != hooked)
 		*pc = sw_unsigned_pc(walk, *pc);

@@ -60,6 +60,8 @@ struct sw_frames {
 	sw_addr *pcs;
 	sw_u8 *marks;
 	unsigned count;
+	/* Optional. Each frame's sp, or 0 where a frame record gives only a lower bound for it. */
+	sw_addr *sps;
 };
 
 /*

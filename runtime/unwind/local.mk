@@ -16,7 +16,7 @@ core_sources += \
 	runtime/unwind/cpu/x86/descriptor.c runtime/unwind/cpu/x86/descriptor.h \
 	runtime/unwind/frame.h \
 	runtime/unwind/guess/emulate.c runtime/unwind/guess/emulate.h \
-	runtime/unwind/guess/emulate_state.h \
+	runtime/unwind/guess/scratch.h \
 	runtime/unwind/guess/guess.c runtime/unwind/guess/guess.h \
 	runtime/unwind/guess/linked.h \
 	runtime/unwind/guess/linked_guess.c \
@@ -24,6 +24,7 @@ core_sources += \
 	runtime/unwind/guess/linked_settle.c \
 	runtime/unwind/guess/predict.c runtime/unwind/guess/predict.h \
 	runtime/unwind/guess/trace.c runtime/unwind/guess/trace.h \
+	runtime/unwind/registers.h \
 	runtime/unwind/rule.h \
 	runtime/unwind/rule_cache.h \
 	runtime/unwind/step.c runtime/unwind/step.h \
@@ -33,4 +34,5 @@ core_sources += \
 	runtime/unwind/table/verify.c \
 	runtime/unwind/tree.c runtime/unwind/tree.h \
 	runtime/unwind/walk.c runtime/unwind/walk.h \
-	runtime/unwind/walk_cached.h
+	runtime/unwind/walk_cached.h \
+	runtime/unwind/walk_state.h

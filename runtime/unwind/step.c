@@ -5,10 +5,10 @@ SW_API sw_bool sw_enter_stack(struct sw_walk *walk, sw_addr address)
 {
 	struct sw_range stack;
 
-	if (sw_range_has(walk->stack, address, walk->cpu->word_size))
+	if (sw_range_has(walk->stack, address, walk->given.cpu->word_size))
 		return 1;
-	if (!walk->ops->find_stack(walk, address, &stack) ||
-	    !sw_range_has(stack, address, walk->cpu->word_size))
+	if (!walk->given.ops->find_stack(walk, address, &stack) ||
+	    !sw_range_has(stack, address, walk->given.cpu->word_size))
 		return 0;
 	walk->stack = stack;
 	return 1;
@@ -16,7 +16,7 @@ SW_API sw_bool sw_enter_stack(struct sw_walk *walk, sw_addr address)
 
 SW_API sw_bool sw_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	return sw_enter_stack(walk, address) && walk->ops->read_stack(walk, address, value);
+	return sw_enter_stack(walk, address) && walk->given.ops->read_stack(walk, address, value);
 }
 
 static sw_bool sw_location_is_self_contained(const struct sw_cpu *cpu,
@@ -69,13 +69,13 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 				const struct sw_registers *frame, sw_addr *cfa,
 				sw_read_stack_fn *read)
 {
-	sw_addr mask = walk->cpu->address_mask, value;
+	sw_addr mask = walk->given.cpu->address_mask, value;
 
 	/*
 	 * Hand-written code may keep its CFA in a scratch register while it calls a helper of its
 	 * own. Its rule would be wrong after the call unless the helper preserved that register.
 	 */
-	if (!((frame->known | walk->presumed) >> rule->base & 1))
+	if (!((frame->known | walk->anchor.presumed) >> rule->base & 1))
 		return SW_STOP_LOST_REGISTER;
 	value = frame->values[rule->base] + (sw_addr)rule->offset;
 	if (rule->kind == SW_CFA_INDEXED_LOAD) {
@@ -107,7 +107,7 @@ static enum sw_stop sw_find_value(struct sw_walk *walk, const struct sw_location
 			return SW_STOP_LOST_REGISTER;
 		base = frame->values[location->base];
 	}
-	*value = (base + (sw_addr)location->offset) & walk->cpu->address_mask;
+	*value = (base + (sw_addr)location->offset) & walk->given.cpu->address_mask;
 	*slot = 0;
 	if (location->kind == SW_LOCATION_CFA_PLUS || location->kind == SW_LOCATION_REGISTER_PLUS)
 		return SW_STOP_NONE;
@@ -119,7 +119,7 @@ SW_API enum sw_stop sw_step_reading(struct sw_walk *walk, const struct sw_rule *
 				    const struct sw_registers *frame, struct sw_registers *caller,
 				    sw_addr *return_slot, sw_read_stack_fn *read)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	sw_u32 kept = rule->flags & SW_RULE_FP_ONLY ? 1U << cpu->fp : cpu->callee_saved;
 	sw_addr cfa, value, slot;
 	enum sw_stop stop = sw_find_cfa(walk, &rule->cfa, frame, &cfa, read);
@@ -131,8 +131,8 @@ SW_API enum sw_stop sw_step_reading(struct sw_walk *walk, const struct sw_rule *
 		return stop;
 
 	caller->known = frame->known & kept;
-	walk->presumed = rule->flags || rule->save_count ? 0 : frame->known & ~kept;
-	for (sw_u32 left = caller->known | walk->presumed; left; left &= left - 1)
+	walk->anchor.presumed = rule->flags || rule->save_count ? 0 : frame->known & ~kept;
+	for (sw_u32 left = caller->known | walk->anchor.presumed; left; left &= left - 1)
 		caller->values[__builtin_ctz(left)] = frame->values[__builtin_ctz(left)];
 	sw_register_set(caller, cpu->sp, cfa);
 	for (unsigned i = 0; i < rule->save_count; i++) {

@@ -3,7 +3,7 @@
 #ifndef SW_STEP_H
 #define SW_STEP_H
 
-#include "walk.h"
+#include "walk_state.h"
 
 /* Makes walk->stack the stack that holds the word at an address, if any does. */
 SW_API sw_bool sw_enter_stack(struct sw_walk *walk, sw_addr address);

@@ -6,85 +6,81 @@
 #include "guess/linked.h"
 #include "step.h"
 
-/* A build that must spare the stack can keep this out of its callers' frames. */
-static void sw_enter_found_caller(struct sw_walk *walk, sw_addr return_slot, unsigned mark)
-{
-	sw_enter_anchor(walk, return_slot, mark);
-}
-
 static void sw_check_new_frame(struct sw_walk *walk)
 {
 	walk->stop = sw_check_frame(walk);
-	walk->progress = SW_FRAME_CHECKED;
-	if (SW_LINKED_CPUS && walk->sp_is_bound && walk->compact.kind != SW_COMPACT_END)
-		walk->compact.kind = SW_COMPACT_NONE;
-	if (!walk->lag) {
-		walk->anchor.pc = walk->pc;
-		walk->anchor_mark = walk->mark;
+	walk->frame.progress = SW_FRAME_CHECKED;
+	if (SW_LINKED_CPUS && walk->frame.sp_is_bound && walk->frame.compact.kind != SW_COMPACT_END)
+		walk->frame.compact.kind = SW_COMPACT_NONE;
+	if (!walk->anchor.lag) {
+		walk->anchor.registers.pc = walk->frame.pc;
+		walk->anchor.mark = walk->frame.mark;
 	}
 }
 
-/* Brings the anchor up to the current frame. It overwrites walk->rule, to spare the stack. */
+/* Brings the anchor up to the current frame. It overwrites walk->frame.rule, to spare the stack. */
 static sw_bool sw_replay(struct sw_walk *walk, struct sw_registers *scratch)
 {
-	for (; walk->lag; walk->lag--) {
+	for (; walk->anchor.lag; walk->anchor.lag--) {
 		sw_addr slot;
 
-		walk->has_rule = 0;
-		walk->ops->find_rule(
+		walk->frame.has_rule = 0;
+		walk->given.ops->find_rule(
 			walk,
-			sw_frame_site(sw_pc_address(walk->cpu, walk->anchor.pc), walk->anchor_mark),
-			&walk->rule);
-		if (walk->rule.kind != SW_RULE_FRAME ||
-		    sw_step(walk, &walk->rule, &walk->anchor, scratch, &slot) ||
-		    !sw_unhook(walk, slot, scratch->values[walk->cpu->sp],
-			       sw_frame_pointer(walk->cpu, scratch), &scratch->pc))
+			sw_frame_site(sw_pc_address(walk->given.cpu, walk->anchor.registers.pc),
+				      walk->anchor.mark),
+			&walk->frame.rule);
+		if (walk->frame.rule.kind != SW_RULE_FRAME ||
+		    sw_step(walk, &walk->frame.rule, &walk->anchor.registers, scratch, &slot) ||
+		    !sw_unhook(walk, slot, scratch->values[walk->given.cpu->sp],
+			       sw_frame_pointer(walk->given.cpu, scratch), &scratch->pc))
 			return 0;
-		walk->anchor = *scratch;
-		walk->anchor_mark = 0;
+		walk->anchor.registers = *scratch;
+		walk->anchor.mark = 0;
 	}
-	walk->anchor_mark = walk->mark;
-	return walk->anchor.pc == walk->pc && walk->anchor.values[walk->cpu->sp] == walk->sp;
+	walk->anchor.mark = walk->frame.mark;
+	return walk->anchor.registers.pc == walk->frame.pc &&
+	       walk->anchor.registers.values[walk->given.cpu->sp] == walk->frame.sp;
 }
 
 /* Moves the anchor to the current frame without a replay, at the price of the other registers. */
 static void sw_drop_anchor(struct sw_walk *walk)
 {
-	walk->anchor.pc = walk->pc;
-	walk->anchor.known = 0;
-	walk->presumed = 0;
-	sw_register_set(&walk->anchor, walk->cpu->sp, walk->sp);
-	if (walk->fp)
-		sw_register_set(&walk->anchor, walk->cpu->fp, walk->fp);
-	walk->anchor_mark = walk->mark;
-	walk->lag = 0;
+	walk->anchor.registers.pc = walk->frame.pc;
+	walk->anchor.registers.known = 0;
+	walk->anchor.presumed = 0;
+	sw_register_set(&walk->anchor.registers, walk->given.cpu->sp, walk->frame.sp);
+	if (walk->frame.fp)
+		sw_register_set(&walk->anchor.registers, walk->given.cpu->fp, walk->frame.fp);
+	walk->anchor.mark = walk->frame.mark;
+	walk->anchor.lag = 0;
 }
 
 /* The ARM kernels keep their frame pointer across the switch to an interrupt stack. */
 static sw_bool sw_changes_stack_by_fp(const struct sw_walk *walk)
 {
-	return (walk->cpu->frame_pointers >> walk->rule.cfa.base & 1) &&
-	       !sw_range_has(walk->stack, walk->sp, 1);
+	return (walk->given.cpu->frame_pointers >> walk->frame.rule.cfa.base & 1) &&
+	       !sw_range_has(walk->stack, walk->frame.sp, 1);
 }
 
 static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers *caller,
 				 sw_addr slot)
 {
-	const struct sw_rule *rule = &walk->rule;
-	sw_addr sp = caller->values[walk->cpu->sp];
+	const struct sw_rule *rule = &walk->frame.rule;
+	sw_addr sp = caller->values[walk->given.cpu->sp];
 
 	/* A rule that takes its pc from outside the frame could climb for ever on one value. */
-	if (sp > walk->sp)
-		return (slot >= walk->sp && slot < sp) || ++walk->descents <= SW_MAX_DESCENTS;
-	if (sp == walk->sp && caller->pc == walk->pc)
+	if (sp > walk->frame.sp)
+		return (slot >= walk->frame.sp && slot < sp) || ++walk->descents <= SW_MAX_DESCENTS;
+	if (sp == walk->frame.sp && caller->pc == walk->frame.pc)
 		return 0;
 	/* A function that has no frame yet keeps its return address in the link register. */
-	if (sp == walk->sp && !slot && sw_has_link(walk->cpu))
+	if (sp == walk->frame.sp && !slot && sw_has_link(walk->given.cpu))
 		return ++walk->descents <= SW_MAX_DESCENTS;
 	/* Only these may leave sp where it is, or on another stack. */
 	if (!(rule->flags & SW_RULE_INTERRUPT) && rule->cfa.kind != SW_CFA_LOAD &&
 	    rule->return_address.kind != SW_LOCATION_REGISTER_PLUS &&
-	    !sw_rule_save(rule, walk->cpu->sp) && !sw_changes_stack_by_fp(walk))
+	    !sw_rule_save(rule, walk->given.cpu->sp) && !sw_changes_stack_by_fp(walk))
 		return 0;
 	return ++walk->descents <= SW_MAX_DESCENTS;
 }
@@ -94,42 +90,43 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 {
 	sw_addr slot;
 
-	if (walk->lag || !walk->cpu->decode || !sw_prove_caller(walk, caller, &slot))
+	if (walk->anchor.lag || !walk->given.cpu->decode || !sw_prove_caller(walk, caller, &slot))
 		return SW_STOP_NO_DATA;
-	walk->anchor = *caller;
-	sw_enter_found_caller(walk, slot, SW_METHOD_CALL | (walk->mark & SW_MARK_INEXACT));
+	walk->anchor.registers = *caller;
+	sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->frame.mark & SW_MARK_INEXACT));
 	return SW_STOP_NONE;
 }
 
-/* Enters the caller that walk->rule has led to. */
+/* Enters the caller that walk->frame.rule has led to. */
 SW_INLINE enum sw_stop sw_enter_caller(struct sw_walk *walk, struct sw_registers *caller,
 				       sw_addr slot, enum sw_method method)
 {
-	unsigned mark = walk->mark & SW_MARK_INEXACT;
+	unsigned mark = walk->frame.mark & SW_MARK_INEXACT;
 
 	/* glibc's aarch64 lazy-binding resolver leaves out of its CFA what the PLT has pushed. */
-	if (SW_LINKED_CPUS && walk->cpu->records_float && !(walk->rule.flags & SW_RULE_INTERRUPT) &&
-	    slot == caller->values[walk->cpu->sp] + walk->cpu->word_size)
-		caller->values[walk->cpu->sp] = slot + walk->cpu->word_size;
+	if (SW_LINKED_CPUS && walk->given.cpu->records_float &&
+	    !(walk->frame.rule.flags & SW_RULE_INTERRUPT) &&
+	    slot == caller->values[walk->given.cpu->sp] + walk->given.cpu->word_size)
+		caller->values[walk->given.cpu->sp] = slot + walk->given.cpu->word_size;
 	if (!sw_makes_progress(walk, caller, slot))
 		return SW_STOP_NO_PROGRESS;
-	if (walk->rule.flags & SW_RULE_INTERRUPT)
+	if (walk->frame.rule.flags & SW_RULE_INTERRUPT)
 		mark |= SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
 	else
 		mark |= method;
-	walk->sp_is_bound = walk->rule.flags & SW_RULE_CFA_BOUND;
-	walk->anchor = *caller;
-	sw_enter_found_caller(walk, slot, mark);
+	walk->frame.sp_is_bound = walk->frame.rule.flags & SW_RULE_CFA_BOUND;
+	walk->anchor.registers = *caller;
+	sw_enter_anchor(walk, slot, mark);
 	return SW_STOP_NONE;
 }
 
 /* May the frame stand in a prologue or epilogue that its rule does not describe? */
 static sw_bool sw_needs_settling(const struct sw_walk *walk)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	const struct sw_rule *rule = &walk->rule;
+	const struct sw_cpu *cpu = walk->given.cpu;
+	const struct sw_rule *rule = &walk->frame.rule;
 
-	if (!sw_has_link(cpu) || !(walk->mark & SW_MARK_EXACT_PC) || walk->lag ||
+	if (!sw_has_link(cpu) || !(walk->frame.mark & SW_MARK_EXACT_PC) || walk->anchor.lag ||
 	    rule->kind == SW_RULE_END || (rule->flags & SW_RULE_INTERRUPT))
 		return 0;
 	/* A CFA in a scratch register comes from someone who has thought about this instruction. */
@@ -139,47 +136,48 @@ static sw_bool sw_needs_settling(const struct sw_walk *walk)
 
 static enum sw_stop sw_step_by_code(struct sw_walk *walk, struct sw_registers *caller)
 {
-	sw_bool has_rule = walk->rule.kind != SW_RULE_NONE;
-	enum sw_method method = has_rule ? walk->rule_method : SW_METHOD_CALL;
+	sw_bool has_rule = walk->frame.rule.kind != SW_RULE_NONE;
+	enum sw_method method = has_rule ? walk->frame.rule_method : SW_METHOD_CALL;
 	enum sw_stop stop;
 	sw_addr slot;
 
 	if (sw_settle_caller(walk, caller, &slot)) {
 		/* In a prologue, a record that is yet to be stored may lie below sp. */
-		if ((walk->rule.flags & SW_RULE_CFA_BOUND) && !slot)
-			caller->values[walk->cpu->sp] = walk->sp;
+		if ((walk->frame.rule.flags & SW_RULE_CFA_BOUND) && !slot)
+			caller->values[walk->given.cpu->sp] = walk->frame.sp;
 		return sw_enter_caller(walk, caller, slot, method);
 	}
-	if (!sw_register_known(&walk->anchor, walk->cpu->return_column))
+	if (!sw_register_known(&walk->anchor.registers, walk->given.cpu->return_column))
 		return SW_STOP_LOST_REGISTER;
-	if (!has_rule || walk->emulator.doubts_rule)
+	if (!has_rule || walk->scratch.emulator.doubts_rule)
 		return SW_STOP_NO_DATA;
 	sw_fetch_rule(walk);
-	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_AT_CALLS))
-		return walk->rule.kind == SW_RULE_UNSUPPORTED ? SW_STOP_UNSUPPORTED
-							      : SW_STOP_NO_DATA;
-	stop = sw_step(walk, &walk->rule, &walk->anchor, caller, &slot);
+	if (walk->frame.rule.kind != SW_RULE_FRAME || (walk->frame.rule.flags & SW_RULE_AT_CALLS))
+		return walk->frame.rule.kind == SW_RULE_UNSUPPORTED ? SW_STOP_UNSUPPORTED
+								    : SW_STOP_NO_DATA;
+	stop = sw_step(walk, &walk->frame.rule, &walk->anchor.registers, caller, &slot);
 	return stop ? stop : sw_enter_caller(walk, caller, slot, method);
 }
 
 /* Only the kernel promises that a function which saves a frame record also points fp at it. */
 static sw_bool sw_do_without_sp(struct sw_walk *walk)
 {
-	return walk->rule.cfa.base != walk->cpu->sp ||
-	       (((walk->code.flags & SW_CODE_TRUSTED) || (walk->mark & SW_MARK_INEXACT)) &&
-		sw_rebase_on_record(walk->cpu, &walk->rule));
+	return walk->frame.rule.cfa.base != walk->given.cpu->sp ||
+	       (((walk->frame.code.flags & SW_CODE_TRUSTED) ||
+		 (walk->frame.mark & SW_MARK_INEXACT)) &&
+		sw_rebase_on_record(walk->given.cpu, &walk->frame.rule));
 }
 
 /* That ends the stack, which the interrupted pc alone can show. */
 static SW_NOINLINE sw_bool sw_interrupted_other_side(struct sw_walk *walk)
 {
-	const sw_addr slot = sw_compact_cfa(&walk->compact, walk->sp, walk->fp) +
-			     (sw_addr)walk->compact.return_offset;
+	const sw_addr slot = sw_compact_cfa(&walk->frame.compact, walk->frame.sp, walk->frame.fp) +
+			     (sw_addr)walk->frame.compact.return_offset;
 	struct sw_code code;
 	sw_addr pc;
 
-	return sw_read_stack(walk, slot & walk->cpu->address_mask, &pc) &&
-	       walk->ops->find_code(walk, pc, &code) && (code.flags & SW_CODE_OTHER_SIDE);
+	return sw_read_stack(walk, slot & walk->given.cpu->address_mask, &pc) &&
+	       walk->given.ops->find_code(walk, pc, &code) && (code.flags & SW_CODE_OTHER_SIDE);
 }
 
 static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *caller)
@@ -187,30 +185,31 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	enum sw_stop stop;
 	sw_addr slot;
 
-	if (walk->compact.kind == SW_COMPACT_END ||
-	    (walk->compact.kind == SW_COMPACT_INTERRUPT && sw_interrupted_other_side(walk)))
+	if (walk->frame.compact.kind == SW_COMPACT_END ||
+	    (walk->frame.compact.kind == SW_COMPACT_INTERRUPT && sw_interrupted_other_side(walk)))
 		return SW_STOP_COMPLETE;
-	if (!walk->has_rule)
+	if (!walk->frame.has_rule)
 		sw_fetch_rule(walk);
 	if (sw_needs_settling(walk))
 		return sw_step_by_code(walk, caller);
-	if (walk->rule.kind == SW_RULE_NONE)
+	if (walk->frame.rule.kind == SW_RULE_NONE)
 		return sw_step_by_call(walk, caller);
-	if (walk->rule.kind != SW_RULE_FRAME)
-		return walk->rule.kind == SW_RULE_END ? SW_STOP_COMPLETE : SW_STOP_UNSUPPORTED;
-	if (walk->lag && sw_rule_is_self_contained(walk->cpu, &walk->rule)) {
+	if (walk->frame.rule.kind != SW_RULE_FRAME)
+		return walk->frame.rule.kind == SW_RULE_END ? SW_STOP_COMPLETE
+							    : SW_STOP_UNSUPPORTED;
+	if (walk->anchor.lag && sw_rule_is_self_contained(walk->given.cpu, &walk->frame.rule)) {
 		sw_drop_anchor(walk);
-	} else if (walk->lag) {
+	} else if (walk->anchor.lag) {
 		if (!sw_replay(walk, caller))
 			sw_drop_anchor(walk);
 		sw_fetch_rule(walk);
-		if (walk->rule.kind != SW_RULE_FRAME)
+		if (walk->frame.rule.kind != SW_RULE_FRAME)
 			return SW_STOP_NO_DATA;
 	}
-	if (SW_LINKED_CPUS && walk->sp_is_bound && !sw_do_without_sp(walk))
+	if (SW_LINKED_CPUS && walk->frame.sp_is_bound && !sw_do_without_sp(walk))
 		return SW_STOP_LOST_REGISTER;
-	stop = sw_step(walk, &walk->rule, &walk->anchor, caller, &slot);
-	return stop ? stop : sw_enter_caller(walk, caller, slot, walk->rule_method);
+	stop = sw_step(walk, &walk->frame.rule, &walk->anchor.registers, caller, &slot);
+	return stop ? stop : sw_enter_caller(walk, caller, slot, walk->frame.rule_method);
 }
 
 static sw_bool sw_guess_may_help(enum sw_stop stop)
@@ -226,25 +225,25 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 
 	if (!sw_replay(walk, caller))
 		sw_drop_anchor(walk);
-	if (sw_has_link(walk->cpu) ? !sw_guess_linked_caller(walk, caller, &slot, &method)
-				   : !sw_guess_caller(walk, caller, &slot, &method))
+	if (sw_has_link(walk->given.cpu) ? !sw_guess_linked_caller(walk, caller, &slot, &method)
+					 : !sw_guess_caller(walk, caller, &slot, &method))
 		return 0;
 	if (!walk->guess_cause)
 		walk->guess_cause = walk->stop;
-	walk->presumed = 0;
-	walk->anchor = *caller;
+	walk->anchor.presumed = 0;
+	walk->anchor.registers = *caller;
 	walk->stop = SW_STOP_NONE;
-	sw_enter_found_caller(walk, slot, (unsigned)method | SW_MARK_INEXACT);
+	sw_enter_anchor(walk, slot, (unsigned)method | SW_MARK_INEXACT);
 	return 1;
 }
 
 static void sw_report(struct sw_walk *walk, struct sw_frames *frames)
 {
-	if (!(walk->code.flags & SW_CODE_HIDDEN)) {
+	if (!(walk->frame.code.flags & SW_CODE_HIDDEN)) {
 		sw_append_frame(walk, frames);
 		return;
 	}
-	walk->progress = SW_FRAME_REPORTED;
+	walk->frame.progress = SW_FRAME_REPORTED;
 	if (++walk->hidden_run > SW_MAX_HIDDEN_FRAMES)
 		walk->stop = SW_STOP_NO_PROGRESS;
 }
@@ -252,12 +251,13 @@ static void sw_report(struct sw_walk *walk, struct sw_frames *frames)
 /* False if the current frame needs the general step. */
 static sw_bool sw_try_compact_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	sw_addr sp = walk->sp;
+	sw_addr sp = walk->frame.sp;
 
-	if (!sw_compact_is_step(&walk->compact) || !walk->ops->run_cached || !walk->cache)
+	if (!sw_compact_is_step(&walk->frame.compact) || !walk->given.ops->run_cached ||
+	    !walk->given.cache)
 		return 0;
-	walk->ops->run_cached(walk, frames, limit);
-	return walk->sp != sp;
+	walk->given.ops->run_cached(walk, frames, limit);
+	return walk->frame.sp != sp;
 }
 
 SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
@@ -266,12 +266,12 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 
 	while (frames->count < limit) {
 		if (walk->stop) {
-			if (!walk->may_guess || !sw_guess_may_help(walk->stop) ||
+			if (!walk->given.may_guess || !sw_guess_may_help(walk->stop) ||
 			    !sw_step_by_guess(walk, &caller))
 				return;
-		} else if (walk->progress == SW_FRAME_NEW) {
+		} else if (walk->frame.progress == SW_FRAME_NEW) {
 			sw_check_new_frame(walk);
-		} else if (walk->progress == SW_FRAME_CHECKED) {
+		} else if (walk->frame.progress == SW_FRAME_CHECKED) {
 			sw_report(walk, frames);
 		} else if (!sw_try_compact_steps(walk, frames, limit)) {
 			walk->stop = sw_step_by_rule(walk, &caller);
@@ -280,9 +280,9 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 		}
 	}
 	/* A stack that just fits is whole. */
-	if (!walk->stop && walk->progress == SW_FRAME_REPORTED &&
-	    (walk->has_rule ? walk->rule.kind == SW_RULE_END
-			    : walk->compact.kind == SW_COMPACT_END))
+	if (!walk->stop && walk->frame.progress == SW_FRAME_REPORTED &&
+	    (walk->frame.has_rule ? walk->frame.rule.kind == SW_RULE_END
+				  : walk->frame.compact.kind == SW_COMPACT_END))
 		walk->stop = SW_STOP_COMPLETE;
 }
 
@@ -291,7 +291,7 @@ SW_API const struct sw_registers *sw_walk_registers(struct sw_walk *walk)
 	struct sw_registers scratch;
 
 	if (sw_replay(walk, &scratch))
-		return &walk->anchor;
+		return &walk->anchor.registers;
 	sw_drop_anchor(walk);
 	return SW_NULL;
 }

@@ -20,9 +20,10 @@ typedef sw_bool sw_read_word_fn(struct sw_walk *walk, sw_addr address, sw_addr *
 
 SW_INLINE struct sw_compact_target sw_compact_target(const struct sw_walk *walk, unsigned word_size)
 {
-	return (struct sw_compact_target){ walk->code, SW_LINKED_CPUS ? sw_signature_mask(walk) : 0,
-					   sw_mode_mask(walk->cpu), word_size,
-					   sw_has_link(walk->cpu) };
+	return (struct sw_compact_target){ walk->frame.code,
+					   SW_LINKED_CPUS ? sw_signature_mask(walk) : 0,
+					   sw_mode_mask(walk->given.cpu), word_size,
+					   sw_has_link(walk->given.cpu) };
 }
 
 SW_INLINE sw_addr sw_return_offset(const struct sw_compact_rule *rule,
@@ -77,11 +78,11 @@ SW_INLINE void sw_take_compact_steps(struct sw_walk *walk, struct sw_frames *fra
 				     sw_read_word_fn *read, struct sw_compact_target target)
 {
 	const sw_addr last_word = walk->stack.start + walk->stack.size - target.word_size;
-	const struct sw_compact_rule *rule = &walk->compact;
-	struct sw_rule_cache *const cache = walk->cache;
+	const struct sw_compact_rule *rule = &walk->frame.compact;
+	struct sw_rule_cache *const cache = walk->given.cache;
 	sw_addr *const pcs_end = frames->pcs + limit;
 	sw_u8 *const marks_end = frames->marks + limit;
-	struct sw_compact_frame frame = { .sp = walk->sp, .fp = walk->fp };
+	struct sw_compact_frame frame = { .sp = walk->frame.sp, .fp = walk->frame.fp };
 	long next = (long)frames->count - (long)limit, last;
 
 	/* No sum can then wrap around. */
@@ -94,35 +95,35 @@ SW_INLINE void sw_take_compact_steps(struct sw_walk *walk, struct sw_frames *fra
 		marks_end[next] = rule->method;
 		/* Without a link these can be worked out afterwards. */
 		if (target.has_link) {
-			walk->pc = pc;
-			walk->return_slot = frame.sp + sw_return_offset(rule, &target);
+			walk->frame.pc = pc;
+			walk->frame.return_slot = frame.sp + sw_return_offset(rule, &target);
 		}
 		if (SW_UNLIKELY(!sw_range_has(target.code.keyed, pc, 1) ||
 				!sw_rule_cache_find(cache, pc + target.code.key_bias, &rule))) {
-			walk->progress = SW_FRAME_NEW;
+			walk->frame.progress = SW_FRAME_NEW;
 			break;
 		}
 		if (SW_UNLIKELY(!++next))
 			break;
 	}
-	if (frame.sp == walk->sp)
+	if (frame.sp == walk->frame.sp)
 		return;
 	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): a step has filled these in */
-	last = next - (walk->progress != SW_FRAME_NEW);
-	if (SW_UNLIKELY(walk->mark & SW_MARK_INEXACT))
+	last = next - (walk->frame.progress != SW_FRAME_NEW);
+	if (SW_UNLIKELY(walk->frame.mark & SW_MARK_INEXACT))
 		for (sw_u8 *mark = frames->marks + frames->count; mark <= marks_end + last; mark++)
 			*mark |= SW_MARK_INEXACT;
-	walk->lag += (unsigned)(limit + last + 1) - frames->count;
+	walk->anchor.lag += (unsigned)(limit + last + 1) - frames->count;
 	frames->count = (unsigned)(limit + next);
 	if (!target.has_link) {
-		walk->pc = pcs_end[last];
-		walk->return_slot = frame.sp - target.word_size;
+		walk->frame.pc = pcs_end[last];
+		walk->frame.return_slot = frame.sp - target.word_size;
 	}
-	walk->sp = frame.sp;
-	walk->fp = frame.fp;
-	walk->mark = marks_end[last];
+	walk->frame.sp = frame.sp;
+	walk->frame.fp = frame.fp;
+	walk->frame.mark = marks_end[last];
 	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
-	walk->compact = *rule;
+	walk->frame.compact = *rule;
 	sw_forget_rule(walk);
 }
 
@@ -130,8 +131,8 @@ SW_INLINE void sw_take_compact_steps(struct sw_walk *walk, struct sw_frames *fra
 SW_INLINE sw_bool sw_recall_frame(struct sw_walk *walk)
 {
 	sw_forget_rule(walk);
-	return sw_range_has(walk->code.keyed, walk->pc, 1) &&
-	       !(SW_LINKED_CPUS && walk->sp_is_bound) && sw_recall_rule(walk);
+	return sw_range_has(walk->frame.code.keyed, walk->frame.pc, 1) &&
+	       !(SW_LINKED_CPUS && walk->frame.sp_is_bound) && sw_recall_rule(walk);
 }
 
 /*
@@ -144,23 +145,23 @@ SW_INLINE void sw_run_cached(struct sw_walk *walk, struct sw_frames *frames, uns
 			     sw_run_cached_fn *take_steps)
 {
 	do {
-		if (walk->progress == SW_FRAME_NEW) {
-			if (!find_code(walk, sw_walk_site(walk), &walk->code) ||
+		if (walk->frame.progress == SW_FRAME_NEW) {
+			if (!find_code(walk, sw_walk_site(walk), &walk->frame.code) ||
 			    !sw_recall_frame(walk))
 				return;
 			sw_append_frame(walk, frames);
 		}
-		if (walk->progress != SW_FRAME_REPORTED || frames->count == limit ||
-		    !sw_compact_is_step(&walk->compact))
+		if (walk->frame.progress != SW_FRAME_REPORTED || frames->count == limit ||
+		    !sw_compact_is_step(&walk->frame.compact))
 			break;
-		if (!sw_range_has(walk->stack, walk->sp, 1) &&
-		    !find_stack(walk, walk->sp, &walk->stack)) {
+		if (!sw_range_has(walk->stack, walk->frame.sp, 1) &&
+		    !find_stack(walk, walk->frame.sp, &walk->stack)) {
 			walk->stack.size = 0;
 			return;
 		}
 		take_steps(walk, frames, limit);
-	} while (walk->progress == SW_FRAME_NEW);
-	if (walk->progress == SW_FRAME_REPORTED && walk->compact.kind == SW_COMPACT_END)
+	} while (walk->frame.progress == SW_FRAME_NEW);
+	if (walk->frame.progress == SW_FRAME_REPORTED && walk->frame.compact.kind == SW_COMPACT_END)
 		walk->stop = SW_STOP_COMPLETE;
 }
 

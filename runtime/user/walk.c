@@ -32,9 +32,9 @@ fault:
 
 static sw_bool sw_user_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	bool wide = walk->cpu->word_size == sizeof(long), done;
+	bool wide = walk->given.cpu->word_size == sizeof(long), done;
 
-	if (!user_access_begin(SW_POINTER(address), walk->cpu->word_size))
+	if (!user_access_begin(SW_POINTER(address), walk->given.cpu->word_size))
 		return false;
 	done = wide ? sw_user_read_long(walk, address, value)
 		    : sw_user_read_32(walk, address, value);
@@ -72,7 +72,7 @@ static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *b
 
 static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_mapping *mapping)
 {
-	return mapping && mapping->span && mapping->object->table.cpu == walk->cpu;
+	return mapping && mapping->span && mapping->object->table.cpu == walk->given.cpu;
 }
 
 static sw_bool sw_user_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
@@ -104,14 +104,14 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	if (rule->kind != SW_RULE_NONE || !mapping || !mapping->file)
 		return SW_METHOD_TABLE;
 	/* The loader's entry code has no CFI, but nothing lies above the process's first sp. */
-	if (walk->sp == current->mm->start_stack) {
+	if (walk->frame.sp == current->mm->start_stack) {
 		sw_rule_init(rule, SW_RULE_END);
 		return SW_METHOD_CALL;
 	}
 	/* The C in some vDSOs has no CFI, but the kernel builds it with frame pointers. */
-	if (mapping->file->is_vdso && mapping->object && walk->cpu->elf_machine != EM_ARM &&
-	    site != walk->pc) {
-		walk->cpu->frame_record_rule(walk->cpu, rule);
+	if (mapping->file->is_vdso && mapping->object && walk->given.cpu->elf_machine != EM_ARM &&
+	    site != walk->frame.pc) {
+		walk->given.cpu->frame_record_rule(walk->given.cpu, rule);
 		return SW_METHOD_FRAME_RECORD;
 	}
 	if (!walk->gap_site && !mapping->object)
@@ -125,7 +125,7 @@ static noinline void sw_user_take_steps(struct sw_walk *walk, struct sw_frames *
 {
 	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
 		return;
-	if (likely(walk->cpu->word_size == sizeof(long)))
+	if (likely(walk->given.cpu->word_size == sizeof(long)))
 		sw_take_compact_steps(walk, frames, limit, sw_user_read_long,
 				      sw_compact_target(walk, sizeof(long)));
 	else
@@ -167,21 +167,22 @@ static unsigned long sw_user_first_frame(struct context *c, struct sw_walker *wa
 					 struct pt_regs *regs)
 {
 	struct sw_walk *walk = &walker->walk;
-	unsigned long popped_slot = walk->anchor.values[walk->cpu->sp] - walk->cpu->word_size;
+	unsigned long popped_slot =
+		walk->anchor.registers.values[walk->given.cpu->sp] - walk->given.cpu->word_size;
 
 	if (c->probe_type == stp_probe_type_uretprobe)
 		return popped_slot;
 	if (c->probe_type == stp_probe_type_uprobe)
 		return 0;
-	walk->anchor.pc = sw_undisplaced_pc(walk->anchor.pc);
+	walk->anchor.registers.pc = sw_undisplaced_pc(walk->anchor.registers.pc);
 	/* The function has returned to the trampoline, and hit its breakpoint. */
-	if (sw_is_user_trampoline(walker, walk->anchor.pc - SW_BREAKPOINT_ADVANCE))
-		walk->anchor.pc -= SW_BREAKPOINT_ADVANCE;
+	if (sw_is_user_trampoline(walker, walk->anchor.registers.pc - SW_BREAKPOINT_ADVANCE))
+		walk->anchor.registers.pc -= SW_BREAKPOINT_ADVANCE;
 	/* This system call is its function's last instruction, so the pc is already past the end.
 	 */
-	if (!c->user_mode_p && walk->cpu == sw_native_cpu() &&
+	if (!c->user_mode_p && walk->given.cpu == sw_native_cpu() &&
 	    syscall_get_nr(current, regs) == __NR_rt_sigreturn)
-		walk->anchor.pc -= SW_SIGRETURN_BACKSTEP;
+		walk->anchor.registers.pc -= SW_SIGRETURN_BACKSTEP;
 	return 0;
 }
 
@@ -202,14 +203,15 @@ static void sw_user_start(struct context *c, struct sw_walker *walker)
 		sw_walker_refuse(walker, SW_STOP_UNREADABLE);
 		return;
 	}
-	walk->ops = &sw_user_ops;
-	walk->cpu = sw_user_cpu(regs);
-	walk->signature_mask = SW_SIGNATURE_MASK;
+	walk->given.ops = &sw_user_ops;
+	walk->given.cpu = sw_user_cpu(regs);
+	walk->given.signature_mask = SW_SIGNATURE_MASK;
 	sw_load_registers(walk, regs);
 	if (lent &&
 	    (REG_IP(regs) != walker->user.lent_pc || REG_SP(regs) != walker->user.lent_sp)) {
 		/* The script chose a frame, to which the other registers do not belong. */
-		walk->anchor.known &= 1U << walk->cpu->sp | 1U << walk->cpu->fp;
+		walk->anchor.registers.known &=
+			1U << walk->given.cpu->sp | 1U << walk->given.cpu->fp;
 		sw_walk_start(walk, 0);
 	} else {
 		sw_walk_start(walk, sw_user_first_frame(c, walker, regs));

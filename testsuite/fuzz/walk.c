@@ -83,8 +83,8 @@ static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
 	*value = 0;
-	assert(read_either_stack(target_of(walk), address, value, walk->cpu->word_size));
-	*value = (*value + target_of(walk)->bias) & walk->cpu->address_mask;
+	assert(read_either_stack(target_of(walk), address, value, walk->given.cpu->word_size));
+	*value = (*value + target_of(walk)->bias) & walk->given.cpu->address_mask;
 	return true;
 }
 
@@ -151,8 +151,8 @@ static struct memory take_stack(struct input *input, sw_addr end)
 
 static void take_target(struct input *input, struct target *target)
 {
-	const struct sw_cpu *cpu = target->walk.cpu = take_cpu(input);
-	struct sw_registers *registers = &target->walk.anchor;
+	const struct sw_cpu *cpu = target->walk.given.cpu = take_cpu(input);
+	struct sw_registers *registers = &target->walk.anchor.registers;
 
 	target->flags = (unsigned)take_number(input, 1);
 	target->code_flags = take_number(input, 1) % (2ULL * SW_CODE_OTHER_SIDE);
@@ -187,10 +187,10 @@ static void walk_to_end(struct target target)
 	struct sw_walk *walk = &target.walk;
 	sw_addr pcs[FRAMES_AT_ONCE];
 	sw_u8 marks[FRAMES_AT_ONCE];
-	struct sw_frames frames = { pcs, marks, 0 };
+	struct sw_frames frames = { .pcs = pcs, .marks = marks };
 	bool guessed = false, may_go_on;
 
-	walk->may_guess = !(target.flags & GUESSES_LATE);
+	walk->given.may_guess = !(target.flags & GUESSES_LATE);
 	sw_walk_start(walk, target.flags & FROM_RETURN ? 1 : 0);
 	do {
 		frames.count = 0;
@@ -201,8 +201,8 @@ static void walk_to_end(struct target target)
 		assert(count <= most);
 		if (target.flags & ASKS_REGISTERS)
 			sw_walk_registers(walk);
-		may_go_on = frames.count == FRAMES_AT_ONCE || !walk->may_guess;
-		walk->may_guess = true;
+		may_go_on = frames.count == FRAMES_AT_ONCE || !walk->given.may_guess;
+		walk->given.may_guess = true;
 	} while (may_go_on);
 	assert(walk->stop && walk->stop < SW_STOP_COUNT);
 	assert(!guessed || sw_walk_status(walk) != SW_STOP_COMPLETE);
@@ -217,17 +217,17 @@ void fuzz(struct input input)
 						.find_rule = find_rule,
 						.unhook = unhook,
 						.run_cached = run_cached };
-	struct target target = { .walk.ops = &ops };
+	struct target target = { .walk.given.ops = &ops };
 	static struct sw_rule_cache cache;
 	struct input table;
 
 	take_target(&input, &target);
 	table = take_bytes(&input, input.size);
 	target.has_table = !sw_table_init(&target.table, table.bytes, table.size) &&
-			   target.table.cpu == target.walk.cpu;
+			   target.table.cpu == target.walk.given.cpu;
 	if (target.flags & CACHED) {
 		memset(&cache, 0, sizeof(cache));
-		target.walk.cache = &cache;
+		target.walk.given.cache = &cache;
 		walk_to_end(target);
 	}
 	walk_to_end(target);

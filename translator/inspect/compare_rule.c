@@ -123,13 +123,13 @@ static enum outcome recover(struct machine *machine, Dwarf_Frame *frame, int num
 
 static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
-	*stack = (struct sw_range){ address, walk->cpu->word_size };
+	*stack = (struct sw_range){ address, walk->given.cpu->word_size };
 	return true;
 }
 
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	*value = word_at(walk->cpu, address);
+	*value = word_at(walk->given.cpu, address);
 	return true;
 }
 
@@ -138,7 +138,7 @@ static bool step(const struct sw_cpu *cpu, const struct sw_rule *rule, sw_addr p
 {
 	static const struct sw_walk_ops ops = { .find_stack = find_stack,
 						.read_stack = read_stack };
-	struct sw_walk walk = { .ops = &ops, .cpu = cpu };
+	struct sw_walk walk = { .given = { .ops = &ops, .cpu = cpu } };
 	struct sw_registers frame = { .pc = pc };
 	sw_addr slot;
 

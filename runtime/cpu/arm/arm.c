@@ -26,7 +26,7 @@ static __always_inline void sw_load_own_frame(struct sw_walk *walk)
 	asm volatile("1: adr %0, 1b; mov %1, sp; mov %2, r11; mov %3, lr"
 		     : "=&l"(pc), "=&l"(sp), "=&l"(fp), "=&l"(lr));
 	sw_load_frame(walk, pc, sp, fp);
-	sw_register_set(&walk->anchor, SW_ARM_LR, lr);
+	sw_register_set(&walk->anchor.registers, SW_ARM_LR, lr);
 }
 
 static bool sw_load_task_frame(struct sw_walk *walk, const struct task_struct *task)
@@ -36,7 +36,7 @@ static bool sw_load_task_frame(struct sw_walk *walk, const struct task_struct *t
 	if (!SW_PEEK(&saved, task->thread_info.cpu_context) || !sw_is_on_task_stack(task, saved.sp))
 		return false;
 	sw_load_frame(walk, saved.pc, saved.sp, saved.fp);
-	sw_register_set(&walk->anchor, SW_R7, saved.r7);
+	sw_register_set(&walk->anchor.registers, SW_R7, saved.r7);
 	return true;
 }
 
@@ -44,8 +44,8 @@ static bool sw_load_task_frame(struct sw_walk *walk, const struct task_struct *t
 static void sw_load_return_registers(struct sw_walk *walk, const struct pt_regs *regs)
 {
 	sw_load_registers(walk, regs);
-	walk->anchor.known = (2U << SW_ARM_R11) - 1;
-	sw_register_set(&walk->anchor, SW_ARM_SP, (unsigned long)&regs->ARM_cpsr);
+	walk->anchor.registers.known = (2U << SW_ARM_R11) - 1;
+	sw_register_set(&walk->anchor.registers, SW_ARM_SP, (unsigned long)&regs->ARM_cpsr);
 }
 
 static void sw_index_rule(struct sw_range index, struct sw_range tables, unsigned long site,
@@ -99,8 +99,9 @@ static bool sw_is_outermost(struct sw_walk *walk, unsigned long site)
 {
 	if (sw_range_has(sw_boot_code, site, 1) || sw_range_has(sw_secondary_boot_code, site, 1))
 		return true;
-	return sw_range_has(sw_kernel.entry_text, walk->pc, 1) && site + 1 - walk->pc <= 1 &&
-	       sw_outermost_registers(walk) - walk->sp <= SW_PUSHED_ARGUMENTS;
+	return sw_range_has(sw_kernel.entry_text, walk->frame.pc, 1) &&
+	       site + 1 - walk->frame.pc <= 1 &&
+	       sw_outermost_registers(walk) - walk->frame.sp <= SW_PUSHED_ARGUMENTS;
 }
 
 static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
@@ -108,8 +109,8 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 	sw_rule_init(rule, SW_RULE_NONE);
 	if (sw_is_outermost(walk, site)) {
 		/* No call precedes the code that a system call returns to. */
-		if (sw_function_at(walk->pc).start == walk->pc)
-			walk->mark |= SW_MARK_EXACT_PC;
+		if (sw_function_at(walk->frame.pc).start == walk->frame.pc)
+			walk->frame.mark |= SW_MARK_EXACT_PC;
 		sw_rule_init(rule, SW_RULE_END);
 		return SW_METHOD_FRAME_RECORD;
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An arm32 task's registers and address space, as the kernel keeps them. doc/internals/porting.md lists
- * these. */
+/* An arm32 task's registers and address space, as the kernel keeps them. doc/internals/porting.md
+ * lists these. */
 #include "common.h"
 
 /* The trampolines have a rule that covers the instruction after them. */
@@ -16,9 +16,9 @@ static const struct sw_cpu *sw_user_cpu(struct pt_regs *regs)
 static void sw_load_registers(struct sw_walk *walk, const struct pt_regs *regs)
 {
 	for (unsigned number = 0; number <= SW_ARM_CPSR; number++)
-		walk->anchor.values[number] = regs->uregs[number];
-	walk->anchor.known = (2U << SW_ARM_CPSR) - 1;
-	walk->anchor.pc = regs->ARM_pc;
+		walk->anchor.registers.values[number] = regs->uregs[number];
+	walk->anchor.registers.known = (2U << SW_ARM_CPSR) - 1;
+	walk->anchor.registers.pc = regs->ARM_pc;
 }
 
 static unsigned long *sw_register_slot(const struct sw_cpu *cpu, struct pt_regs *regs,

@@ -27,7 +27,7 @@ static __always_inline void sw_load_own_frame(struct sw_walk *walk)
 	asm volatile("adr %0, .; mov %1, sp; mov %2, x29; mov %3, x30"
 		     : "=&r"(pc), "=&r"(sp), "=&r"(fp), "=&r"(lr));
 	sw_load_frame(walk, pc, sp, fp);
-	sw_register_set(&walk->anchor, SW_X30, lr);
+	sw_register_set(&walk->anchor.registers, SW_X30, lr);
 }
 
 static bool sw_load_task_frame(struct sw_walk *walk, const struct task_struct *task)
@@ -62,8 +62,8 @@ static void sw_pt_regs_rule(struct sw_rule *rule)
 static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
 {
 	bool returns = sw_is_current_return_site(walk, site);
-	bool has_last_record =
-		walk->fp == sw_outermost_registers(walk) + offsetof(struct pt_regs, stackframe);
+	bool has_last_record = walk->frame.fp ==
+			       sw_outermost_registers(walk) + offsetof(struct pt_regs, stackframe);
 
 	sw_rule_init(rule, SW_RULE_NONE);
 	/* The frame that ftrace makes up for a function that has none yet is not in its CFI. */
@@ -75,7 +75,7 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 	else if (returns && sw_range_has(sw_exception_stubs, site, 1))
 		sw_pt_regs_rule(rule);
 	else if (returns || !sw_is_return_trampoline(site))
-		walk->cpu->frame_record_rule(walk->cpu, rule);
+		walk->given.cpu->frame_record_rule(walk->given.cpu, rule);
 	return SW_METHOD_FRAME_RECORD;
 }
 

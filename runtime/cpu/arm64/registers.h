@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An arm64 task's registers and address space, as the kernel keeps them. doc/internals/porting.md lists
- * these. */
+/* An arm64 task's registers and address space, as the kernel keeps them. doc/internals/porting.md
+ * lists these. */
 #include "../../unwind/cpu/aarch64/descriptor.h"
 #include "../arm/common.h"
 
@@ -16,10 +16,10 @@ static const struct sw_cpu *sw_user_cpu(struct pt_regs *regs)
 
 static void sw_load_registers(struct sw_walk *walk, const struct pt_regs *regs)
 {
-	struct sw_registers *registers = &walk->anchor;
+	struct sw_registers *registers = &walk->anchor.registers;
 
 	registers->pc = regs->pc;
-	if (walk->cpu->word_size == sizeof(long)) {
+	if (walk->given.cpu->word_size == sizeof(long)) {
 		memcpy(registers->values, regs->regs, sizeof(regs->regs));
 		registers->values[SW_AARCH64_SP] = regs->sp;
 		registers->known = U32_MAX;

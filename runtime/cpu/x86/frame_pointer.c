@@ -107,8 +107,8 @@ static unsigned long sw_instruction_start(const struct sw_cpu *cpu, unsigned lon
 
 static noinline void sw_scan_for_rule(const struct sw_walk *walk, struct sw_rule *rule)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	const struct sw_scan first = { .pc = sw_instruction_start(cpu, walk->pc) };
+	const struct sw_cpu *cpu = walk->given.cpu;
+	const struct sw_scan first = { .pc = sw_instruction_start(cpu, walk->frame.pc) };
 	enum sw_scan_verdict verdict = SW_SCAN_LOST;
 	struct sw_instruction next;
 	struct sw_scan scan;
@@ -123,7 +123,7 @@ static noinline void sw_scan_for_rule(const struct sw_walk *walk, struct sw_rule
 			scan.pc = next.offset;
 	}
 	/* Assembly may have other uses for fp. */
-	if (verdict == SW_SCAN_FRAMED && walk->fp >= PAGE_OFFSET)
+	if (verdict == SW_SCAN_FRAMED && walk->frame.fp >= PAGE_OFFSET)
 		cpu->frame_record_rule(cpu, rule);
 	if (verdict == SW_SCAN_BARE && scan.popped >= 0) {
 		cpu->entry_rule(cpu, rule);
@@ -142,13 +142,13 @@ static bool sw_thunk_rule(const struct sw_walk *walk, unsigned long site, struct
 	unsigned pushed = site == thunk ? 0 : sizeof(long);
 	struct sw_instruction call;
 
-	if (site != walk->pc || !sw_range_has(sw_indirect_thunks, site, 1) ||
-	    !SW_READ(&caller, *(unsigned long *)SW_POINTER(walk->sp + pushed)))
+	if (site != walk->frame.pc || !sw_range_has(sw_indirect_thunks, site, 1) ||
+	    !SW_READ(&caller, *(unsigned long *)SW_POINTER(walk->frame.sp + pushed)))
 		return false;
-	sw_decode_kernel(walk->cpu, caller - CALL_INSN_SIZE, &call);
+	sw_decode_kernel(walk->given.cpu, caller - CALL_INSN_SIZE, &call);
 	if (call.operation != SW_OP_CALL || !sw_is_direct(&call) || call.offset != thunk)
 		return false;
-	walk->cpu->entry_rule(walk->cpu, rule);
+	walk->given.cpu->entry_rule(walk->given.cpu, rule);
 	rule->cfa.offset += (s32)pushed;
 	return true;
 }
@@ -156,10 +156,10 @@ static bool sw_thunk_rule(const struct sw_walk *walk, unsigned long site, struct
 static enum sw_method sw_frame_pointer_rule(const struct sw_walk *walk, unsigned long site,
 					    struct sw_rule *rule)
 {
-	if (site == walk->pc)
+	if (site == walk->frame.pc)
 		sw_scan_for_rule(walk, rule);
 	else
-		walk->cpu->frame_record_rule(walk->cpu, rule);
+		walk->given.cpu->frame_record_rule(walk->given.cpu, rule);
 	return SW_METHOD_FRAME_RECORD;
 }
 

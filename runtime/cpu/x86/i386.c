@@ -30,11 +30,11 @@ static enum sw_method sw_rule_on_one_stack(struct sw_walk *walk, sw_addr site, s
 	if (sw_kernel_table_rule(site, rule) &&
 	    !(returns && rule->cfa.base == SW_ESP && rule->cfa.offset == sizeof(long)))
 		return SW_METHOD_TABLE;
-	if (returns && walk->sp == sw_outermost_registers(walk))
+	if (returns && walk->frame.sp == sw_outermost_registers(walk))
 		sw_rule_init(rule, SW_RULE_END);
-	else if (returns && walk->fp && !(walk->fp & SW_ENCODED_FP_BIT))
+	else if (returns && walk->frame.fp && !(walk->frame.fp & SW_ENCODED_FP_BIT))
 		sw_pt_regs_rule(rule);
-	else if (site != walk->pc || !sw_range_has(sw_kernel.entry_text, site, 1))
+	else if (site != walk->frame.pc || !sw_range_has(sw_kernel.entry_text, site, 1))
 		sw_frame_pointer_rule(walk, site, rule);
 	return SW_METHOD_FRAME_RECORD;
 }
@@ -45,8 +45,8 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 
 	/* C code switches to an interrupt stack and keeps its fp. Only a rule for sp may lower
 	 * that. */
-	if (rule->kind == SW_RULE_FRAME && rule->cfa.base == SW_EBP && walk->fp < walk->sp &&
-	    !sw_rule_save(rule, SW_ESP))
+	if (rule->kind == SW_RULE_FRAME && rule->cfa.base == SW_EBP &&
+	    walk->frame.fp < walk->frame.sp && !sw_rule_save(rule, SW_ESP))
 		rule->saves[rule->save_count++] =
 			(struct sw_location){ .kind = SW_LOCATION_CFA_PLUS, .target = SW_ESP };
 	return method;

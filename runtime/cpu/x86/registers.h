@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An x86 task's registers and address space, as the kernel keeps them. doc/internals/porting.md lists these.
+/* An x86 task's registers and address space, as the kernel keeps them. doc/internals/porting.md
+ * lists these.
  */
 #include <asm/vdso.h>
 #include <asm/vsyscall.h>
@@ -49,11 +50,12 @@ static __always_inline void sw_copy_registers(struct sw_registers *registers,
 
 static void sw_load_registers(struct sw_walk *walk, const struct pt_regs *regs)
 {
-	if (walk->cpu->word_size == sizeof(long))
-		sw_copy_registers(&walk->anchor, regs, sw_pt_regs_slots,
+	if (walk->given.cpu->word_size == sizeof(long))
+		sw_copy_registers(&walk->anchor.registers, regs, sw_pt_regs_slots,
 				  ARRAY_SIZE(sw_pt_regs_slots), ULONG_MAX);
 	else
-		sw_copy_registers(&walk->anchor, regs, sw_pt_regs_slots_32, SW_EIP, U32_MAX);
+		sw_copy_registers(&walk->anchor.registers, regs, sw_pt_regs_slots_32, SW_EIP,
+				  U32_MAX);
 }
 
 static unsigned long *sw_register_slot(const struct sw_cpu *cpu, struct pt_regs *regs,

@@ -10,7 +10,7 @@
 
 SW_API void sw_emulator_init(struct sw_walk *walk)
 {
-	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 
 	for (unsigned i = 0; i < SW_COUNT(emulator->rotors); i++)
 		emulator->rotors[i] = 0;
@@ -22,10 +22,10 @@ SW_API void sw_emulator_init(struct sw_walk *walk)
 
 SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registers)
 {
-	struct sw_emulator *emulator = &walk->emulator;
-	unsigned status = walk->cpu->status_register;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
+	unsigned status = walk->given.cpu->status_register;
 
-	*registers = walk->anchor;
+	*registers = walk->anchor.registers;
 	emulator->link_slot = 0;
 	emulator->lost_low = ~(sw_addr)0;
 	emulator->lost_high = 0;
@@ -37,8 +37,8 @@ SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registe
 	emulator->has_skipped_profiler = 0;
 	emulator->link_is_first = 1;
 	emulator->link_is_restored = 0;
-	if (!(walk->mark & SW_MARK_EXACT_PC)) {
-		registers->known &= ~(1U << walk->cpu->return_column);
+	if (!(walk->frame.mark & SW_MARK_EXACT_PC)) {
+		registers->known &= ~(1U << walk->given.cpu->return_column);
 	} else if (status && sw_register_known(registers, status)) {
 		sw_u32 word = (sw_u32)registers->values[status];
 
@@ -49,8 +49,9 @@ SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registe
 
 SW_API const struct sw_effect *sw_emulator_decode(struct sw_walk *walk, sw_addr pc)
 {
-	struct sw_emulator *emulator = &walk->emulator;
-	sw_addr address = sw_pc_address(walk->cpu, pc), offset = address - emulator->window_start;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
+	sw_addr address = sw_pc_address(walk->given.cpu, pc),
+		offset = address - emulator->window_start;
 
 	if (offset >= emulator->window_size || emulator->window_size - offset < SW_LONGEST_EFFECT) {
 		/* A search backwards gets the code before. */
@@ -64,8 +65,9 @@ SW_API const struct sw_effect *sw_emulator_decode(struct sw_walk *walk, sw_addr 
 		if (offset > emulator->window_size)
 			offset = emulator->window_size;
 	}
-	walk->cpu->decode_effect(emulator->window + offset,
-				 emulator->window_size - (unsigned)offset, pc, &emulator->effect);
+	walk->given.cpu->decode_effect(emulator->window + offset,
+				       emulator->window_size - (unsigned)offset, pc,
+				       &emulator->effect);
 	return &emulator->effect;
 }
 
@@ -113,14 +115,14 @@ static sw_bool sw_value_of(const struct sw_registers *registers, unsigned number
 static sw_bool sw_effect_sum(const struct sw_walk *walk, const struct sw_registers *registers,
 			     sw_addr *sum)
 {
-	const struct sw_effect *effect = &walk->emulator.effect;
+	const struct sw_effect *effect = &walk->scratch.emulator.effect;
 	sw_addr base, index;
 
 	if (!sw_value_of(registers, effect->base, &base) ||
 	    !sw_value_of(registers, effect->index, &index))
 		return 0;
 	*sum = (base + effect->offset + (effect->subtracts ? -index : index)) &
-	       walk->cpu->address_mask;
+	       walk->given.cpu->address_mask;
 	return 1;
 }
 
@@ -129,12 +131,12 @@ static void sw_assign(struct sw_walk *walk, struct sw_registers *registers, unsi
 {
 	if (number >= SW_MAX_REGISTERS)
 		return;
-	if (number == walk->cpu->return_column) {
-		walk->emulator.link_is_first = 0;
-		walk->emulator.link_is_restored = 0;
-		walk->emulator.link_slot = 0;
+	if (number == walk->given.cpu->return_column) {
+		walk->scratch.emulator.link_is_first = 0;
+		walk->scratch.emulator.link_is_restored = 0;
+		walk->scratch.emulator.link_slot = 0;
 	}
-	registers->values[number] = value & walk->cpu->address_mask;
+	registers->values[number] = value & walk->given.cpu->address_mask;
 	registers->known = (registers->known & ~(1U << number)) | (sw_u32)is_known << number;
 }
 
@@ -149,14 +151,14 @@ static struct sw_paper_word *sw_find_store(struct sw_emulator *emulator, sw_addr
 /* *slot becomes the address if the word is really there, else 0. */
 static sw_bool sw_paper_load(struct sw_walk *walk, sw_addr address, sw_addr *value, sw_addr *slot)
 {
-	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	const struct sw_paper_word *word = sw_find_store(emulator, address);
 
 	*slot = word ? 0 : address;
 	*value = word ? word->value : 0;
 	if (word)
 		return word->is_known;
-	return address >= walk->sp &&
+	return address >= walk->frame.sp &&
 	       (address < emulator->lost_low || address > emulator->lost_high) &&
 	       sw_peek_stack(walk, address, value);
 }
@@ -164,7 +166,7 @@ static sw_bool sw_paper_load(struct sw_walk *walk, sw_addr address, sw_addr *val
 static void sw_paper_store(struct sw_walk *walk, const struct sw_registers *registers,
 			   unsigned source, sw_addr address)
 {
-	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	struct sw_paper_word *word = sw_find_store(emulator, address);
 
 	if (!word && emulator->store_count < SW_EMULATOR_STORES)
@@ -189,8 +191,8 @@ static sw_bool sw_is_frame_base(const struct sw_cpu *cpu, unsigned base)
 static void sw_emulate_store(struct sw_walk *walk, const struct sw_registers *registers,
 			     sw_addr address)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_cpu *cpu = walk->given.cpu;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	const struct sw_effect *effect = &emulator->effect;
 
 	for (unsigned i = 0; i < effect->count; i++, address += cpu->word_size) {
@@ -210,10 +212,11 @@ static void sw_emulate_store(struct sw_walk *walk, const struct sw_registers *re
 static void sw_emulate_literal(struct sw_walk *walk, struct sw_registers *registers,
 			       sw_addr address)
 {
-	const struct sw_effect *effect = &walk->emulator.effect;
+	const struct sw_effect *effect = &walk->scratch.emulator.effect;
 	sw_addr value = 0;
-	sw_bool is_known = effect->registers[0] != walk->cpu->return_column &&
-			   walk->ops->read_bytes(walk, address, &value, walk->cpu->word_size);
+	sw_bool is_known =
+		effect->registers[0] != walk->given.cpu->return_column &&
+		walk->given.ops->read_bytes(walk, address, &value, walk->given.cpu->word_size);
 
 	sw_assign(walk, registers, effect->registers[0], is_known, value);
 }
@@ -221,8 +224,8 @@ static void sw_emulate_literal(struct sw_walk *walk, struct sw_registers *regist
 static enum sw_cue sw_emulate_load(struct sw_walk *walk, struct sw_registers *registers,
 				   sw_bool has_address, sw_addr address)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	struct sw_emulator *emulator = &walk->emulator;
+	const struct sw_cpu *cpu = walk->given.cpu;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	const struct sw_effect *effect = &emulator->effect;
 
 	for (unsigned i = 0; i < effect->count; i++, address += cpu->word_size) {
@@ -243,8 +246,8 @@ static enum sw_cue sw_emulate_load(struct sw_walk *walk, struct sw_registers *re
 /* Does what the instruction does to registers and memory. */
 static enum sw_cue sw_emulate_data(struct sw_walk *walk, struct sw_registers *registers)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	const struct sw_effect *effect = &walk->emulator.effect;
+	const struct sw_cpu *cpu = walk->given.cpu;
+	const struct sw_effect *effect = &walk->scratch.emulator.effect;
 	unsigned target = effect->registers[0];
 	sw_addr sum = 0, value;
 	sw_bool has_sum = sw_effect_sum(walk, registers, &sum), is_known;
@@ -296,22 +299,22 @@ static void sw_emulate_flags(struct sw_emulator *emulator, const struct sw_regis
 static sw_bool sw_is_in_sigreturn(struct sw_walk *walk, sw_addr pc)
 {
 	return sw_is_sigreturn(walk, pc - 4) ||
-	       ((pc & walk->cpu->mode_mask) && sw_is_sigreturn(walk, pc - 2));
+	       ((pc & walk->given.cpu->mode_mask) && sw_is_sigreturn(walk, pc - 2));
 }
 
 /* What looked like a call of the profiler may have been a prologue and an ordinary call. */
 static sw_bool sw_has_lost_push(const struct sw_walk *walk, const struct sw_registers *caller)
 {
-	return walk->emulator.has_skipped_profiler &&
-	       (caller->values[walk->cpu->sp] & walk->cpu->call_alignment_mask);
+	return walk->scratch.emulator.has_skipped_profiler &&
+	       (caller->values[walk->given.cpu->sp] & walk->given.cpu->call_alignment_mask);
 }
 
 SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *registers)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 
 	if (!sw_register_known(registers, cpu->return_column) ||
-	    !sw_register_known(registers, cpu->sp) || registers->values[cpu->sp] < walk->sp ||
+	    !sw_register_known(registers, cpu->sp) || registers->values[cpu->sp] < walk->frame.sp ||
 	    sw_has_lost_push(walk, registers))
 		return 0;
 	registers->pc = sw_unsigned_pc(walk, registers->values[cpu->return_column]);
@@ -322,7 +325,7 @@ SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *reg
 static enum sw_cue sw_emulate_effect(struct sw_walk *walk, struct sw_registers *registers,
 				     sw_addr *next)
 {
-	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	const struct sw_effect *effect = &emulator->effect;
 
 	switch ((enum sw_effect_kind)effect->kind) {
@@ -355,9 +358,9 @@ static enum sw_cue sw_emulate_effect(struct sw_walk *walk, struct sw_registers *
 
 SW_API enum sw_cue sw_emulate_one(struct sw_walk *walk, struct sw_registers *registers)
 {
-	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	const struct sw_effect *effect = sw_emulator_decode(walk, registers->pc);
-	sw_addr next = (registers->pc + effect->length) & walk->cpu->address_mask;
+	sw_addr next = (registers->pc + effect->length) & walk->given.cpu->address_mask;
 	unsigned block = emulator->it_state;
 	enum sw_cue cue = SW_CUE_NONE;
 
@@ -391,17 +394,17 @@ SW_API enum sw_cue sw_emulate(struct sw_walk *walk, struct sw_registers *registe
 
 SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *registers)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 
 	sw_assign(walk, registers, cpu->return_column, 0, 0);
 	registers->known &= cpu->callee_saved | 1U << cpu->sp;
-	registers->pc += walk->emulator.effect.length;
-	walk->emulator.flag_values = SW_ANY_FLAGS;
+	registers->pc += walk->scratch.emulator.effect.length;
+	walk->scratch.emulator.flag_values = SW_ANY_FLAGS;
 }
 
 static sw_bool sw_read_paper(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	const struct sw_paper_word *word = sw_find_store(&walk->emulator, address);
+	const struct sw_paper_word *word = sw_find_store(&walk->scratch.emulator, address);
 	sw_addr slot;
 
 	/* A frame pointer may lead to another stack. */
@@ -413,11 +416,11 @@ static sw_bool sw_read_paper(struct sw_walk *walk, sw_addr address, sw_addr *val
 SW_API SW_NOINLINE sw_bool sw_emulator_step(struct sw_walk *walk, const struct sw_rule *rule,
 					    struct sw_registers *registers)
 {
-	struct sw_emulator *emulator = &walk->emulator;
+	struct sw_emulator *emulator = &walk->scratch.emulator;
 	struct sw_registers frame = *registers;
 	sw_addr slot;
 
-	walk->presumed = 0;
+	walk->anchor.presumed = 0;
 	if (sw_step_reading(walk, rule, &frame, registers, &slot, sw_read_paper) ||
 	    sw_has_lost_push(walk, registers))
 		return 0;

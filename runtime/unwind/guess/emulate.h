@@ -7,14 +7,14 @@
 #ifndef SW_UNWIND_GUESS_EMULATE_H
 #define SW_UNWIND_GUESS_EMULATE_H
 
-#include "../walk.h"
+#include "../walk_state.h"
 
 /* Where a path has come to. Unless it has returned, the registers are those before that place. */
 enum sw_cue {
 	SW_CUE_NONE, /* it goes on */
 	SW_CUE_RETURNED,
 	SW_CUE_CALL,
-	SW_CUE_SIGRETURN, /* walk->rule is that of the signal frame */
+	SW_CUE_SIGRETURN, /* walk->frame.rule is that of the signal frame */
 	SW_CUE_STUB,
 	SW_CUE_COMPUTED_JUMP,
 	SW_CUE_DEAD_END
@@ -23,10 +23,10 @@ enum sw_cue {
 /* Forgets the code, and which paths have been taken. */
 SW_API void sw_emulator_init(struct sw_walk *walk);
 
-/* Starts a path from walk->anchor. It differs from the last, if there is a choice. */
+/* Starts a path from walk->anchor.registers. It differs from the last, if there is a choice. */
 SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registers);
 
-/* Decodes into walk->emulator.effect, and returns that. */
+/* Decodes into walk->scratch.emulator.effect, and returns that. */
 SW_API const struct sw_effect *sw_emulator_decode(struct sw_walk *walk, sw_addr pc);
 
 /* Carries out the instruction at registers->pc. */

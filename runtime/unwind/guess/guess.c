@@ -15,7 +15,8 @@ static sw_bool sw_is_outside_code(struct sw_walk *walk)
 {
 	struct sw_code code;
 
-	return (walk->mark & SW_MARK_EXACT_PC) && !walk->ops->find_code(walk, walk->pc, &code);
+	return (walk->frame.mark & SW_MARK_EXACT_PC) &&
+	       !walk->given.ops->find_code(walk, walk->frame.pc, &code);
 }
 
 /* Steps as from a function's first instruction, if that gives an address after a call. */
@@ -25,14 +26,14 @@ static sw_bool sw_step_from_entry(struct sw_walk *walk, struct sw_registers *cal
 	struct sw_code code;
 	sw_addr pc;
 
-	walk->has_rule = 0;
-	walk->cpu->entry_rule(walk->cpu, &walk->rule);
-	if (sw_step(walk, &walk->rule, &walk->anchor, caller, slot))
+	walk->frame.has_rule = 0;
+	walk->given.cpu->entry_rule(walk->given.cpu, &walk->frame.rule);
+	if (sw_step(walk, &walk->frame.rule, &walk->anchor.registers, caller, slot))
 		return 0;
 	pc = caller->pc;
-	return sw_unhook(walk, *slot, *slot + walk->cpu->word_size, 0, &pc) &&
-	       walk->ops->find_code(walk, sw_frame_site(pc, 0), &code) &&
-	       sw_read_call_site(walk, pc, site) && sw_is_call(walk->cpu, site);
+	return sw_unhook(walk, *slot, *slot + walk->given.cpu->word_size, 0, &pc) &&
+	       walk->given.ops->find_code(walk, sw_frame_site(pc, 0), &code) &&
+	       sw_read_call_site(walk, pc, site) && sw_is_call(walk->given.cpu, site);
 }
 
 /* A return to a smashed address leaves it just below sp, and sp as it was before some call. */
@@ -40,8 +41,9 @@ static sw_bool sw_may_have_returned_here(struct sw_walk *walk)
 {
 	sw_addr below;
 
-	return !sw_slot_is_aligned(walk->cpu, walk->sp) &&
-	       (!sw_peek_stack(walk, walk->sp - walk->cpu->word_size, &below) || below == walk->pc);
+	return !sw_slot_is_aligned(walk->given.cpu, walk->frame.sp) &&
+	       (!sw_peek_stack(walk, walk->frame.sp - walk->given.cpu->word_size, &below) ||
+		below == walk->frame.pc);
 }
 
 SW_API SW_NOINLINE sw_bool sw_prove_caller(struct sw_walk *walk, struct sw_registers *caller,
@@ -56,17 +58,17 @@ SW_API SW_NOINLINE sw_bool sw_prove_caller(struct sw_walk *walk, struct sw_regis
 /* The slots of the frame record that fp points at, if it looks like one. */
 static struct sw_candidate sw_find_record(struct sw_walk *walk)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	struct sw_candidate record = { 0 };
 	struct sw_call_site site;
 	sw_addr cfa;
 
-	if (walk->fp < walk->sp || (walk->fp & (cpu->word_size - 1U)))
+	if (walk->frame.fp < walk->frame.sp || (walk->frame.fp & (cpu->word_size - 1U)))
 		return record;
-	cpu->frame_record_rule(cpu, &walk->rule);
-	cfa = walk->fp + (sw_addr)walk->rule.cfa.offset;
-	record.slot = cfa + (sw_addr)walk->rule.return_address.offset;
-	record.fp_slot = cfa + (sw_addr)sw_rule_save(&walk->rule, cpu->fp)->offset;
+	cpu->frame_record_rule(cpu, &walk->frame.rule);
+	cfa = walk->frame.fp + (sw_addr)walk->frame.rule.cfa.offset;
+	record.slot = cfa + (sw_addr)walk->frame.rule.return_address.offset;
+	record.fp_slot = cfa + (sw_addr)sw_rule_save(&walk->frame.rule, cpu->fp)->offset;
 	switch (sw_classify_slot(walk, record.slot, &site)) {
 	case SW_WORD_DATA:
 		return (struct sw_candidate){ 0 };
@@ -82,13 +84,14 @@ static struct sw_candidate sw_find_record(struct sw_walk *walk)
 static void sw_weigh_call(struct sw_walk *walk, const struct sw_call_site *site,
 			  struct sw_candidate *candidate, struct sw_registers *scratch)
 {
-	sw_bool aligned = sw_slot_is_aligned(walk->cpu, candidate->slot);
+	sw_bool aligned = sw_slot_is_aligned(walk->given.cpu, candidate->slot);
 	sw_addr entry;
 
 	if (sw_spend(walk, SW_READ_WORK) && sw_call_target(walk, site, &entry))
 		sw_weigh_entry(walk, entry, candidate, scratch);
 	/* Code that cannot be followed is often a probe's breakpoint, on a function's entry. */
-	else if (aligned && candidate->slot == walk->sp && (walk->mark & SW_MARK_EXACT_PC))
+	else if (aligned && candidate->slot == walk->frame.sp &&
+		 (walk->frame.mark & SW_MARK_EXACT_PC))
 		candidate->fit = SW_FIT_LIKELY;
 	else
 		candidate->fit = aligned ? SW_FIT_POSSIBLE : SW_FIT_POOR;
@@ -105,10 +108,10 @@ static sw_bool sw_fits_better(const struct sw_candidate *a, const struct sw_cand
 static struct sw_candidate sw_sniff(struct sw_walk *walk, sw_addr end, struct sw_registers *scratch)
 {
 	struct sw_candidate best = { 0 };
-	sw_addr slot = walk->sp;
+	sw_addr slot = walk->frame.sp;
 	unsigned rivals = 0;
 
-	for (unsigned i = 0; i < SW_MAX_SNIFFED_WORDS; i++, slot += walk->cpu->word_size) {
+	for (unsigned i = 0; i < SW_MAX_SNIFFED_WORDS; i++, slot += walk->given.cpu->word_size) {
 		struct sw_candidate candidate = { .slot = slot };
 		struct sw_call_site site;
 		enum sw_word word;
@@ -118,7 +121,7 @@ static struct sw_candidate sw_sniff(struct sw_walk *walk, sw_addr end, struct sw
 		word = sw_classify_slot(walk, slot, &site);
 		if (word == SW_WORD_RETURN_ADDRESS)
 			sw_weigh_call(walk, &site, &candidate, scratch);
-		else if (word == SW_WORD_CODE && sw_slot_is_aligned(walk->cpu, slot) &&
+		else if (word == SW_WORD_CODE && sw_slot_is_aligned(walk->given.cpu, slot) &&
 			 sw_spend(walk, SW_READ_WORK) && sw_is_sigreturn(walk, site.end))
 			candidate.fit = SW_FIT_POSSIBLE;
 		if (sw_fits_better(&candidate, &best))
@@ -170,12 +173,12 @@ static struct sw_candidate sw_weigh_stack(struct sw_walk *walk, struct sw_candid
 static void sw_recover_fp(struct sw_walk *walk, struct sw_candidate chosen,
 			  struct sw_registers *caller)
 {
-	sw_addr fp = walk->fp;
+	sw_addr fp = walk->frame.fp;
 
 	caller->known = 0;
-	if (chosen.fp_slot >= walk->sp ? sw_peek_stack(walk, chosen.fp_slot, &fp)
-				       : fp > chosen.slot && sw_range_has(walk->stack, fp, 1))
-		sw_register_set(caller, walk->cpu->fp, fp);
+	if (chosen.fp_slot >= walk->frame.sp ? sw_peek_stack(walk, chosen.fp_slot, &fp)
+					     : fp > chosen.slot && sw_range_has(walk->stack, fp, 1))
+		sw_register_set(caller, walk->given.cpu->fp, fp);
 }
 
 /* The slot of a frame like one that this walk has already worked hard for, or 0. */
@@ -183,10 +186,10 @@ static sw_addr sw_recall_slot(struct sw_walk *walk)
 {
 	struct sw_call_site site;
 
-	for (unsigned i = 0; i < walk->hard_frame_count && i < SW_HARD_FRAMES; i++) {
-		sw_addr slot = walk->sp + walk->hard_frames[i].slot_offset;
+	for (unsigned i = 0; i < walk->scratch.hard_frame_count && i < SW_HARD_FRAMES; i++) {
+		sw_addr slot = walk->frame.sp + walk->scratch.hard_frames[i].slot_offset;
 
-		if (walk->hard_frames[i].pc == (sw_u32)walk->pc &&
+		if (walk->scratch.hard_frames[i].pc == (sw_u32)walk->frame.pc &&
 		    sw_classify_slot(walk, slot, &site) == SW_WORD_RETURN_ADDRESS)
 			return slot;
 	}
@@ -199,12 +202,12 @@ static sw_addr sw_recall_slot(struct sw_walk *walk)
  */
 static sw_addr sw_original_slot(struct sw_walk *walk, sw_addr slot)
 {
-	sw_addr word = walk->cpu->word_size, copy, caller_sp, original;
+	sw_addr word = walk->given.cpu->word_size, copy, caller_sp, original;
 
 	if (!sw_peek_stack(walk, slot, &copy))
 		return slot;
 	for (unsigned i = 1; i <= SW_MAX_SAVED_REGISTERS; i++)
-		if (sw_peek_stack(walk, walk->fp - i * word, &caller_sp) &&
+		if (sw_peek_stack(walk, walk->frame.fp - i * word, &caller_sp) &&
 		    caller_sp - slot - 2 * word < SW_MAX_REALIGNMENT &&
 		    sw_peek_stack(walk, caller_sp - word, &original) && original == copy)
 			return caller_sp - word;
@@ -220,7 +223,7 @@ static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 
 	if (!chosen.slot) {
 		if (sw_predict_return(walk, caller, &prediction)) {
-			caller->known &= walk->cpu->callee_saved;
+			caller->known &= walk->given.cpu->callee_saved;
 			return prediction.slot;
 		}
 		chosen = sw_weigh_stack(walk, record, &prediction, caller);
@@ -234,7 +237,7 @@ static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 SW_API SW_NOINLINE sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_registers *caller,
 					   sw_addr *return_slot, enum sw_method *method)
 {
-	unsigned work_before = walk->guess_work;
+	unsigned work_before = walk->scratch.work;
 	struct sw_candidate record;
 	struct sw_call_site site;
 
@@ -243,19 +246,19 @@ SW_API SW_NOINLINE sw_bool sw_guess_caller(struct sw_walk *walk, struct sw_regis
 		return 0;
 	if (sw_is_outside_code(walk) && sw_step_from_entry(walk, caller, return_slot, &site))
 		return 1;
-	if (!sw_enter_stack(walk, walk->sp))
+	if (!sw_enter_stack(walk, walk->frame.sp))
 		return 0;
-	walk->has_rule = 0;
+	walk->frame.has_rule = 0;
 	record = sw_find_record(walk);
 	*return_slot = sw_choose_slot(walk, record, caller);
 	if (!*return_slot || !sw_peek_stack(walk, *return_slot, &caller->pc))
 		return 0;
 	if (*return_slot == record.slot)
 		*method = SW_METHOD_FRAME_POINTER;
-	if (walk->guess_work - work_before > SW_HARD_WORK)
-		walk->hard_frames[walk->hard_frame_count++ % SW_HARD_FRAMES] =
-			(struct sw_hard_frame){ (sw_u32)walk->pc,
-						(sw_u32)(*return_slot - walk->sp) };
-	sw_register_set(caller, walk->cpu->sp, *return_slot + walk->cpu->word_size);
+	if (walk->scratch.work - work_before > SW_HARD_WORK)
+		walk->scratch.hard_frames[walk->scratch.hard_frame_count++ % SW_HARD_FRAMES] =
+			(struct sw_hard_frame){ (sw_u32)walk->frame.pc,
+						(sw_u32)(*return_slot - walk->frame.sp) };
+	sw_register_set(caller, walk->given.cpu->sp, *return_slot + walk->given.cpu->word_size);
 	return 1;
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Finds a caller where no rule does, on a CPU whose calls push. Internal to the core.
- * Both functions need walk->anchor to be at the current frame, and overwrite walk->rule. On success
- * they set the caller's pc and what is known of its registers (sp always), and the address that the
- * pc was read from.
+ * Both functions need walk->anchor.registers to be at the current frame, and overwrite
+ * walk->frame.rule. On success they set the caller's pc and what is known of its registers (sp
+ * always), and the address that the pc was read from.
  */
 #ifndef SW_UNWIND_GUESS_GUESS_H
 #define SW_UNWIND_GUESS_GUESS_H
 
-#include "../walk.h"
+#include "../walk_state.h"
 
 #define SW_MAX_SNIFFED_WORDS 4096
 

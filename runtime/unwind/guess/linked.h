@@ -6,19 +6,19 @@
 #ifndef SW_UNWIND_GUESS_LINKED_H
 #define SW_UNWIND_GUESS_LINKED_H
 
-#include "../walk.h"
+#include "../walk_state.h"
 
 #define SW_MAX_STEPS_TO_CALL 512 /* on all paths together */
 #define SW_MAX_PATHS 12
 
 /*
  * For an exact pc: follows the code to its first call, where the rule holds, or to its return.
- * Success is a proof, and leaves in walk->rule the rule that finished the step.
+ * Success is a proof, and leaves in walk->frame.rule the rule that finished the step.
  */
 SW_API sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_registers *caller,
 				sw_addr *return_slot);
 
-/* Also sets walk->sp_is_bound for the caller. */
+/* Also sets walk->frame.sp_is_bound for the caller. */
 SW_API sw_bool sw_guess_linked_caller(struct sw_walk *walk, struct sw_registers *caller,
 				      sw_addr *return_slot, enum sw_method *method);
 
@@ -26,8 +26,9 @@ SW_API sw_bool sw_guess_linked_caller(struct sw_walk *walk, struct sw_registers 
 SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target);
 
 /*
- * Works out the current frame's rule from the prologue that starts at `start`, into walk->rule.
- * With `by_fp` it is based on the frame pointer, and fails if the prologue sets up none.
+ * Works out the current frame's rule from the prologue that starts at `start`, into
+ * walk->frame.rule. With `by_fp` it is based on the frame pointer, and fails if the prologue sets
+ * up none.
  */
 SW_API sw_bool sw_prologue_rule(struct sw_walk *walk, sw_addr start, sw_bool by_fp,
 				struct sw_registers *scratch);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The fallback for a CPU with a link register. doc/internals/fallback.md gives the order of the guesses. */
+/* The fallback for a CPU with a link register. doc/internals/fallback.md gives the order of the
+ * guesses. */
 #include "linked.h"
 #include "../check_frame.h"
 #include "guess.h"
@@ -23,17 +24,18 @@ struct sw_guess {
 static sw_bool sw_is_plausible(struct sw_guess *guess)
 {
 	struct sw_walk *walk = guess->walk;
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	const struct sw_registers *caller = guess->caller;
 	struct sw_return to = { guess->slot, caller->values[cpu->sp],
 				sw_register_known(caller, cpu->fp) ? caller->values[cpu->fp] : 0 };
 	struct sw_call_site site;
 	struct sw_code code;
 
-	if (to.sp < walk->sp || (to.sp == walk->sp && !(walk->mark & SW_MARK_EXACT_PC)))
+	if (to.sp < walk->frame.sp ||
+	    (to.sp == walk->frame.sp && !(walk->frame.mark & SW_MARK_EXACT_PC)))
 		return 0;
 	return sw_classify_address(walk, &to, caller->pc, &site) >= SW_WORD_UNREADABLE_CODE ||
-	       (walk->ops->find_code(walk, sw_pc_address(cpu, caller->pc), &code) &&
+	       (walk->given.ops->find_code(walk, sw_pc_address(cpu, caller->pc), &code) &&
 		sw_spend(walk, SW_READ_WORK) && sw_is_sigreturn(walk, caller->pc));
 }
 
@@ -41,8 +43,9 @@ static sw_bool sw_try_rule(struct sw_guess *guess)
 {
 	struct sw_walk *walk = guess->walk;
 
-	return walk->rule.kind == SW_RULE_FRAME &&
-	       !sw_step(walk, &walk->rule, &walk->anchor, guess->caller, &guess->slot) &&
+	return walk->frame.rule.kind == SW_RULE_FRAME &&
+	       !sw_step(walk, &walk->frame.rule, &walk->anchor.registers, guess->caller,
+			&guess->slot) &&
 	       sw_is_plausible(guess);
 }
 
@@ -58,7 +61,7 @@ static sw_bool sw_try_path(struct sw_guess *guess, unsigned *steps)
 	sw_emulator_begin(walk, guess->caller);
 	while ((cue = sw_emulate(walk, guess->caller, steps)) == SW_CUE_CALL)
 		sw_emulator_pass_call(walk, guess->caller);
-	guess->slot = walk->emulator.link_slot;
+	guess->slot = walk->scratch.emulator.link_slot;
 	return (cue == SW_CUE_RETURNED ||
 		(cue == SW_CUE_STUB && sw_emulator_return(walk, guess->caller))) &&
 	       sw_is_plausible(guess);
@@ -75,7 +78,8 @@ static sw_bool sw_try_return(struct sw_guess *guess)
 		sw_bool returned = sw_try_path(guess, &steps);
 
 		left -= allowed - steps;
-		if (!sw_spend(walk, allowed - steps) || returned || !walk->emulator.has_chosen)
+		if (!sw_spend(walk, allowed - steps) || returned ||
+		    !walk->scratch.emulator.has_chosen)
 			return returned;
 	}
 	return 0;
@@ -86,13 +90,13 @@ static sw_bool sw_try_prologue(struct sw_guess *guess, sw_addr start)
 	struct sw_walk *walk = guess->walk;
 
 	return (sw_prologue_rule(walk, start, 1, guess->caller) && sw_try_rule(guess)) ||
-	       (!walk->sp_is_bound && sw_prologue_rule(walk, start, 0, guess->caller) &&
+	       (!walk->frame.sp_is_bound && sw_prologue_rule(walk, start, 0, guess->caller) &&
 		sw_try_rule(guess));
 }
 
 static sw_bool sw_try_link(struct sw_guess *guess)
 {
-	guess->walk->cpu->entry_rule(guess->walk->cpu, &guess->walk->rule);
+	guess->walk->given.cpu->entry_rule(guess->walk->given.cpu, &guess->walk->frame.rule);
 	return sw_try_rule(guess);
 }
 
@@ -102,20 +106,21 @@ static sw_bool sw_try_prologue_ahead(struct sw_guess *guess, sw_addr link_save)
 	struct sw_walk *walk = guess->walk;
 	sw_addr start = sw_prologue_start(walk, link_save);
 
-	return start < walk->pc && walk->pc <= link_save ? sw_try_prologue(guess, start)
-							 : sw_try_link(guess);
+	return start < walk->frame.pc && walk->frame.pc <= link_save ? sw_try_prologue(guess, start)
+								     : sw_try_link(guess);
 }
 
 static sw_bool sw_try_prologues_behind(struct sw_guess *guess)
 {
 	struct sw_walk *walk = guess->walk;
-	sw_addr limit =
-		walk->pc > SW_MAX_PROLOGUE_DISTANCE ? walk->pc - SW_MAX_PROLOGUE_DISTANCE : 0;
-	sw_addr link_save = sw_find_link_save(walk, walk->pc, limit), entry;
+	sw_addr limit = walk->frame.pc > SW_MAX_PROLOGUE_DISTANCE
+				? walk->frame.pc - SW_MAX_PROLOGUE_DISTANCE
+				: 0;
+	sw_addr link_save = sw_find_link_save(walk, walk->frame.pc, limit), entry;
 
 	/* A leaf does not store the link register, but that says where the leaf starts. */
-	if ((walk->mark & SW_MARK_EXACT_PC) && sw_link_call_target(walk, &entry) &&
-	    entry > link_save && entry >= limit && entry <= walk->pc &&
+	if ((walk->frame.mark & SW_MARK_EXACT_PC) && sw_link_call_target(walk, &entry) &&
+	    entry > link_save && entry >= limit && entry <= walk->frame.pc &&
 	    sw_try_prologue(guess, entry))
 		return 1;
 	for (unsigned i = 0; link_save; i++) {
@@ -130,11 +135,11 @@ static sw_bool sw_try_prologues_behind(struct sw_guess *guess)
 /* The address of a record with this layout, or 0 if the current frame can have none. */
 static sw_addr sw_record_address(const struct sw_walk *walk, const struct sw_record_layout *layout)
 {
-	sw_addr fp = walk->anchor.values[layout->fp];
+	sw_addr fp = walk->anchor.registers.values[layout->fp];
 
-	return layout->mode == (walk->pc & walk->cpu->mode_mask) &&
-			       sw_register_known(&walk->anchor, layout->fp) && fp >= walk->sp &&
-			       !(fp & (walk->cpu->word_size - 1U))
+	return layout->mode == (walk->frame.pc & walk->given.cpu->mode_mask) &&
+			       sw_register_known(&walk->anchor.registers, layout->fp) &&
+			       fp >= walk->frame.sp && !(fp & (walk->given.cpu->word_size - 1U))
 		       ? fp
 		       : 0;
 }
@@ -144,8 +149,8 @@ static sw_bool sw_try_slot(struct sw_guess *guess, sw_addr slot, sw_addr sp)
 	struct sw_walk *walk = guess->walk;
 
 	guess->slot = slot;
-	guess->sp_is_bound = walk->cpu->records_float;
-	sw_register_set(guess->caller, walk->cpu->sp, sp);
+	guess->sp_is_bound = walk->given.cpu->records_float;
+	sw_register_set(guess->caller, walk->given.cpu->sp, sp);
 	if (!sw_spend(walk, 1) || !sw_peek_stack(walk, slot, &guess->caller->pc))
 		return 0;
 	guess->caller->pc = sw_unsigned_pc(walk, guess->caller->pc);
@@ -155,16 +160,16 @@ static sw_bool sw_try_slot(struct sw_guess *guess, sw_addr slot, sw_addr sp)
 /* The function has perhaps left the other frame pointer alone, so both are passed on. */
 static void sw_keep_frame_pointers(struct sw_guess *guess)
 {
-	*guess->caller = guess->walk->anchor;
-	guess->caller->known &= guess->walk->cpu->frame_pointers;
+	*guess->caller = guess->walk->anchor.registers;
+	guess->caller->known &= guess->walk->given.cpu->frame_pointers;
 }
 
 static sw_bool sw_try_records(struct sw_guess *guess)
 {
 	struct sw_walk *walk = guess->walk;
 
-	for (unsigned i = 0; i < walk->cpu->record_count; i++) {
-		const struct sw_record_layout *layout = &walk->cpu->records[i];
+	for (unsigned i = 0; i < walk->given.cpu->record_count; i++) {
+		const struct sw_record_layout *layout = &walk->given.cpu->records[i];
 		sw_addr record = sw_record_address(walk, layout), fp;
 
 		if (!record || !sw_peek_stack(walk, record + (sw_addr)layout->saved_fp, &fp))
@@ -181,8 +186,8 @@ static sw_bool sw_try_records(struct sw_guess *guess)
 static sw_bool sw_try_sniffing(struct sw_guess *guess)
 {
 	struct sw_walk *walk = guess->walk;
-	const struct sw_cpu *cpu = walk->cpu;
-	sw_addr slot = walk->sp, fp;
+	const struct sw_cpu *cpu = walk->given.cpu;
+	sw_addr slot = walk->frame.sp, fp;
 
 	sw_keep_frame_pointers(guess);
 	for (unsigned i = 0; i < SW_MAX_SNIFFED_WORDS && sw_range_has(walk->stack, slot, 1);
@@ -199,22 +204,22 @@ static sw_bool sw_try_sniffing(struct sw_guess *guess)
 static sw_bool sw_try_code(struct sw_guess *guess)
 {
 	struct sw_walk *walk = guess->walk;
-	sw_bool exact_pc = walk->mark & SW_MARK_EXACT_PC;
+	sw_bool exact_pc = walk->frame.mark & SW_MARK_EXACT_PC;
 	struct sw_code code;
 
-	if (exact_pc && !walk->ops->find_code(walk, sw_walk_site(walk), &code))
+	if (exact_pc && !walk->given.ops->find_code(walk, sw_walk_site(walk), &code))
 		return sw_try_link(guess);
 	sw_emulator_init(walk);
-	if (!walk->sp_is_bound && sw_try_return(guess))
+	if (!walk->frame.sp_is_bound && sw_try_return(guess))
 		return 1;
-	if (exact_pc && walk->emulator.link_save &&
-	    sw_try_prologue_ahead(guess, walk->emulator.link_save))
+	if (exact_pc && walk->scratch.emulator.link_save &&
+	    sw_try_prologue_ahead(guess, walk->scratch.emulator.link_save))
 		return 1;
 	/* A rule that holds only at calls mostly holds between them too. */
 	sw_fetch_rule(walk);
-	walk->has_rule = 0;
-	guess->sp_is_bound = walk->rule.flags & SW_RULE_CFA_BOUND;
-	if ((!walk->sp_is_bound || sw_rebase_on_record(walk->cpu, &walk->rule)) &&
+	walk->frame.has_rule = 0;
+	guess->sp_is_bound = walk->frame.rule.flags & SW_RULE_CFA_BOUND;
+	if ((!walk->frame.sp_is_bound || sw_rebase_on_record(walk->given.cpu, &walk->frame.rule)) &&
 	    sw_try_rule(guess))
 		return 1;
 	guess->sp_is_bound = 0;
@@ -223,8 +228,8 @@ static sw_bool sw_try_code(struct sw_guess *guess)
 
 static sw_bool sw_is_record_slot(const struct sw_walk *walk, sw_addr slot)
 {
-	for (unsigned i = 0; i < walk->cpu->record_count; i++) {
-		const struct sw_record_layout *layout = &walk->cpu->records[i];
+	for (unsigned i = 0; i < walk->given.cpu->record_count; i++) {
+		const struct sw_record_layout *layout = &walk->given.cpu->records[i];
 		sw_addr record = sw_record_address(walk, layout);
 
 		if (record && slot == record + (sw_addr)layout->return_address)
@@ -238,13 +243,13 @@ SW_API SW_NOINLINE sw_bool sw_guess_linked_caller(struct sw_walk *walk, struct s
 {
 	struct sw_guess guess = { .walk = walk, .caller = caller };
 
-	walk->has_rule = 0;
-	walk->presumed = 0;
-	if (!sw_spend(walk, SW_READ_WORK) || !sw_enter_stack(walk, walk->sp) ||
+	walk->frame.has_rule = 0;
+	walk->anchor.presumed = 0;
+	if (!sw_spend(walk, SW_READ_WORK) || !sw_enter_stack(walk, walk->frame.sp) ||
 	    !(sw_try_code(&guess) || sw_try_records(&guess) || sw_try_sniffing(&guess)))
 		return 0;
 	*return_slot = guess.slot;
 	*method = sw_is_record_slot(walk, guess.slot) ? SW_METHOD_FRAME_POINTER : SW_METHOD_SNIFF;
-	walk->sp_is_bound = guess.sp_is_bound;
+	walk->frame.sp_is_bound = guess.sp_is_bound;
 	return 1;
 }

@@ -29,14 +29,14 @@ static sw_bool sw_raises_sp(const struct sw_cpu *cpu, const struct sw_effect *ef
 
 SW_API sw_addr sw_find_link_save(struct sw_walk *walk, sw_addr before, sw_addr limit)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	unsigned unit = sw_code_unit(cpu, before);
 
 	for (sw_addr pc = before - unit; pc >= limit && pc < before && sw_spend(walk, 1);
 	     pc -= unit) {
 		const struct sw_effect *effect = sw_emulator_decode(walk, pc);
 
-		if (!walk->emulator.window_size)
+		if (!walk->scratch.emulator.window_size)
 			break;
 		if (effect->saves_link && effect->condition == SW_ALWAYS)
 			return pc;
@@ -46,7 +46,7 @@ SW_API sw_addr sw_find_link_save(struct sw_walk *walk, sw_addr before, sw_addr l
 
 SW_API sw_addr sw_prologue_start(struct sw_walk *walk, sw_addr link_save)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	unsigned unit = sw_code_unit(cpu, link_save);
 	sw_addr start = link_save;
 
@@ -66,23 +66,24 @@ SW_API sw_addr sw_prologue_start(struct sw_walk *walk, sw_addr link_save)
 /* Runs straight on until the frame is complete, or as complete as it is at the current pc. */
 static void sw_emulate_prologue(struct sw_walk *walk, sw_addr start, struct sw_registers *registers)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 
 	sw_emulator_begin(walk, registers);
-	walk->emulator.it_state = 0;
+	walk->scratch.emulator.it_state = 0;
 	registers->pc = start;
 	for (unsigned number = 0; number < cpu->value_count; number++)
 		sw_register_set(registers, number, (number + 1) * (sw_addr)SW_PAPER_MARK);
 	registers->known &= cpu->callee_saved | 1U << cpu->return_column;
 	sw_register_set(registers, cpu->sp, SW_PAPER_SP);
-	for (unsigned i = 0; i < SW_LONGEST_PROLOGUE && registers->pc != walk->pc; i++) {
+	for (unsigned i = 0; i < SW_LONGEST_PROLOGUE && registers->pc != walk->frame.pc; i++) {
 		const struct sw_effect *effect = sw_emulator_decode(walk, registers->pc);
 		sw_bool may_go_on = effect->kind == SW_EFFECT_BRANCH ||
-				    effect->condition != SW_ALWAYS || walk->emulator.it_state;
+				    effect->condition != SW_ALWAYS ||
+				    walk->scratch.emulator.it_state;
 
 		if (!sw_spend(walk, 1))
 			return;
-		if (may_go_on && !walk->emulator.it_state)
+		if (may_go_on && !walk->scratch.emulator.it_state)
 			registers->pc += effect->length;
 		else if ((!may_go_on &&
 			  (sw_effect_may_jump(effect) || sw_raises_sp(cpu, effect))) ||
@@ -99,8 +100,8 @@ static sw_bool sw_is_in_paper_frame(const struct sw_registers *registers, unsign
 
 static void sw_add_paper_save(struct sw_walk *walk, unsigned number)
 {
-	const struct sw_emulator *emulator = &walk->emulator;
-	struct sw_rule *rule = &walk->rule;
+	const struct sw_emulator *emulator = &walk->scratch.emulator;
+	struct sw_rule *rule = &walk->frame.rule;
 
 	for (unsigned i = 0; i < emulator->store_count; i++) {
 		const struct sw_paper_word *word = &emulator->stores[i];
@@ -108,7 +109,7 @@ static void sw_add_paper_save(struct sw_walk *walk, unsigned number)
 
 		if (!word->is_known || word->value != (number + 1) * (sw_addr)SW_PAPER_MARK)
 			continue;
-		if (number == walk->cpu->return_column)
+		if (number == walk->given.cpu->return_column)
 			rule->return_address = sw_at_cfa(0, offset);
 		else
 			rule->saves[rule->save_count++] = sw_at_cfa(number, offset);
@@ -119,7 +120,7 @@ static void sw_add_paper_save(struct sw_walk *walk, unsigned number)
 SW_API sw_bool sw_prologue_rule(struct sw_walk *walk, sw_addr start, sw_bool by_fp,
 				struct sw_registers *scratch)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 	sw_u32 bases = by_fp ? cpu->frame_pointers : 1U << cpu->sp;
 
 	sw_emulate_prologue(walk, start, scratch);
@@ -127,9 +128,10 @@ SW_API sw_bool sw_prologue_rule(struct sw_walk *walk, sw_addr start, sw_bool by_
 		bases &= bases - 1;
 	if (!bases)
 		return 0;
-	cpu->entry_rule(cpu, &walk->rule);
-	walk->rule.cfa.base = (sw_u8)__builtin_ctz(bases);
-	walk->rule.cfa.offset = (sw_s32)(SW_PAPER_SP - scratch->values[walk->rule.cfa.base]);
+	cpu->entry_rule(cpu, &walk->frame.rule);
+	walk->frame.rule.cfa.base = (sw_u8)__builtin_ctz(bases);
+	walk->frame.rule.cfa.offset =
+		(sw_s32)(SW_PAPER_SP - scratch->values[walk->frame.rule.cfa.base]);
 	for (sw_u32 left = cpu->callee_saved | 1U << cpu->return_column; left; left &= left - 1)
 		sw_add_paper_save(walk, (unsigned)__builtin_ctz(left));
 	return 1;

@@ -11,8 +11,8 @@
 
 SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target)
 {
-	const struct sw_cpu *cpu = walk->cpu;
-	const struct sw_registers *registers = &walk->anchor;
+	const struct sw_cpu *cpu = walk->given.cpu;
+	const struct sw_registers *registers = &walk->anchor.registers;
 	sw_addr link = sw_unsigned_pc(walk, registers->values[cpu->return_column]);
 
 	if (!sw_register_known(registers, cpu->return_column))
@@ -29,7 +29,7 @@ SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target)
 			return 0;
 		/* The register may have changed since, so it is believed only if it leads here. */
 		*target = sw_unsigned_pc(walk, registers->values[call->base]);
-		return *target == walk->pc;
+		return *target == walk->frame.pc;
 	}
 	return 0;
 }
@@ -49,14 +49,14 @@ static sw_bool sw_touches_frame(const struct sw_cpu *cpu, const struct sw_effect
 /* A stub leaves its register at its destination, or at the word that holds that. */
 static sw_bool sw_stub_went_here(struct sw_walk *walk, const struct sw_effect *stub)
 {
-	sw_addr value = walk->anchor.values[stub->base], loaded = 0;
+	sw_addr value = walk->anchor.registers.values[stub->base], loaded = 0;
 
-	if (!sw_register_known(&walk->anchor, stub->base))
+	if (!sw_register_known(&walk->anchor.registers, stub->base))
 		return 0;
 	if (!stub->count)
-		return value == walk->pc;
-	return walk->ops->read_bytes(walk, value, &loaded, walk->cpu->word_size) &&
-	       loaded == walk->pc;
+		return value == walk->frame.pc;
+	return walk->given.ops->read_bytes(walk, value, &loaded, walk->given.cpu->word_size) &&
+	       loaded == walk->frame.pc;
 }
 
 /* Is this the start of a function or stub that the link register's call went to? */
@@ -66,19 +66,19 @@ static sw_bool sw_was_just_called(struct sw_walk *walk)
 
 	if (!sw_link_call_target(walk, &pc))
 		return 0;
-	for (unsigned i = 0; i < SW_LONGEST_STUB && pc != walk->pc; i++) {
+	for (unsigned i = 0; i < SW_LONGEST_STUB && pc != walk->frame.pc; i++) {
 		const struct sw_effect *effect = sw_emulator_decode(walk, pc);
 
 		if (effect->kind == SW_EFFECT_STUB)
 			return sw_stub_went_here(walk, effect);
 		if (effect->kind == SW_EFFECT_JUMP && effect->base == SW_NO_REGISTER)
 			pc = effect->offset;
-		else if (sw_effect_may_jump(effect) || sw_touches_frame(walk->cpu, effect))
+		else if (sw_effect_may_jump(effect) || sw_touches_frame(walk->given.cpu, effect))
 			return 0;
 		else
 			pc += effect->length;
 	}
-	return pc == walk->pc;
+	return pc == walk->frame.pc;
 }
 
 /* A pop of a smashed address into the pc leaves the link register as some old call set it. */
@@ -86,16 +86,17 @@ static sw_bool sw_may_have_popped_here(struct sw_walk *walk)
 {
 	sw_addr below;
 
-	return walk->cpu->pops_pc &&
-	       (!sw_peek_stack(walk, walk->sp - walk->cpu->word_size, &below) || below == walk->pc);
+	return walk->given.cpu->pops_pc &&
+	       (!sw_peek_stack(walk, walk->frame.sp - walk->given.cpu->word_size, &below) ||
+		below == walk->frame.pc);
 }
 
 static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 {
-	unsigned unit = sw_code_unit(walk->cpu, walk->pc);
+	unsigned unit = sw_code_unit(walk->given.cpu, walk->frame.pc);
 
 	for (unsigned back = unit; back <= SW_LONGEST_EPILOGUE; back += unit) {
-		const struct sw_effect *effect = sw_emulator_decode(walk, walk->pc - back);
+		const struct sw_effect *effect = sw_emulator_decode(walk, walk->frame.pc - back);
 
 		if (effect->length > back)
 			continue;
@@ -110,32 +111,32 @@ static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 /* Short of registers, gcc jumps to a case of a switch by adding to the link register. */
 static sw_bool sw_follows_sum_in_link(struct sw_walk *walk)
 {
-	const struct sw_effect *effect =
-		sw_emulator_decode(walk, walk->pc - sw_code_unit(walk->cpu, walk->pc));
+	const struct sw_effect *effect = sw_emulator_decode(
+		walk, walk->frame.pc - sw_code_unit(walk->given.cpu, walk->frame.pc));
 
 	return effect->kind == SW_EFFECT_SET && effect->index != SW_NO_REGISTER &&
-	       effect->registers[0] == walk->cpu->return_column;
+	       effect->registers[0] == walk->given.cpu->return_column;
 }
 
 static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *registers)
 {
-	const struct sw_cpu *cpu = walk->cpu;
+	const struct sw_cpu *cpu = walk->given.cpu;
 
-	walk->ops->find_rule(walk, sw_pc_address(cpu, registers->pc), &walk->rule);
-	if (walk->rule.kind != SW_RULE_FRAME || (walk->rule.flags & SW_RULE_INTERRUPT))
+	walk->given.ops->find_rule(walk, sw_pc_address(cpu, registers->pc), &walk->frame.rule);
+	if (walk->frame.rule.kind != SW_RULE_FRAME || (walk->frame.rule.flags & SW_RULE_INTERRUPT))
 		return 0;
 	/* clang does not save the link register in a function that never returns. */
-	if (walk->rule.return_address.kind == SW_LOCATION_REGISTER_PLUS &&
-	    walk->rule.return_address.base == cpu->return_column) {
-		walk->emulator.doubts_rule = 1;
+	if (walk->frame.rule.return_address.kind == SW_LOCATION_REGISTER_PLUS &&
+	    walk->frame.rule.return_address.base == cpu->return_column) {
+		walk->scratch.emulator.doubts_rule = 1;
 		return 0;
 	}
-	if (!sw_emulator_step(walk, &walk->rule, registers))
+	if (!sw_emulator_step(walk, &walk->frame.rule, registers))
 		return 0;
 	/* A rule does not allow for what is pushed just for a call of mcount. */
-	if (walk->rule.cfa.base == cpu->sp &&
+	if (walk->frame.rule.cfa.base == cpu->sp &&
 	    (registers->values[cpu->sp] & cpu->call_alignment_mask)) {
-		walk->emulator.doubts_rule = 1;
+		walk->scratch.emulator.doubts_rule = 1;
 		return 0;
 	}
 	return 1;
@@ -151,41 +152,41 @@ static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller,
 	if (cue == SW_CUE_CALL)
 		return sw_step_at_call(walk, caller);
 	if (cue == SW_CUE_SIGRETURN)
-		return sw_emulator_step(walk, &walk->rule, caller);
-	walk->cpu->entry_rule(walk->cpu, &walk->rule);
+		return sw_emulator_step(walk, &walk->frame.rule, caller);
+	walk->given.cpu->entry_rule(walk->given.cpu, &walk->frame.rule);
 	/* The head of a PLT, which has no rule, ends like a stub but has pushed. */
 	if (cue == SW_CUE_STUB)
 		return has_rule && sw_emulator_return(walk, caller);
 	if (cue == SW_CUE_COMPUTED_JUMP)
-		return walk->emulator.link_is_first && sw_follows_epilogue(walk) &&
+		return walk->scratch.emulator.link_is_first && sw_follows_epilogue(walk) &&
 		       sw_emulator_return(walk, caller);
 	return cue == SW_CUE_RETURNED &&
-	       !(walk->emulator.link_is_first && sw_follows_sum_in_link(walk));
+	       !(walk->scratch.emulator.link_is_first && sw_follows_sum_in_link(walk));
 }
 
 SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_registers *caller,
 					    sw_addr *return_slot)
 {
-	sw_bool has_rule = walk->rule.kind != SW_RULE_NONE, is_code = has_rule;
+	sw_bool has_rule = walk->frame.rule.kind != SW_RULE_NONE, is_code = has_rule;
 	unsigned steps = SW_MAX_STEPS_TO_CALL;
 	struct sw_code code;
 
 	if (!has_rule)
-		is_code = walk->ops->find_code(walk, sw_walk_site(walk), &code);
-	walk->has_rule = 0;
-	walk->presumed = 0;
-	sw_enter_stack(walk, walk->sp);
+		is_code = walk->given.ops->find_code(walk, sw_walk_site(walk), &code);
+	walk->frame.has_rule = 0;
+	walk->anchor.presumed = 0;
+	sw_enter_stack(walk, walk->frame.sp);
 	sw_emulator_init(walk);
 	for (unsigned path = 0; is_code && steps && path < SW_MAX_PATHS; path++) {
 		if (sw_settle_path(walk, caller, has_rule, &steps)) {
-			*return_slot = walk->emulator.link_slot;
+			*return_slot = walk->scratch.emulator.link_slot;
 			return 1;
 		}
-		if (!walk->emulator.has_chosen)
+		if (!walk->scratch.emulator.has_chosen)
 			break;
 	}
 	if (!sw_was_just_called(walk) || (!is_code && sw_may_have_popped_here(walk)))
 		return 0;
-	walk->cpu->entry_rule(walk->cpu, &walk->rule);
-	return !sw_step(walk, &walk->rule, &walk->anchor, caller, return_slot);
+	walk->given.cpu->entry_rule(walk->given.cpu, &walk->frame.rule);
+	return !sw_step(walk, &walk->frame.rule, &walk->anchor.registers, caller, return_slot);
 }

@@ -16,9 +16,9 @@ static void sw_trace_reset_registers(struct sw_trace *trace)
 static sw_bool sw_trace_visit(struct sw_trace *trace)
 {
 	sw_addr state =
-		trace->registers->pc + trace->registers->values[trace->walk->cpu->sp] * 4099;
+		trace->registers->pc + trace->registers->values[trace->walk->given.cpu->sp] * 4099;
 	sw_u32 bit = (sw_u32)state * 0x9e3779b1U >> (32 - SW_VISITED_BITS);
-	sw_u32 *word = &trace->walk->visited[bit / 32], before = *word;
+	sw_u32 *word = &trace->walk->scratch.visited[bit / 32], before = *word;
 
 	*word |= 1U << bit % 32;
 	return *word != before;
@@ -38,7 +38,7 @@ static void sw_trace_remove_fork(struct sw_trace *trace, unsigned index)
 
 static void sw_trace_fork(struct sw_trace *trace, sw_addr pc)
 {
-	const struct sw_cpu *cpu = trace->walk->cpu;
+	const struct sw_cpu *cpu = trace->walk->given.cpu;
 	const struct sw_registers *registers = trace->registers;
 	sw_s64 fp = (sw_s64)(registers->values[cpu->fp] - trace->first_sp);
 	sw_bool keep_fp = sw_register_known(registers, cpu->fp) && fp == (sw_s32)fp;
@@ -55,7 +55,7 @@ static void sw_trace_fork(struct sw_trace *trace, sw_addr pc)
 
 static sw_bool sw_trace_resume(struct sw_trace *trace)
 {
-	const struct sw_cpu *cpu = trace->walk->cpu;
+	const struct sw_cpu *cpu = trace->walk->given.cpu;
 	const struct sw_fork *forks = trace->forks;
 	unsigned best;
 
@@ -97,7 +97,7 @@ static void sw_trace_move(struct sw_trace *trace)
 	const struct sw_instruction *move = &trace->instruction;
 	sw_addr sum;
 
-	if (!sw_operand_sum(trace->walk->cpu, move, trace->registers, &sum))
+	if (!sw_operand_sum(trace->walk->given.cpu, move, trace->registers, &sum))
 		trace->registers->known &= ~(1U << move->target);
 	else if (move->loads)
 		sw_trace_load(trace, move->target, sum);
@@ -107,7 +107,7 @@ static void sw_trace_move(struct sw_trace *trace)
 
 static void sw_trace_pop(struct sw_trace *trace, unsigned target, sw_addr address)
 {
-	const struct sw_cpu *cpu = trace->walk->cpu;
+	const struct sw_cpu *cpu = trace->walk->given.cpu;
 
 	sw_register_set(trace->registers, cpu->sp, address + cpu->word_size);
 	sw_trace_load(trace, target, address);
@@ -123,7 +123,7 @@ static sw_bool sw_trace_branch(struct sw_trace *trace)
 	if (!sw_destination(trace->walk, branch, SW_NULL, &taken)) {
 		/* One of a switch's cases comes next. After an entry with no frame it is a stub. */
 		if (!trace->first &&
-		    trace->registers->values[trace->walk->cpu->sp] == trace->first_sp)
+		    trace->registers->values[trace->walk->given.cpu->sp] == trace->first_sp)
 			return 0;
 	} else if (branch->operation == SW_OP_JUMP) {
 		next = taken;
@@ -141,7 +141,7 @@ static sw_bool sw_trace_branch(struct sw_trace *trace)
 /* False where the path ends. */
 static sw_bool sw_trace_execute(struct sw_trace *trace)
 {
-	const struct sw_cpu *cpu = trace->walk->cpu;
+	const struct sw_cpu *cpu = trace->walk->given.cpu;
 	const struct sw_instruction *instruction = &trace->instruction;
 	struct sw_registers *registers = trace->registers;
 	sw_addr *sp = &registers->values[cpu->sp];
@@ -193,13 +193,13 @@ static void sw_trace_decode(struct sw_trace *trace)
 		offset = 0;
 		trace->window_start = pc;
 		trace->window_size = 0;
-		if (sw_spend(walk, SW_READ_WORK) && (sw_range_has(walk->code.keyed, pc, 1) ||
-						     walk->ops->find_code(walk, pc, &code)))
+		if (sw_spend(walk, SW_READ_WORK) && (sw_range_has(walk->frame.code.keyed, pc, 1) ||
+						     walk->given.ops->find_code(walk, pc, &code)))
 			trace->window_size =
 				(sw_u16)sw_read_code(walk, pc, trace->window, SW_TRACE_WINDOW);
 	}
-	walk->cpu->decode(walk->cpu, trace->window + offset, trace->window_size - (unsigned)offset,
-			  pc, &trace->instruction);
+	walk->given.cpu->decode(walk->given.cpu, trace->window + offset,
+				trace->window_size - (unsigned)offset, pc, &trace->instruction);
 }
 
 SW_API void sw_trace_start(struct sw_trace *trace, struct sw_walk *walk,
@@ -212,9 +212,9 @@ SW_API void sw_trace_start(struct sw_trace *trace, struct sw_walk *walk,
 	trace->first_sp = sp;
 	trace->goal = 0;
 	trace->steps_left = steps;
-	walk->has_rule = 0;
-	for (unsigned i = 0; i < SW_COUNT(walk->visited); i++)
-		walk->visited[i] = 0;
+	walk->frame.has_rule = 0;
+	for (unsigned i = 0; i < SW_COUNT(walk->scratch.visited); i++)
+		walk->scratch.visited[i] = 0;
 	trace->window_start = 0;
 	trace->window_size = 0;
 	/* The first step finds a path that has ended, and takes up this one. */

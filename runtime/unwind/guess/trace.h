@@ -7,7 +7,7 @@
 #ifndef SW_UNWIND_GUESS_TRACE_H
 #define SW_UNWIND_GUESS_TRACE_H
 
-#include "../walk.h"
+#include "../walk_state.h"
 
 #define SW_TRACE_FORKS 12  /* untried sides of branches that are remembered */
 #define SW_TRACE_WINDOW 96 /* bytes of code read at once */
@@ -33,7 +33,7 @@ struct sw_trace {
 	sw_u8 window[SW_TRACE_WINDOW];
 };
 
-/* Starts at registers->pc, with no goal. The trace overwrites `registers` and walk->rule. */
+/* Starts at registers->pc, with no goal. The trace overwrites `registers` and walk->frame.rule. */
 SW_API void sw_trace_start(struct sw_trace *trace, struct sw_walk *walk,
 			   const struct sw_registers *first, struct sw_registers *registers,
 			   sw_addr sp, sw_u16 steps);
@@ -49,17 +49,17 @@ SW_INLINE void sw_trace_abandon_path(struct sw_trace *trace)
 /* Takes `amount` from the work that this walk's guesses may still do. */
 SW_INLINE sw_bool sw_spend(struct sw_walk *walk, unsigned amount)
 {
-	if (walk->guess_work + amount > SW_MAX_GUESS_WORK)
+	if (walk->scratch.work + amount > SW_MAX_GUESS_WORK)
 		return 0;
-	walk->guess_work += amount;
+	walk->scratch.work += amount;
 	return 1;
 }
 
 /* Unlike a rule, a guess never leaves the stack that it started on. */
 SW_INLINE sw_bool sw_peek_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	return sw_range_has(walk->stack, address, walk->cpu->word_size) &&
-	       walk->ops->read_stack(walk, address, value);
+	return sw_range_has(walk->stack, address, walk->given.cpu->word_size) &&
+	       walk->given.ops->read_stack(walk, address, value);
 }
 
 #endif

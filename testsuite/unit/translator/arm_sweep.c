@@ -36,7 +36,7 @@ static sw_addr made_up(sw_addr seed)
 static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
 	*stack = (struct sw_range){ CFA - STACK_ROOM, 2ULL * STACK_ROOM };
-	return sw_range_has(*stack, address, walk->cpu->word_size);
+	return sw_range_has(*stack, address, walk->given.cpu->word_size);
 }
 
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
@@ -109,26 +109,28 @@ static void try_instruction(sw_addr pc)
 	if (rule.kind != SW_RULE_FRAME || rule.cfa.kind != SW_CFA_REGISTER ||
 	    rule.cfa.base != cpu->sp || (rule.flags & SW_RULE_INTERRUPT))
 		return;
-	walk.ops = &ops;
-	walk.cpu = cpu;
+	walk.given.ops = &ops;
+	walk.given.cpu = cpu;
 	/* What the other registers hold depends on the code, so they are unknown. */
-	walk.anchor.pc = pc;
-	walk.anchor.known = 0;
-	sw_register_set(&walk.anchor, cpu->sp, CFA - (sw_addr)rule.cfa.offset);
-	sw_register_set(&walk.anchor, cpu->return_column, made_up(0));
-	if (sw_step(&walk, &rule, &walk.anchor, &expected, &slot))
+	walk.anchor.registers.pc = pc;
+	walk.anchor.registers.known = 0;
+	sw_register_set(&walk.anchor.registers, cpu->sp, CFA - (sw_addr)rule.cfa.offset);
+	sw_register_set(&walk.anchor.registers, cpu->return_column, made_up(0));
+	if (sw_step(&walk, &rule, &walk.anchor.registers, &expected, &slot))
 		return;
 	/* A link register that has just been saved, or restored, holds the same as its slot. */
-	sw_register_set(&walk.anchor, cpu->return_column, expected.pc);
+	sw_register_set(&walk.anchor.registers, cpu->return_column, expected.pc);
 	sw_walk_start(&walk, 0);
 	sw_walk_frames(&walk, &frames, 2);
 	if (frames.count < 2) {
 		unsettled++;
-	} else if (walk.sp == CFA && (pcs[1] == expected.pc || is_late(&rule, walk.return_slot))) {
+	} else if (walk.frame.sp == CFA &&
+		   (pcs[1] == expected.pc || is_late(&rule, walk.frame.return_slot))) {
 		same++;
 	} else {
 		different++;
-		printf("differs %llx sp %+lld\n", sw_pc_address(cpu, pc), (sw_s64)(walk.sp - CFA));
+		printf("differs %llx sp %+lld\n", sw_pc_address(cpu, pc),
+		       (sw_s64)(walk.frame.sp - CFA));
 	}
 }
 

@@ -20,7 +20,7 @@ static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
 	*value = 0;
 	memcpy(value, (const char *)(snapshot + 1) + (address - snapshot->stack_start),
-	       walk->cpu->word_size);
+	       walk->given.cpu->word_size);
 	return true;
 }
 
@@ -47,7 +47,7 @@ static bool follow(const struct sw_table *table)
 {
 	static const struct sw_walk_ops ops = { .find_stack = find_stack,
 						.read_stack = read_stack };
-	struct sw_walk walk = { .ops = &ops, .cpu = table->cpu };
+	struct sw_walk walk = { .given = { .ops = &ops, .cpu = table->cpu } };
 	struct sw_registers frame = { .pc = snapshot->pc }, caller;
 	struct sw_rule rule;
 	sw_addr slot;

@@ -73,7 +73,7 @@ static void test_frame_pointer(void)
 
 	start_walk(&outcome, true, false);
 	walk_to(&outcome, MAX_FRAMES);
-	outcome.walk.may_guess = true;
+	outcome.walk.given.may_guess = true;
 	walk_to(&outcome, MAX_FRAMES);
 	check("guesses may be allowed later", outcome.frames.count == 3 &&
 						      outcome.pcs[1] == caller &&
@@ -222,7 +222,7 @@ static void test_bounds(void)
 	start_walk(&outcome, true, true);
 	walk_to(&outcome, MAX_FRAMES);
 	check("a walk's guesses end when its work is spent",
-	      outcome.frames.count == 1 && outcome.walk.guess_work == SW_MAX_GUESS_WORK &&
+	      outcome.frames.count == 1 && outcome.walk.scratch.work == SW_MAX_GUESS_WORK &&
 		      machine.reads < SW_MAX_GUESS_WORK / 8);
 }
 

@@ -53,7 +53,8 @@ static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
 	*value = 0;
-	return memcpy(value, &world.stacks[address - world.stack_start], walk->cpu->word_size);
+	return memcpy(value, &world.stacks[address - world.stack_start],
+		      walk->given.cpu->word_size);
 }
 
 static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
@@ -101,7 +102,7 @@ static sw_addr on_stack(sw_addr offset)
 
 static void store(sw_addr offset, sw_addr value)
 {
-	memcpy(&world.stacks[offset], &value, world.walk.cpu->word_size);
+	memcpy(&world.stacks[offset], &value, world.walk.given.cpu->word_size);
 }
 
 static void reset(const struct sw_cpu *cpu, sw_addr base)
@@ -112,7 +113,8 @@ static void reset(const struct sw_cpu *cpu, sw_addr base)
 	memset(&world, 0, sizeof(world));
 	world.code_start = base + 0x10000;
 	world.stack_start = base + 0x80000;
-	world.walk = (struct sw_walk){ .ops = &ops, .cpu = cpu, .cache = &world.cache };
+	world.walk =
+		(struct sw_walk){ .given = { .ops = &ops, .cpu = cpu, .cache = &world.cache } };
 	for (unsigned i = 0; i < FUNCTIONS; i++)
 		world.code[i][4] = cpu->word_size == 8 ? A64_BLR : ARM_BLX;
 	world.rules[OUTERMOST].kind = SW_RULE_END;
@@ -123,7 +125,7 @@ static void reset(const struct sw_cpu *cpu, sw_addr base)
 /* A frame of this size, with the return address and just below it fp at `offset` from the CFA. */
 static void set_rule(unsigned function, sw_s32 size, sw_s32 offset, unsigned flags)
 {
-	const struct sw_cpu *cpu = world.walk.cpu;
+	const struct sw_cpu *cpu = world.walk.given.cpu;
 	struct sw_rule *rule = &world.rules[function];
 
 	sw_rule_init(rule, SW_RULE_FRAME);
@@ -135,10 +137,10 @@ static void set_rule(unsigned function, sw_s32 size, sw_s32 offset, unsigned fla
 
 static enum sw_stop walk_from(sw_addr pc, bool may_guess)
 {
-	world.walk.anchor = world.registers;
-	world.walk.anchor.pc = pc;
-	world.walk.may_guess = may_guess;
-	world.frames = (struct sw_frames){ world.pcs, world.marks, 0 };
+	world.walk.anchor.registers = world.registers;
+	world.walk.anchor.registers.pc = pc;
+	world.walk.given.may_guess = may_guess;
+	world.frames = (struct sw_frames){ .pcs = world.pcs, .marks = world.marks };
 	sw_walk_start(&world.walk, 0);
 	walk_frames(&world.walk, &world.frames, MAX_FRAMES);
 	return sw_walk_status(&world.walk);
@@ -171,7 +173,7 @@ static void check_signatures(const char *name, sw_addr base, unsigned bits)
 	bool is_whole;
 
 	reset(sw_cpu_aarch64(), base);
-	world.walk.signature_mask = bits == 48 ? 0 : ~0ULL << bits;
+	world.walk.given.signature_mask = bits == 48 ? 0 : ~0ULL << bits;
 	for (unsigned i = 0; i < OUTERMOST; i++) {
 		set_rule(i, 32, -32, SW_RULE_SIGNED_RETURN);
 		store(32 * i + 8, AFTER_CALL(i + 1) ^ signature);
@@ -280,9 +282,10 @@ static sw_addr junk_word(uint64_t *seed)
 	uint64_t choice = next_random(seed), value = next_random(seed);
 
 	if (choice % 3 == 0)
-		return AFTER_CALL(value % FUNCTIONS) | (choice >> 8 & world.walk.cpu->mode_mask);
+		return AFTER_CALL(value % FUNCTIONS) |
+		       (choice >> 8 & world.walk.given.cpu->mode_mask);
 	return choice % 3 == 1 ? on_stack(value % sizeof(world.stacks) & ~7ULL)
-			       : value & world.walk.cpu->address_mask;
+			       : value & world.walk.given.cpu->address_mask;
 }
 
 /* The sanitizers watch the reads. */
@@ -308,7 +311,7 @@ static void check_junk(const char *name, const struct sw_cpu *cpu)
 		walk_from(world.code_start + next_random(&seed) % (sizeof(world.code) / 2) * 2,
 			  true);
 		frames += world.frames.count;
-		overworked += world.walk.guess_work > SW_MAX_GUESS_WORK ||
+		overworked += world.walk.scratch.work > SW_MAX_GUESS_WORK ||
 			      world.walk.descents > SW_MAX_DESCENTS + 1;
 	}
 	printf("%lu frames in %d walks\n", frames, JUNK_ROUNDS);

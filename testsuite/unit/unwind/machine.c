@@ -113,12 +113,12 @@ sw_addr push(sw_addr value)
 
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	const sw_u8 *bytes = stack_bytes(address, walk->cpu->word_size);
+	const sw_u8 *bytes = stack_bytes(address, walk->given.cpu->word_size);
 
 	assert(bytes); /* the core promises to stay inside the stacks */
 	machine.reads++;
 	*value = 0;
-	memcpy(value, bytes, walk->cpu->word_size);
+	memcpy(value, bytes, walk->given.cpu->word_size);
 	return true;
 }
 
@@ -186,13 +186,13 @@ void start_walk(struct outcome *outcome, bool cached, bool may_guess)
 
 	/* Callers do not clear the walk, so it must not depend on the rest. */
 	memset(&outcome->walk, 1, sizeof(outcome->walk));
-	outcome->walk.ops = &ops;
-	outcome->walk.cpu = &machine.cpu;
-	outcome->walk.signature_mask = 0;
-	outcome->walk.cache = cached ? &machine.cache : NULL;
-	outcome->walk.may_guess = may_guess;
-	outcome->walk.anchor = machine.registers;
-	outcome->frames = (struct sw_frames){ outcome->pcs, outcome->marks, 0 };
+	outcome->walk.given.ops = &ops;
+	outcome->walk.given.cpu = &machine.cpu;
+	outcome->walk.given.signature_mask = 0;
+	outcome->walk.given.cache = cached ? &machine.cache : NULL;
+	outcome->walk.given.may_guess = may_guess;
+	outcome->walk.anchor.registers = machine.registers;
+	outcome->frames = (struct sw_frames){ .pcs = outcome->pcs, .marks = outcome->marks };
 	sw_walk_start(&outcome->walk, 0);
 }
 

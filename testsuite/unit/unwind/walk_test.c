@@ -194,8 +194,9 @@ static void test_replay(void)
 	start_walk(&outcome, true, false);
 	walk_to(&outcome, 4);
 	check("a frame's registers, after cached steps",
-	      outcome.walk.lag && sw_walk_registers(&outcome.walk)->values[SW_RBX] == saved &&
-		      !sw_register_known(&outcome.walk.anchor, SW_RAX));
+	      outcome.walk.anchor.lag &&
+		      sw_walk_registers(&outcome.walk)->values[SW_RBX] == saved &&
+		      !sw_register_known(&outcome.walk.anchor.registers, SW_RAX));
 	start_walk(&outcome, true, false);
 	walk_to(&outcome, 4);
 	*word_at(REGISTER(SW_RSP)) = 0;

@@ -23,7 +23,7 @@ static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
 	*value = 0;
-	return tracee_read(address, value, walk->cpu->word_size);
+	return tracee_read(address, value, walk->given.cpu->word_size);
 }
 
 static sw_bool read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, unsigned size)
@@ -70,19 +70,19 @@ void tracee_walk(struct walk_options options, struct stack *stack)
 						.find_code = find_code,
 						.find_rule = find_rule,
 						.run_cached = run_cached };
-	struct sw_frames frames = { stack->pcs, stack->marks, 0 };
-	struct sw_walk walk = { .ops = &ops,
-				.cpu = tracee.cpu,
-				.cache = options.cached ? &cache : NULL,
-				.may_guess = options.may_guess,
-				.anchor = tracee.registers };
+	struct sw_frames frames = { .pcs = stack->pcs, .marks = stack->marks };
+	struct sw_walk walk = { .given = { .ops = &ops,
+					   .cpu = tracee.cpu,
+					   .cache = options.cached ? &cache : NULL,
+					   .may_guess = options.may_guess },
+				.anchor.registers = tracee.registers };
 
 	hidden_objects = options.hidden;
 	sw_walk_start(&walk, 0);
 	walk_frames(&walk, &frames, MAX_DEPTH);
 	stack->count = frames.count;
 	stack->status = sw_walk_status(&walk);
-	stack->guess_work = walk.guess_work;
+	stack->guess_work = walk.scratch.work;
 }
 
 const char *place_name(sw_addr site)

@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The storage of an emulator. It is part of the walk, because kernel stacks are small. */
-#ifndef SW_UNWIND_GUESS_EMULATE_STATE_H
-#define SW_UNWIND_GUESS_EMULATE_STATE_H
+#ifndef SW_UNWIND_GUESS_SCRATCH_H
+#define SW_UNWIND_GUESS_SCRATCH_H
 
 #include "../cpu/effect.h"
+
+/* All the guesses of one walk: an instruction or a stack word counts 1, a read of code more. */
+#define SW_MAX_GUESS_WORK 65536
+#define SW_READ_WORK 8
+#define SW_VISITED_BITS 11
+#define SW_HARD_FRAMES 4
 
 #define SW_EMULATOR_STORES 24
 #define SW_EMULATOR_WINDOW 64 /* bytes of code read at once */
@@ -35,6 +41,16 @@ struct sw_emulator {
 	struct sw_paper_word stores[SW_EMULATOR_STORES];
 	sw_u32 rotors[(1 << SW_ROTOR_BITS) / 32];
 	sw_u8 window[SW_EMULATOR_WINDOW];
+};
+
+struct sw_guess_scratch {
+	unsigned work;
+	unsigned hard_frame_count;
+	struct sw_hard_frame {
+		sw_u32 pc, slot_offset;
+	} hard_frames[SW_HARD_FRAMES];
+	sw_u32 visited[(1 << SW_VISITED_BITS) / 32];
+	struct sw_emulator emulator;
 };
 
 #endif
