@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 # One non-recursive build. Each folder's local.mk adds to the variables that start here.
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE $(ELFUTILS_CFLAGS) $(ZLIB_CFLAGS)
+AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE $(ELFUTILS_CFLAGS) $(COMPRESSION_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 ARFLAGS = cr
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-quick-check

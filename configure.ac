@@ -26,11 +26,13 @@ PKG_INSTALLDIR
 AC_C_BIGENDIAN([AC_MSG_ERROR([tables are little-endian, and so must the host be])], [:], [:], [:])
 
 AC_ARG_ENABLE([command], [AS_HELP_STRING([--disable-command],
-	[build only the library and its preloads, which need no elfutils, zlib or libiberty])])
+	[build only the library and its preloads, which need no library but libc])])
 AM_CONDITIONAL([COMMAND], [test "$enable_command" != no])
-AS_IF([test "$enable_command" = no], [with_babeltrace2=no], [
+AS_IF([test "$enable_command" = no], [with_babeltrace2=no with_lttng_ctl=no], [
 	PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.186 libelf])
-	PKG_CHECK_MODULES([ZLIB], [zlib])
+	PKG_CHECK_MODULES([COMPRESSION], [zlib liblzma libzstd])
+	AC_CHECK_LIB([bz2], [BZ2_bzBuffToBuffDecompress], [COMPRESSION_LIBS="$COMPRESSION_LIBS -lbz2"],
+		[AC_MSG_ERROR([libbz2 is needed to read compressed files (Debian: libbz2-dev)])])
 	AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
 		[AC_MSG_ERROR([libiberty is needed to demangle names (Debian: libiberty-dev)])])])
 
@@ -44,8 +46,9 @@ AC_DEFUN([SW_OPTIONAL], [
 	AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$1], [1], [Whether $3 is used.])])
 	AM_CONDITIONAL([HAVE_$1], [test "$have_$1" = yes])])
 dnl The preloads know x86_64's frames only.
-AS_IF([test "$host_cpu" != x86_64], [with_lttng_ust=no])
+AS_IF([test "$host_cpu" != x86_64], [with_lttng_ust=no with_lttng_ctl=no])
 SW_OPTIONAL([LTTNG_UST], [lttng-ust], [lttng-ust >= 2.13], ['stapwind calls record'])
+SW_OPTIONAL([LTTNG_CTL], [lttng-ctl], [lttng-ctl >= 2.13], ['stapwind calls record'])
 SW_OPTIONAL([BABELTRACE], [babeltrace2], [babeltrace2], ['stapwind calls report'])
 
 AC_ARG_ENABLE([quick-check], [AS_HELP_STRING([--enable-quick-check],

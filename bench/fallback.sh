@@ -8,7 +8,7 @@ unset DEBUGINFOD_URLS
 status=0
 
 cc -O2 -D_GNU_SOURCE -I"$root" -o stepper "$root"/testsuite/unit/unwind/stepper/*.c \
-	"$BUILD/libtranslator.a" -ldw -lelf -lz
+	"$BUILD/libtranslator.a" -ldw -lelf -lz -llzma -lzstd -lbz2
 find "$root/runtime/unwind" -name '*.c' -printf '#include "%p"\n' | sort >unit.c
 
 # measure NAME COMMAND...: a line for all tables hidden, and one for the worst single object.

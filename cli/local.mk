@@ -31,7 +31,7 @@ stapwind_SOURCES += \
 
 stapwind_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"' -DSW_DATADIR='"$(pkgdatadir)"' \
 	-DSW_LIBDIR='"$(libdir)"'
-stapwind_LDADD = libtranslator.a $(ELFUTILS_LIBS) $(ZLIB_LIBS) $(DEMANGLE_LIBS)
+stapwind_LDADD = libtranslator.a $(ELFUTILS_LIBS) $(COMPRESSION_LIBS) $(DEMANGLE_LIBS)
 
 nobase_dist_pkgdata_DATA += cli/setup/ask-hook
 

@@ -21,7 +21,7 @@ testsuite_stapwind_LDADD = testsuite/libsanitized.a $(stapwind_LDADD)
 
 run_suite = runtest --srcdir $(abs_top_srcdir)/testsuite $(RUNTESTFLAGS) \
 	BUILD='$(abs_top_builddir)' BINDIR='$(bindir)' CC='$(CC)' CXX='$(CXX)' \
-	SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' LIBS='$(ELFUTILS_LIBS) $(ZLIB_LIBS) $(DEMANGLE_LIBS)'
+	SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' LIBS='$(ELFUTILS_LIBS) $(COMPRESSION_LIBS) $(DEMANGLE_LIBS)'
 
 if QUICK_CHECK
 check-local: all

@@ -9,7 +9,7 @@ CPPFLAGS = -I$(root) -D_GNU_SOURCE -DPACKAGE_VERSION='""' -DSW_BINDIR='""' -DSW_
 CFLAGS = -std=gnu11 -O1 -gline-tables-only -Wall -Wextra -Werror \
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 LDFLAGS = -fsanitize=fuzzer,address,undefined -Wl,--wrap=open,--wrap=stat,--wrap=fts_open
-LDLIBS = -ldw -lelf -lz -liberty
+LDLIBS = -ldw -lelf -lz -llzma -lzstd -lbz2 -liberty
 
 targets = formats table walk elf core text calls image jit build_id
 folders = runtime/unwind formats util objfile translator snapshot profile calls/report
