@@ -6,17 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct node_key {
-	uint32_t parent;
-	struct sw_call_label label;
-};
-
-/* nodes[0] is above the processes, so 0 also means no child or no sibling. */
 struct node {
+	struct sw_stack stack; /* the frame is the bytes of call.label */
 	struct sw_call call;
-	uint32_t parent;
-	uint32_t first_child;
-	uint32_t next_sibling;
+	struct node *first_callee, *next_sibling;
 	uint64_t line_weight; /* of call.file and call.line */
 };
 
@@ -28,28 +21,25 @@ struct line_key {
 
 struct builder {
 	const struct sw_profile *profile;
-	struct sw_interner node_keys;
-	SW_VECTOR(struct node) nodes;
+	struct sw_stack_tree tree;
 	struct sw_interner line_keys;
 	SW_VECTOR(uint64_t) line_weights;
 };
 
-static uint32_t enter(struct builder *builder, uint32_t parent, struct sw_call_label label,
-		      const struct sw_profile_sample *sample)
+static struct node *enter(struct builder *builder, struct node *caller, struct sw_call_label label,
+			  const struct sw_profile_sample *sample)
 {
-	struct node_key key = { parent, label };
-	uint32_t number = sw_intern(&builder->node_keys, &key, sizeof(key)) + 1;
+	struct node *node;
+	uint64_t frame;
 
-	if (number == builder->nodes.count) {
-		uint32_t depth = parent ? builder->nodes.items[parent].call.depth + 1 : 0;
-
-		*SW_PUSH(builder->nodes) =
-			(struct node){ .call = { .label = label, .depth = depth },
-				       .parent = parent };
-	}
-	builder->nodes.items[number].call.weight += sample->weight;
-	builder->nodes.items[number].call.count += sample->count;
-	return number;
+	_Static_assert(sizeof(label) == sizeof(frame), "a label serves as a frame");
+	memcpy(&frame, &label, sizeof(frame));
+	node = sw_stack_callee(&builder->tree, caller, frame, sizeof(*node));
+	node->call.label = label;
+	node->call.depth = caller ? caller->call.depth + 1 : 0;
+	node->call.weight += sample->weight;
+	node->call.count += sample->count;
+	return node;
 }
 
 static int compare_texts(const struct builder *builder, uint32_t left, uint32_t right)
@@ -72,7 +62,7 @@ static bool line_leads(const struct builder *builder, const struct node *node, s
 static void weigh_line(struct builder *builder, struct line_key key, uint64_t weight)
 {
 	uint32_t number = sw_intern(&builder->line_keys, &key, sizeof(key));
-	struct node *node = &builder->nodes.items[key.node];
+	struct node *node = sw_stack_at(&builder->tree, key.node);
 
 	if (number == builder->line_weights.count)
 		*SW_PUSH(builder->line_weights) = 0;
@@ -84,9 +74,9 @@ static void weigh_line(struct builder *builder, struct line_key key, uint64_t we
 	}
 }
 
-static uint32_t enter_location(struct builder *builder, uint32_t node,
-			       const struct sw_profile_location *location,
-			       const struct sw_profile_sample *sample)
+static struct node *enter_location(struct builder *builder, struct node *node,
+				   const struct sw_profile_location *location,
+				   const struct sw_profile_sample *sample)
 {
 	uint32_t kind = sw_profile_object(builder->profile, location->object)->kind;
 
@@ -98,8 +88,10 @@ static uint32_t enter_location(struct builder *builder, uint32_t node,
 
 		node = enter(builder, node, label, sample);
 		if (frame->file)
-			weigh_line(builder, (struct line_key){ node, frame->file, frame->line },
-				   sample->weight);
+			weigh_line(
+				builder,
+				(struct line_key){ node->stack.number, frame->file, frame->line },
+				sample->weight);
 	}
 	return node;
 }
@@ -107,26 +99,27 @@ static uint32_t enter_location(struct builder *builder, uint32_t node,
 static void add_sample(struct builder *builder, const struct sw_profile_sample *sample)
 {
 	const struct sw_profile *profile = builder->profile;
-	uint32_t node =
-		enter(builder, 0, (struct sw_call_label){ .name = sample->process }, sample);
-	SW_VECTOR(uint32_t) locations = { 0 };
+	struct node *node =
+		enter(builder, NULL, (struct sw_call_label){ .name = sample->process }, sample);
+	void **path = sw_stack_path(sw_stack_at(&profile->stacks, sample->stack));
 
-	for (uint32_t id = sample->stack; id; id = sw_profile_stack(profile, id)->caller)
-		*SW_PUSH(locations) = sw_profile_stack(profile, id)->location;
-	while (locations.count--)
-		node = enter_location(
-			builder, node,
-			sw_profile_location(profile, locations.items[locations.count]), sample);
-	builder->nodes.items[node].call.own_weight += sample->weight;
-	free(locations.items);
+	for (size_t i = 0; path[i]; i++) {
+		const struct sw_stack *stack = path[i];
+
+		node = enter_location(builder, node,
+				      sw_profile_location(profile, (uint32_t)stack->frame), sample);
+	}
+	node->call.own_weight += sample->weight;
+	free(path);
 }
 
 static int compare_labels(const void *left_number, const void *right_number, void *context)
 {
 	const struct builder *builder = context;
-	struct sw_call_label left = builder->nodes.items[*(const uint32_t *)left_number].call.label;
-	struct sw_call_label right =
-		builder->nodes.items[*(const uint32_t *)right_number].call.label;
+	const struct node *left_node = sw_stack_at(&builder->tree, *(const uint32_t *)left_number);
+	const struct node *right_node =
+		sw_stack_at(&builder->tree, *(const uint32_t *)right_number);
+	struct sw_call_label left = left_node->call.label, right = right_node->call.label;
 
 	if (left.name != right.name)
 		return compare_texts(builder, left.name, right.name);
@@ -137,60 +130,62 @@ static int compare_labels(const void *left_number, const void *right_number, voi
 	return SW_COMPARE(left.inlined, right.inlined);
 }
 
-static void link_children(struct builder *builder)
+/* Links each node's callees in the order of their labels. Returns the first of the processes. */
+static struct node *link_callees(struct builder *builder)
 {
-	uint32_t count = (uint32_t)builder->nodes.count - 1,
-		 *order = sw_calloc(count, sizeof(*order));
+	uint32_t count = (uint32_t)builder->tree.nodes.count;
+	uint32_t *order = sw_calloc(count, sizeof(*order));
+	struct node *first_process = NULL;
 
 	for (uint32_t i = 0; i < count; i++)
 		order[i] = i + 1;
 	qsort_r(order, count, sizeof(*order), compare_labels, builder);
 	while (count--) {
-		struct node *node = &builder->nodes.items[order[count]];
+		struct node *node = sw_stack_at(&builder->tree, order[count]);
+		struct node *caller = node->stack.caller;
+		struct node **first = caller ? &caller->first_callee : &first_process;
 
-		node->next_sibling = builder->nodes.items[node->parent].first_child;
-		builder->nodes.items[node->parent].first_child = order[count];
+		node->next_sibling = *first;
+		*first = node;
 	}
 	free(order);
+	return first_process;
 }
 
-/* A loop, since a stack may be deeper than ours could recurse. */
-static struct sw_call_tree flatten(const struct node *nodes)
+/* Does not recurse, because a profiled stack may be deeper than ours can grow. */
+static struct sw_call_tree flatten(const struct node *node)
 {
-	struct sw_call_tree tree = { 0 };
+	struct sw_call_tree calls = { 0 };
 	uint64_t position = 0;
 
-	for (uint32_t at = nodes[0].first_child; at;) {
-		struct sw_call *call = SW_PUSH(tree);
+	while (node) {
+		struct sw_call *call = SW_PUSH(calls);
 
-		*call = nodes[at].call;
+		*call = node->call;
 		call->start = position;
-		if (nodes[at].first_child) {
-			at = nodes[at].first_child;
+		if (node->first_callee) {
+			node = node->first_callee;
 			continue;
 		}
-		for (; at && !nodes[at].next_sibling; at = nodes[at].parent)
-			position += nodes[at].call.own_weight;
-		position += nodes[at].call.own_weight;
-		at = nodes[at].next_sibling;
+		for (; node->stack.caller && !node->next_sibling; node = node->stack.caller)
+			position += node->call.own_weight;
+		position += node->call.own_weight;
+		node = node->next_sibling;
 	}
-	return tree;
+	return calls;
 }
 
 struct sw_call_tree sw_call_tree_of(const struct sw_profile *profile)
 {
 	struct builder builder = { .profile = profile };
-	struct sw_call_tree tree;
+	struct sw_call_tree calls;
 
-	*SW_PUSH(builder.nodes) = (struct node){ 0 };
 	for (size_t i = 0; i < profile->samples.count; i++)
 		if (profile->samples.items[i].weight)
 			add_sample(&builder, &profile->samples.items[i]);
-	link_children(&builder);
-	tree = flatten(builder.nodes.items);
-	sw_interner_deinit(&builder.node_keys);
+	calls = flatten(link_callees(&builder));
+	sw_stack_tree_deinit(&builder.tree);
 	sw_interner_deinit(&builder.line_keys);
-	free(builder.nodes.items);
 	free(builder.line_weights.items);
-	return tree;
+	return calls;
 }

@@ -5,6 +5,7 @@ stapwind_SOURCES += \
 	profile/sources/stap/input.c profile/sources/stap/input.h \
 	profile/sources/stap/run.c profile/sources/stap/run.h \
 	profile/sources/stap/units.c profile/sources/stap/units.h \
+	profile/stack_tree.c profile/stack_tree.h \
 	profile/writers/flame_graph.c \
 	profile/writers/folded.c \
 	profile/writers/pprof.c \

@@ -26,7 +26,7 @@ void sw_profile_deinit(struct sw_profile *profile)
 	sw_interner_deinit(&profile->texts);
 	sw_interner_deinit(&profile->objects);
 	sw_interner_deinit(&profile->locations);
-	sw_interner_deinit(&profile->stacks);
+	sw_stack_tree_deinit(&profile->stacks);
 	free(profile->samples.items);
 }
 
@@ -73,9 +73,11 @@ uint32_t sw_profile_add_note(struct sw_profile *profile, const char *note)
 
 uint32_t sw_profile_add_call(struct sw_profile *profile, uint32_t caller, uint32_t location)
 {
-	struct sw_profile_stack stack = { caller, location };
+	struct sw_stack_tree *tree = &profile->stacks;
+	const struct sw_stack *stack =
+		sw_stack_callee(tree, sw_stack_at(tree, caller), location, sizeof(*stack));
 
-	return sw_intern(&profile->stacks, &stack, sizeof(stack)) + 1;
+	return stack->number;
 }
 
 bool sw_profile_add_sample(struct sw_profile *profile, const char *process, uint32_t pid,

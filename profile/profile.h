@@ -4,8 +4,7 @@
 #define SW_PROFILE_PROFILE_H
 
 #include "objfile/symbolizer.h"
-#include "util/intern.h"
-#include "util/memory.h"
+#include "profile/stack_tree.h"
 
 /* What follows the name of a guessed frame, in every format. */
 #define SW_INEXACT_SUFFIX " (inexact)"
@@ -35,16 +34,10 @@ struct sw_profile_location {
 	struct sw_profile_frame frames[]; /* innermost first */
 };
 
-/* Stacks are numbered from 1, after their callers; 0 is the empty stack. */
-struct sw_profile_stack {
-	uint32_t caller;
-	uint32_t location;
-};
-
 struct sw_profile_sample {
 	uint32_t process; /* its name */
 	uint32_t pid;
-	uint32_t stack;
+	uint32_t stack; /* the number of a node in `stacks`, or 0 for the empty stack */
 	uint64_t count;
 	uint64_t weight;
 };
@@ -58,7 +51,7 @@ struct sw_profile {
 	struct sw_interner texts;
 	struct sw_interner objects;
 	struct sw_interner locations;
-	struct sw_interner stacks;
+	struct sw_stack_tree stacks; /* each frame is the number of a location */
 	SW_VECTOR(struct sw_profile_sample) samples;
 };
 
@@ -92,12 +85,6 @@ static inline const struct sw_profile_location *
 sw_profile_location(const struct sw_profile *profile, uint32_t location)
 {
 	return sw_interned(&profile->locations, location);
-}
-
-static inline const struct sw_profile_stack *sw_profile_stack(const struct sw_profile *profile,
-							      uint32_t stack)
-{
-	return sw_interned(&profile->stacks, stack - 1);
 }
 
 #endif

@@ -12,13 +12,14 @@ static size_t expand(struct sw_threads *threads, const struct sw_stack_node *lea
 	struct sw_open_call *call;
 	size_t count = leaf->is_cut;
 
-	for (node = leaf; node; node = node->parent)
+	for (node = leaf; node; node = node->stack.caller)
 		count += node->place->count;
 	stack->count = 0;
 	call = SW_EXTEND(*stack, count) + count;
-	for (node = leaf; node; node = node->parent) {
+	for (node = leaf; node; node = node->stack.caller) {
 		const struct sw_place_frame *frames = node->place->frames;
-		uint64_t site = node->parent ? node->parent->frame : 0;
+		const struct sw_stack *caller = node->stack.caller;
+		uint64_t site = caller ? caller->frame : 0;
 
 		for (unsigned i = node->place->count; --i;)
 			*--call = (struct sw_open_call){ .function = frames[i].function,
@@ -41,11 +42,11 @@ static void end_with(struct sw_open_calls *stack, size_t physical, const struct 
 	struct sw_open_call *holder = &stack->items[physical];
 
 	/* The exit hook was a tail call, so the function has already left the stack. */
-	if ((leaf->frame & SW_CALLS_ADDRESS_MASK) == event->call_site) {
-		*SW_PUSH(*stack) =
-			(struct sw_open_call){ .function = function,
-					       .site = leaf->frame,
-					       .interrupts = leaf->frame & SW_CALLS_EXACT_PC };
+	if ((leaf->stack.frame & SW_CALLS_ADDRESS_MASK) == event->call_site) {
+		*SW_PUSH(*stack) = (struct sw_open_call){ .function = function,
+							  .site = leaf->stack.frame,
+							  .interrupts = leaf->stack.frame &
+									SW_CALLS_EXACT_PC };
 		return;
 	}
 	for (size_t i = stack->count; i-- > physical;)

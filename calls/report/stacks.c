@@ -7,14 +7,11 @@
 
 void sw_stacks_deinit(struct sw_stacks *stacks)
 {
-	for (size_t i = 0; i < stacks->nodes.count; i++)
-		free(stacks->nodes.items[i]);
 	for (size_t i = 0; i < stacks->objects_by_tag.count; i++)
 		free(stacks->objects_by_tag.items[i].items);
-	free(stacks->nodes.items);
 	free(stacks->objects.items);
 	free(stacks->objects_by_tag.items);
-	sw_interner_deinit(&stacks->node_ids);
+	sw_stack_tree_deinit(&stacks->tree);
 	sw_interner_deinit(&stacks->object_ids);
 	sw_interner_deinit(&stacks->tags);
 }
@@ -48,21 +45,32 @@ static void define_object(struct sw_stacks *stacks, const struct sw_event *event
 	*SW_PUSH(*modules) = module;
 }
 
+/* Null for the id of a root. */
+static struct sw_stack_node *node_of(struct sw_stacks *stacks, uint64_t id)
+{
+	if ((id & SW_CALLS_NODE_MASK) < SW_CALLS_FIRST_NODE)
+		return NULL;
+	return sw_stack_with_id(&stacks->tree, id, sizeof(struct sw_stack_node));
+}
+
 static void define_node(struct sw_stacks *stacks, uint64_t id, uint64_t parent, uint64_t frame)
 {
-	const struct sw_stack_node node = { .frame = frame, .parent_id = tag_of(id) | parent };
-	struct sw_stack_node *known;
-	uint32_t number;
+	struct sw_stack_node *node, *caller;
 
-	/* A parent is older than its child, so no chain can loop. */
+	/* A parent has a lower number than its child, so no chain can loop. */
 	if (!frame || !parent || parent >= (id & SW_CALLS_NODE_MASK))
 		return;
-	number = sw_intern(&stacks->node_ids, &id, sizeof(id));
-	if (number == stacks->nodes.count)
-		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-		*SW_PUSH(stacks->nodes) = sw_duplicate(&node, sizeof(node));
-	known = stacks->nodes.items[number];
-	known->is_disputed |= known->frame != frame || known->parent_id != node.parent_id;
+	node = node_of(stacks, id);
+	caller = node_of(stacks, tag_of(id) | parent);
+	if (!node)
+		return;
+	if (!node->stack.frame) {
+		node->stack.frame = frame;
+		node->stack.caller = caller;
+		node->is_cut = parent == SW_CALLS_CUT;
+	}
+	node->is_disputed |= node->stack.frame != frame || node->stack.caller != caller ||
+			     (!caller && node->is_cut != (parent == SW_CALLS_CUT));
 }
 
 void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event)
@@ -91,14 +99,11 @@ static bool read_ahead(struct sw_stacks *stacks)
 	return true;
 }
 
-static struct sw_stack_node *node_of(struct sw_stacks *stacks, uint64_t id)
+static bool is_defined(struct sw_stacks *stacks, const struct sw_stack_node *node)
 {
-	uint32_t number;
-
-	while (!sw_interner_find(&stacks->node_ids, &id, sizeof(id), &number))
-		if (!read_ahead(stacks))
-			return NULL;
-	return stacks->nodes.items[number]->is_disputed ? NULL : stacks->nodes.items[number];
+	if (!node->stack.frame)
+		read_ahead(stacks);
+	return node->stack.frame && !node->is_disputed;
 }
 
 static const struct sw_module *module_of(struct sw_stacks *stacks, uint64_t id, uint64_t frame)
@@ -123,38 +128,34 @@ static const struct sw_module *module_of(struct sw_stacks *stacks, uint64_t id, 
 
 const struct sw_stack_node *sw_stacks_find(struct sw_stacks *stacks, uint64_t id)
 {
-	SW_VECTOR(struct sw_stack_node *) unresolved = { 0 };
-	struct sw_stack_node *node = NULL;
-	uint64_t next = id, root;
+	struct sw_stack_node *leaf = node_of(stacks, id);
+	SW_VECTOR(void *) unnamed = { 0 };
 
-	for (; (root = next & SW_CALLS_NODE_MASK) >= SW_CALLS_FIRST_NODE; next = node->parent_id) {
-		node = node_of(stacks, next);
-		if (!node || node->place)
+	for (struct sw_stack_node *node = leaf; node; node = node->stack.caller) {
+		if (!is_defined(stacks, node))
+			leaf = NULL;
+		if (!leaf || node->place)
 			break;
-		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-		*SW_PUSH(unresolved) = node;
+		*SW_PUSH(unnamed) = node;
 	}
-	if (root < SW_CALLS_FIRST_NODE)
-		node = NULL;
-	else if (!node)
-		unresolved.count = 0;
-	while (unresolved.count) {
-		struct sw_stack_node *child = unresolved.items[--unresolved.count];
+	while (leaf && unnamed.count) {
+		struct sw_stack_node *node = unnamed.items[--unnamed.count];
+		const struct sw_stack_node *caller = node->stack.caller;
+		uint64_t frame = node->stack.frame;
 
-		child->parent = node;
-		child->is_cut = node ? node->is_cut : root == SW_CALLS_CUT;
-		child->place = sw_names_place(stacks->names, module_of(stacks, id, child->frame),
-					      sw_calls_code_of(child->frame));
-		node = child;
+		node->is_cut |= caller && caller->is_cut;
+		node->place = sw_names_place(stacks->names, module_of(stacks, id, frame),
+					     sw_calls_code_of(frame));
 	}
-	free(unresolved.items);
-	return node;
+	free(unnamed.items);
+	return leaf;
 }
 
 const struct sw_function *sw_stacks_function(struct sw_stacks *stacks, const struct sw_event *event,
 					     const struct sw_stack_node *leaf)
 {
-	const struct sw_module *module = leaf ? module_of(stacks, event->id, leaf->frame) : NULL;
+	const struct sw_module *module =
+		leaf ? module_of(stacks, event->id, leaf->stack.frame) : NULL;
 
 	/* With no stack to go by, an address that two objects have had in turn stays nameless. */
 	if (!module || event->addr - module->start >= module->size)

@@ -4,15 +4,13 @@
 #define SW_CALLS_REPORT_STACKS_H
 
 #include "calls/report/names.h"
+#include "profile/stack_tree.h"
 
 struct sw_stack_node {
-	uint64_t frame; /* see calls/format.h */
-	uint64_t parent_id;
-	/* These are set once it is resolved. */
-	const struct sw_stack_node *parent; /* null for an outermost frame */
-	const struct sw_place *place;
-	bool is_cut;	  /* frames are missing beyond the outermost */
-	bool is_disputed; /* two definitions differ */
+	struct sw_stack stack; /* the frame is as in calls/format.h, and 0 until it is defined */
+	const struct sw_place *place; /* null until an event needs it */
+	bool is_cut;		      /* frames are missing beyond the outermost */
+	bool is_disputed;	      /* two definitions differ */
 };
 
 /* Set `folder` and `names`, and zero the rest. */
@@ -20,8 +18,8 @@ struct sw_stacks {
 	const char *folder;
 	struct sw_names *names;
 	bool has_read_ahead, has_failed;
-	struct sw_interner node_ids, object_ids, tags;
-	SW_VECTOR(struct sw_stack_node *) nodes;
+	struct sw_interner object_ids, tags;
+	struct sw_stack_tree tree;
 	SW_VECTOR(struct sw_module) objects;
 	SW_VECTOR(struct sw_modules) objects_by_tag;
 };

@@ -123,8 +123,9 @@ static void put_sample(struct encoder *encoder, const struct sw_profile_sample *
 	const struct sw_profile *profile = encoder->profile;
 	struct message message = { 0 }, list = { 0 };
 
-	for (uint32_t id = sample->stack; id; id = sw_profile_stack(profile, id)->caller)
-		put_varint(&list, sw_profile_stack(profile, id)->location + 1ULL);
+	for (const struct sw_stack *at = sw_stack_at(&profile->stacks, sample->stack); at;
+	     at = at->caller)
+		put_varint(&list, at->frame + 1);
 	put_message(&message, SAMPLE_LOCATIONS, &list);
 	put_varint(&list, sample->count);
 	put_varint(&list, sample->weight * profile->period);

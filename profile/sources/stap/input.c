@@ -12,27 +12,25 @@
 
 #define MAX_FIELDS 6
 
-/* A frame, or the root that the outermost frames hang from. */
+/* A stack of the script. One with no caller is a root: no frame, only how the walk ended. */
 struct node {
+	struct sw_stack stack;
 	const char *gap; /* why the stack is not whole, or null */
-	bool is_root;
 	bool has_location;
 	uint32_t location;
-	uint32_t parent;
 	uint32_t unit;
 	struct sw_unit_site site;
 };
 
-/* The script's ids may be sparse, so interners turn them into indexes. */
 struct reader {
 	struct sw_profile *profile;
 	struct sw_profile_account *account;
 	struct sw_unit_namer namer;
 	struct sw_interner texts;
-	struct sw_interner unit_ids;
+	struct sw_interner unit_ids; /* turns the script's ids into indexes of `units` */
 	SW_VECTOR(struct sw_unit) units;
-	struct sw_interner node_ids;
-	SW_VECTOR(struct node) nodes;
+	struct sw_stack_tree stacks;
+	const struct node *no_stack; /* id 0, for the side that a sample does not have */
 };
 
 static void add_to_tally(struct sw_tally *tally, const char *reason, uint64_t count)
@@ -112,6 +110,23 @@ static bool define_id(struct sw_interner *ids, const char *field)
 	return parse_count(field, &id) && sw_intern(ids, &id, sizeof(id)) == count;
 }
 
+static struct node *find_node(const struct reader *reader, const char *field)
+{
+	uint64_t id;
+
+	return parse_count(field, &id) ? sw_stack_find_id(&reader->stacks, id) : NULL;
+}
+
+/* Null if the id is taken. */
+static struct node *define_node(struct reader *reader, const char *field)
+{
+	uint64_t id;
+
+	if (!parse_count(field, &id) || sw_stack_find_id(&reader->stacks, id))
+		return NULL;
+	return sw_stack_with_id(&reader->stacks, id, sizeof(struct node));
+}
+
 static bool read_progress(struct reader *reader, char **fields)
 {
 	uint64_t count;
@@ -163,36 +178,38 @@ static bool read_unit(struct reader *reader, char **fields)
 static bool read_node(struct reader *reader, char **fields)
 {
 	enum { ID, PARENT, UNIT, ADDRESS, MARK, NAME };
-	struct node node = { .site.inexact = !strcmp(fields[MARK], "inexact"),
-			     .site.symbol = optional_text(reader, fields[NAME]) };
+	struct sw_unit_site site = { .inexact = !strcmp(fields[MARK], "inexact"),
+				     .symbol = optional_text(reader, fields[NAME]) };
+	struct node *caller = find_node(reader, fields[PARENT]), *node;
+	uint32_t unit;
 
-	if ((!node.site.inexact && strcmp(fields[MARK], "exact") != 0) ||
-	    !find_id(&reader->node_ids, fields[PARENT], &node.parent) ||
-	    !find_id(&reader->unit_ids, fields[UNIT], &node.unit) ||
-	    !sw_parse_number(fields[ADDRESS], 16, UINT64_MAX, &node.site.offset) ||
-	    !define_id(&reader->node_ids, fields[ID]))
+	if (!caller || (!site.inexact && strcmp(fields[MARK], "exact") != 0) ||
+	    !find_id(&reader->unit_ids, fields[UNIT], &unit) ||
+	    !sw_parse_number(fields[ADDRESS], 16, UINT64_MAX, &site.offset))
 		return false;
-	node.gap = reader->nodes.items[node.parent].gap;
-	*SW_PUSH(reader->nodes) = node;
+	node = define_node(reader, fields[ID]);
+	if (!node)
+		return false;
+	node->stack.caller = caller;
+	node->gap = caller->gap;
+	node->unit = unit;
+	node->site = site;
 	return true;
 }
 
 static bool read_root(struct reader *reader, char **fields)
 {
 	enum { ID, STATUS };
-	struct node root = { .is_root = true };
+	struct node *root = define_node(reader, fields[ID]);
 
-	if (!define_id(&reader->node_ids, fields[ID]))
-		return false;
-	if (strcmp(fields[STATUS], "complete") != 0)
-		root.gap = sw_keep_text(&reader->texts, unescaped(fields[STATUS]));
-	*SW_PUSH(reader->nodes) = root;
-	return true;
+	if (root && strcmp(fields[STATUS], "complete") != 0)
+		root->gap = sw_keep_text(&reader->texts, unescaped(fields[STATUS]));
+	return root;
 }
 
 static uint32_t location_of(struct reader *reader, struct node *node, uint32_t pid)
 {
-	if (!node->has_location && node->is_root) {
+	if (!node->has_location && !node->stack.caller) {
 		char *note = sw_asprintf("[incomplete: %s]", node->gap);
 
 		node->location = sw_profile_add_note(reader->profile, note);
@@ -207,37 +224,33 @@ static uint32_t location_of(struct reader *reader, struct node *node, uint32_t p
 	return node->location;
 }
 
-/* The profile's stack in which `caller` called the script's stack that ends at node `index`. */
-static uint32_t append_stack(struct reader *reader, uint32_t caller, uint32_t index, uint32_t pid)
+/* The profile's stack in which `caller` called the frames of one of the script's stacks. */
+static uint32_t append_stack(struct reader *reader, uint32_t caller, struct node *leaf,
+			     uint32_t pid)
 {
-	struct node *nodes = reader->nodes.items;
-	SW_VECTOR(uint32_t) path = { 0 };
+	void **path = sw_stack_path(leaf);
 
-	for (; !nodes[index].is_root; index = nodes[index].parent)
-		*SW_PUSH(path) = index;
-	if (nodes[index].gap)
-		*SW_PUSH(path) = index;
-	while (path.count--) {
-		uint32_t location = location_of(reader, &nodes[path.items[path.count]], pid);
-
-		caller = sw_profile_add_call(reader->profile, caller, location);
-	}
-	free(path.items);
+	/* The root shows only if it has a gap to report. */
+	for (size_t i = leaf->gap ? 0 : 1; path[i]; i++)
+		caller = sw_profile_add_call(reader->profile, caller,
+					     location_of(reader, path[i], pid));
+	free(path);
 	return caller;
 }
 
 static bool read_sample(struct reader *reader, char **fields)
 {
 	enum { KERNEL_ID, USER_ID, PID, COUNT, WEIGHT, COMM };
-	uint32_t kernel, user, stack;
+	struct node *kernel = find_node(reader, fields[KERNEL_ID]);
+	struct node *user = find_node(reader, fields[USER_ID]);
+	uint32_t stack;
 	uint64_t pid, count, weight;
 	const char *gap;
 
 	if (!sw_parse_number(fields[PID], 10, UINT32_MAX, &pid) ||
 	    !parse_count(fields[COUNT], &count) || !parse_count(fields[WEIGHT], &weight))
 		return false;
-	if (!find_id(&reader->node_ids, fields[KERNEL_ID], &kernel) ||
-	    !find_id(&reader->node_ids, fields[USER_ID], &user)) {
+	if (!kernel || !user) {
 		add_to_tally(&reader->account->lost, "damaged record", count);
 		return false;
 	}
@@ -246,9 +259,8 @@ static bool read_sample(struct reader *reader, char **fields)
 	if (!sw_profile_add_sample(reader->profile, unescaped(fields[COMM]), (uint32_t)pid, stack,
 				   count, weight))
 		return false;
-	gap = reader->nodes.items[user].gap ? reader->nodes.items[user].gap
-					    : reader->nodes.items[kernel].gap;
-	if (gap || (!user && !kernel))
+	gap = user->gap ? user->gap : kernel->gap;
+	if (gap || (user == reader->no_stack && kernel == reader->no_stack))
 		add_to_tally(&reader->account->incomplete, gap ? gap : "no stack", count);
 	return true;
 }
@@ -307,9 +319,7 @@ void sw_read_profile(FILE *in, struct sw_profile *profile, struct sw_profile_acc
 	size_t capacity = 0;
 	ssize_t size;
 
-	/* Id 0 stands for no stack, which lacks nothing. */
-	define_id(&reader.node_ids, "0");
-	*SW_PUSH(reader.nodes) = (struct node){ .is_root = true };
+	reader.no_stack = define_node(&reader, "0");
 	/* A last line without its newline was cut short, perhaps in the middle of a number. */
 	for (uint64_t number = 1;
 	     (size = getline(&line, &capacity, in)) > 0 && line[size - 1] == '\n'; number++) {
@@ -321,7 +331,6 @@ void sw_read_profile(FILE *in, struct sw_profile *profile, struct sw_profile_acc
 	sw_unit_namer_deinit(&reader.namer);
 	sw_interner_deinit(&reader.texts);
 	sw_interner_deinit(&reader.unit_ids);
-	sw_interner_deinit(&reader.node_ids);
+	sw_stack_tree_deinit(&reader.stacks);
 	free(reader.units.items);
-	free(reader.nodes.items);
 }
