@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 if HAVE_LTTNG_UST
+if HAVE_LTTNG_CTL
 stapwind_SOURCES += \
+	calls/record/daemon.c calls/record/daemon.h \
 	calls/record/session.c calls/record/session.h
+stapwind_CPPFLAGS += $(LTTNG_CTL_CFLAGS)
+stapwind_LDADD += $(LTTNG_CTL_LIBS)
+endif
 endif
 
 if HAVE_BABELTRACE

@@ -20,13 +20,13 @@
 	"  --stacks      each event with its whole stack instead\n"                               \
 	"  -o FILE       write .json (Trace Events), " SW_PROFILE_EXTENSIONS
 
-#ifndef HAVE_LTTNG_UST
+#if !defined(HAVE_LTTNG_UST) || !defined(HAVE_LTTNG_CTL)
 int sw_calls_record(int argc, char **argv)
 {
 	(void)argc;
 	(void)argv;
-	return sw_fail("this build cannot record calls: install LTTng-UST 2.13 or later "
-		       "(Debian: liblttng-ust-dev and lttng-tools), and configure again");
+	return sw_fail("this build cannot record calls: install LTTng 2.13 or later (Debian: "
+		       "liblttng-ust-dev, liblttng-ctl-dev and lttng-tools), and configure again");
 }
 #endif
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind calls record: runs a command with a preload, inside an LTTng session. */
+#include "calls/record/daemon.h"
 #include "calls/record/session.h"
 #include "cli/calls.h"
 #include "cli/command.h"
@@ -119,10 +120,9 @@ static int wait_for_command(pid_t pid, const sigset_t *signals)
 	return WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/* Returns its pid, or 0 with errno set. Only the command gets the preloads, not LTTng's tools. */
+/* Returns its pid, or 0 with errno set. */
 static pid_t start_command(char **words, const char *preload, bool is_fast, const sigset_t *mask)
 {
-	char *before = getenv("LD_PRELOAD") ? sw_asprintf("%s", getenv("LD_PRELOAD")) : NULL;
 	posix_spawnattr_t attributes;
 	pid_t pid;
 	int error;
@@ -133,11 +133,6 @@ static pid_t start_command(char **words, const char *preload, bool is_fast, cons
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	error = posix_spawnp(&pid, *words, NULL, &attributes, words, environ);
 	posix_spawnattr_destroy(&attributes);
-	if (before)
-		setenv("LD_PRELOAD", before, 1);
-	else
-		unsetenv("LD_PRELOAD");
-	free(before);
 	errno = error;
 	return error ? 0 : pid;
 }
@@ -159,7 +154,7 @@ static int record(const struct sw_session_request *request, const char *preload,
 	struct sw_session session = { 0 };
 	sigset_t signals, mask, broken_pipe;
 	int status = SW_EXIT_FAILURE;
-	pid_t pid;
+	pid_t daemon, pid;
 
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&signals);
@@ -170,7 +165,7 @@ static int record(const struct sw_session_request *request, const char *preload,
 	sigemptyset(&broken_pipe);
 	sigaddset(&broken_pipe, SIGPIPE);
 	sigprocmask(SIG_BLOCK, &broken_pipe, NULL);
-	if (!sw_session_open(&session, request)) {
+	if (!sw_ensure_daemon(request->folder, &daemon) || !sw_session_open(&session, request)) {
 		status = SW_EXIT_FAILURE;
 	} else if (pending_stop_signal()) {
 		status = EXIT_SIGNAL + pending_stop_signal();
@@ -180,7 +175,10 @@ static int record(const struct sw_session_request *request, const char *preload,
 		status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 		sw_fail("%s: %s", *words, strerror(errno));
 	}
-	return sw_session_close(&session) || status ? status : SW_EXIT_FAILURE;
+	if (!sw_session_close(&session) && !status)
+		status = SW_EXIT_FAILURE;
+	sw_release_daemon(daemon);
+	return status;
 }
 
 int sw_calls_record(int argc, char **argv)

@@ -17,7 +17,9 @@ stapwind_SOURCES = \
 	cli/catch.c cli/catch_names.c \
 	cli/calls.c cli/calls.h
 if HAVE_LTTNG_UST
+if HAVE_LTTNG_CTL
 stapwind_SOURCES += cli/calls_record.c
+endif
 endif
 if HAVE_BABELTRACE
 stapwind_SOURCES += cli/calls_report.c

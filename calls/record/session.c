@@ -2,242 +2,161 @@
 #include "calls/record/session.h"
 
 #include "calls/format.h"
-#include "objfile/locate.h"
 #include "util/memory.h"
 #include "util/message.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
+#include <lttng/lttng.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #define ROBUST SW_CALLS_ROBUST SW_CALLS_VERSION ":"
 #define FAST SW_CALLS_FAST SW_CALLS_VERSION ":"
 #define SUBBUFFERS 4
-#define DAEMON_SECONDS 60 /* to become ready */
+#define DEFINITIONS_KIB 1024
+#define WAIT_FOR_EVER (-1)
+#define EVENTS_PER_CHANNEL 2
 
-#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-/* Left to itself, lttng would start a daemon that nobody stops. */
-#define LTTNG(...) WORDS("lttng", "--no-sessiond", __VA_ARGS__)
+struct channel {
+	const char *name;
+	const char *events[EVENTS_PER_CHANNEL];
+};
 
-/* In a session of its own, out of the reach of Ctrl-C. Returns 0 after reporting a failure. */
-static pid_t start_tool(const char *const *words, int output)
+static const struct preload_channels {
+	struct channel definitions, calls;
+} robust_channels = { { "definitions", { ROBUST "define_*", "lttng_ust_statedump:procname" } },
+		      { "calls", { ROBUST "entry", ROBUST "exit" } } },
+  fast_channels = { { "definitions", { "lttng_ust_statedump:*", "lttng_ust_lib:*" } },
+		    { "calls", { FAST "entry", FAST "exit" } } };
+
+static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
+					  .buf_type = LTTNG_BUFFER_PER_UID };
+
+/* `result` is from liblttng-ctl, which gives an error as a negative number. */
+static bool succeeded(int result, const char *action)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t none;
-	pid_t pid;
-	int error;
-
-	sigemptyset(&none);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	error = posix_spawnp(&pid, *words, &actions, &attributes, (char *const *)words, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	if (error)
-		sw_fail("%s: %s (Debian: lttng-tools)", *words, strerror(error));
-	return error ? 0 : pid;
+	if (result < 0)
+		sw_fail("LTTng cannot %s: %s", action, lttng_strerror(result));
+	return result >= 0;
 }
 
-/* All the text of a file, which it closes, without the last newline. */
-static char *take_text(int fd)
+static int create_session(const char *name, const char *folder)
 {
-	off_t size = lseek(fd, 0, SEEK_END);
-	char *text = sw_calloc(size > 0 ? (size_t)size + 1 : 1, 1);
+	struct lttng_session_descriptor *descriptor =
+		lttng_session_descriptor_local_create(name, folder);
+	enum lttng_error_code code =
+		descriptor ? lttng_create_session_ext(descriptor) : LTTNG_ERR_INVALID;
 
-	if (size > 0 && pread(fd, text, (size_t)size, 0) == size && text[size - 1] == '\n')
-		text[size - 1] = 0;
-	close(fd);
-	return text;
+	lttng_session_descriptor_destroy(descriptor);
+	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
-enum result { SUCCEEDED, FAILED, NOT_RUN };
-
-static enum result ask(const char *const *words, char **output)
+static int enable_channel(struct lttng_handle *handle, const char *name, uint64_t kib, bool blocks)
 {
-	int fd = memfd_create("output", MFD_CLOEXEC), status = -1;
-	pid_t pid = start_tool(words, fd);
+	struct lttng_channel *channel = lttng_channel_create(&user_space);
+	int result;
 
-	if (pid)
-		waitpid(pid, &status, 0);
-	*output = take_text(fd);
-	return !pid ? NOT_RUN : status ? FAILED : SUCCEEDED;
-}
-
-static bool tell(const char *const *words)
-{
-	char *output;
-	enum result result = ask(words, &output);
-
-	if (result == FAILED)
-		sw_fail("lttng %s failed:\n%s", words[2], output);
-	free(output);
-	return result == SUCCEEDED;
-}
-
-/* Waits for the daemon's SIGUSR1. False if it ends first, or takes too long. */
-static bool await_daemon(struct sw_session *session, const sigset_t *signals)
-{
-	const struct timespec limit = { .tv_sec = DAEMON_SECONDS };
-	siginfo_t signal = { 0 };
-
-	while (sigtimedwait(signals, &signal, &limit) > 0 || errno == EINTR) {
-		if (waitpid(session->daemon, NULL, WNOHANG) == session->daemon) {
-			session->daemon = 0;
-			return false;
-		}
-		if (signal.si_signo == SIGUSR1 && signal.si_pid == session->daemon)
-			return true;
-	}
-	return false;
-}
-
-static enum result find_daemon(void)
-{
-	char *output;
-	enum result result = ask(LTTNG("list"), &output);
-
-	free(output);
+	if (!channel)
+		return -LTTNG_ERR_NOMEM;
+	snprintf(channel->name, sizeof(channel->name), "%s", name);
+	channel->attr.subbuf_size = kib * 1024 / SUBBUFFERS;
+	channel->attr.num_subbuf = SUBBUFFERS;
+	result = lttng_channel_set_blocking_timeout(channel, blocks ? WAIT_FOR_EVER : 0);
+	if (!result)
+		result = lttng_enable_channel(handle, channel);
+	lttng_channel_destroy(channel);
 	return result;
 }
 
-/* It loads saved sessions from the empty folder, which is to say none. */
-static bool start_daemon(struct sw_session *session, const char *empty_folder)
+static bool add_context(struct lttng_handle *handle, const char *channel,
+			enum lttng_event_context_type type)
 {
-	int fd = memfd_create("output", MFD_CLOEXEC);
-	bool is_ready = false;
-	sigset_t signals;
-	char *output;
+	struct lttng_event_context context = { .ctx = type };
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGUSR1);
-	sigaddset(&signals, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	session->daemon = start_tool(
-		WORDS("lttng-sessiond", "--no-kernel", "--sig-parent", "--load", empty_folder), fd);
-	if (session->daemon)
-		is_ready = await_daemon(session, &signals);
-	output = take_text(fd);
-	/* Somebody else may have started one just now. */
-	for (int tries = 0; !is_ready && strstr(output, "already running") && tries < 50; tries++)
-		is_ready = usleep(100000) == 0 && find_daemon() == SUCCEEDED;
-	if (!is_ready)
-		sw_fail("the session daemon did not start%s%s", *output ? ":\n" : "", output);
-	free(output);
-	return is_ready;
+	return succeeded(lttng_add_context(handle, &context, NULL, channel), "add a context");
 }
 
-/* Creating a session makes it the user's current one, which a file names. This undoes that. */
-static bool create_aside(const char *name, const char *folder)
+static int enable_event(struct lttng_handle *handle, const char *channel, const char *pattern)
 {
-	const char *home = getenv("LTTNG_HOME") ? getenv("LTTNG_HOME") : getenv("HOME");
-	char *path = sw_asprintf("%s/.lttngrc", home ? home : "");
-	int fd = sw_open_regular_file(path);
-	bool was_absent = fd < 0 && errno == ENOENT;
-	char *before = fd < 0 ? NULL : take_text(fd);
-	bool is_created = tell(LTTNG("create", name, "--output", folder));
-	FILE *file = before && is_created ? fopen(path, "we") : NULL;
+	struct lttng_event *event = lttng_event_create();
+	int result;
 
-	if (file) {
-		fprintf(file, "%s\n", before);
-		fclose(file);
-	} else if (was_absent && is_created) {
-		unlink(path);
-	}
-	free(before);
-	free(path);
-	return is_created;
+	if (!event)
+		return -LTTNG_ERR_NOMEM;
+	snprintf(event->name, sizeof(event->name), "%s", pattern);
+	event->type = LTTNG_EVENT_TRACEPOINT;
+	event->loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL;
+	event->loglevel = -1;
+	result = lttng_enable_event(handle, event, channel);
+	lttng_event_destroy(event);
+	return result;
 }
 
-static bool add_channel(const char *session, const char *channel, uint64_t kib, bool blocks,
-			const char *events)
+static bool add_channel(struct lttng_handle *handle, const struct channel *channel, uint64_t kib,
+			bool blocks)
 {
-	char size[32], count[16];
+	const char *name = channel->name;
+	bool is_added = succeeded(enable_channel(handle, name, kib, blocks), "make a channel") &&
+			add_context(handle, name, LTTNG_EVENT_CONTEXT_VPID) &&
+			add_context(handle, name, LTTNG_EVENT_CONTEXT_VTID);
 
-	snprintf(size, sizeof(size), "%" PRIu64 "k", kib / SUBBUFFERS);
-	snprintf(count, sizeof(count), "%d", SUBBUFFERS);
-	return tell(LTTNG("enable-channel", "-u", "-s", session, "--subbuf-size", size,
-			  "--num-subbuf", count, "--blocking-timeout", blocks ? "inf" : "0",
-			  channel)) &&
-	       tell(LTTNG("add-context", "-u", "-s", session, "-c", channel, "-t", "vpid", "-t",
-			  "vtid")) &&
-	       tell(LTTNG("enable-event", "-u", "-s", session, "-c", channel, events));
+	for (size_t i = 0; is_added && i < EVENTS_PER_CHANNEL; i++)
+		is_added = succeeded(enable_event(handle, name, channel->events[i]),
+				     "enable an event");
+	return is_added;
 }
 
 bool sw_session_open(struct sw_session *session, const struct sw_session_request *request)
 {
-	enum result found = find_daemon();
+	const struct preload_channels *channels =
+		request->is_fast ? &fast_channels : &robust_channels;
 	struct timespec now;
 	char *name;
 
-	if (found == NOT_RUN || (found == FAILED && !start_daemon(session, request->folder)))
-		return false;
 	clock_gettime(CLOCK_REALTIME, &now);
 	name = sw_asprintf("stapwind-%d-%ld", getpid(), now.tv_nsec);
-	if (!create_aside(name, request->folder)) {
+	if (!succeeded(create_session(name, request->folder), "create a session")) {
 		free(name);
 		return false;
 	}
 	session->name = name;
-	/* What gives the events their meaning is small, and waits for room rather than be lost. */
-	return add_channel(name, "definitions", 1024, true,
-			   request->is_fast ? "lttng_ust_statedump:*,lttng_ust_lib:*"
-					    : ROBUST "define_*,lttng_ust_statedump:procname") &&
-	       add_channel(name, "calls", request->buffer_kib, request->blocks,
-			   request->is_fast ? FAST "entry," FAST "exit"
-					    : ROBUST "entry," ROBUST "exit") &&
-	       tell(LTTNG("start", name));
+	session->handle = lttng_create_handle(name, &user_space);
+	/* Definitions are few, and calls mean nothing without them, so they always wait for room.
+	 */
+	return add_channel(session->handle, &channels->definitions, DEFINITIONS_KIB, true) &&
+	       add_channel(session->handle, &channels->calls, request->buffer_kib,
+			   request->blocks) &&
+	       succeeded(lttng_start_tracing(name), "start the session");
 }
 
-static bool end_session(const char *name)
+static void warn_of_losses(struct lttng_handle *handle)
 {
-	char *output;
-	const char *warning;
+	struct lttng_channel *channels = NULL;
+	int count = lttng_list_channels(handle, &channels);
+	uint64_t total = 0, lost;
 
-	ask(LTTNG("stop", name), &output);
-	warning = strstr(output, "Warning: ");
-	if (warning && strstr(warning, "discarded"))
-		sw_warn("%" PRIu64 " events were lost; --buffer or --block would keep them",
-			(uint64_t)strtoull(warning + strlen("Warning: "), NULL, 10));
-	free(output);
-	return tell(LTTNG("destroy", name));
-}
-
-static void stop_daemon(pid_t daemon)
-{
-	char *sessions;
-
-	if (ask(LTTNG("--mi", "xml", "list"), &sessions) == SUCCEEDED &&
-	    strstr(sessions, "<session>")) {
-		sw_warn("the session daemon (process %d) stays, since it has other sessions now",
-			daemon);
-	} else {
-		kill(daemon, SIGTERM);
-		waitpid(daemon, NULL, 0);
-	}
-	free(sessions);
+	for (int i = 0; i < count; i++)
+		if (lttng_channel_get_discarded_event_count(&channels[i], &lost) == 0)
+			total += lost;
+	free(channels);
+	/* LTTng 2.13 sometimes reports a count that is too high by 2^63. */
+	total &= INT64_MAX;
+	if (total)
+		sw_warn("%" PRIu64 " events were lost; --buffer or --block would keep them", total);
 }
 
 bool sw_session_close(struct sw_session *session)
 {
-	bool is_sound = !session->name || end_session(session->name);
+	bool is_closed;
 
-	if (session->daemon)
-		stop_daemon(session->daemon);
+	if (!session->name)
+		return true;
+	if (lttng_stop_tracing(session->name) == 0)
+		warn_of_losses(session->handle);
+	is_closed = succeeded(lttng_destroy_session(session->name), "destroy the session");
+	lttng_destroy_handle(session->handle);
 	free(session->name);
-	return is_sound;
+	return is_closed;
 }

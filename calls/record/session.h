@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* One LTTng recording session, and a session daemon for it if none runs. */
+/*
+ * An LTTng recording session for one run of a traced program. It has two channels: one for the
+ * calls, and one for the definitions that give them stacks and names. It is driven through
+ * liblttng-ctl, which has no notion of a current session, so the user's own choice of one is left
+ * alone. A session daemon must be running: see daemon.h.
+ */
 #ifndef SW_CALLS_RECORD_SESSION_H
 #define SW_CALLS_RECORD_SESSION_H
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
 
 struct sw_session_request {
 	const char *folder; /* absolute, and empty */
@@ -14,10 +18,10 @@ struct sw_session_request {
 	bool blocks;
 };
 
-/* All zeroes at first. It holds only what this process has started. */
+/* All zeroes at first. */
 struct sw_session {
-	pid_t daemon;
-	char *name;
+	char *name; /* null until the session exists */
+	struct lttng_handle *handle;
 };
 
 /* These report their own failures. Close a session even if it has failed to open. */
