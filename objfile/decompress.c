@@ -1,36 +1,32 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * elfutils puts no bound on what it unpacks, and Debian 12's lacks zstd, so the libraries are
- * called directly. Few files need any but zlib, and the others are loaded on demand.
+ * The compression libraries are called directly, because elfutils puts no bound on what it unpacks,
+ * and Debian 12's elfutils lacks zstd.
  */
 #include "objfile/decompress.h"
 #include "objfile/bounds.h"
 #include "runtime/unwind/base.h"
 #include "util/memory.h"
 
-#include <dlfcn.h>
+#include <bzlib.h>
 #include <errno.h>
+#include <lzma.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #define MAX_MAGIC_SIZE 6
 #define GUESSED_GROWTH 8 /* a stream need not state its size */
-
-/* From the libraries' stable interfaces. */
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
-#define BZ_OUTBUFF_FULL (-8)
-#define LZMA_CONCATENATED 8
-#define LZMA_BUF_ERROR 10
-#define ZSTD_OUTPUT_TOO_SMALL 70
 
-enum outcome { UNPACKED, NEEDS_ROOM, DAMAGED, NO_LIBRARY };
+enum outcome { UNPACKED, NEEDS_ROOM, DAMAGED };
 
 struct job {
-	void *library;
 	const void *packed;
 	size_t packed_size;
 	void *plain;
@@ -81,14 +77,10 @@ static enum outcome unpack_gzip(struct job *job)
 
 static enum outcome unpack_bzip2(struct job *job)
 {
-	int (*unpack)(void *, unsigned *, const void *, unsigned, int, int) =
-		dlsym(job->library, "BZ2_bzBuffToBuffDecompress");
 	unsigned size = (unsigned)job->plain_size;
-	int error;
+	int error = BZ2_bzBuffToBuffDecompress(job->plain, &size, (char *)job->packed,
+					       (unsigned)job->packed_size, 0, 0);
 
-	if (!unpack)
-		return NO_LIBRARY;
-	error = unpack(job->plain, &size, job->packed, (unsigned)job->packed_size, 0, 0);
 	job->plain_size = size;
 	return outcome_of(error, BZ_OUTBUFF_FULL);
 }
@@ -103,45 +95,33 @@ static bool has_xz_footer(const char *bytes, size_t size)
 
 static enum outcome unpack_xz(struct job *job)
 {
-	int (*unpack)(uint64_t *, uint32_t, void *, const void *, size_t *, size_t, void *,
-		      size_t *, size_t) = dlsym(job->library, "lzma_stream_buffer_decode");
 	uint64_t memory = 256 << 20; /* xz -9 needs 65 MiB */
 	size_t taken = 0, room = job->plain_size;
 
-	if (!unpack)
-		return NO_LIBRARY;
 	if (!has_xz_footer(job->packed, job->packed_size))
 		return DAMAGED;
 	job->plain_size = 0;
-	return outcome_of(unpack(&memory, LZMA_CONCATENATED, NULL, job->packed, &taken,
-				 job->packed_size, job->plain, &job->plain_size, room),
+	return outcome_of((int)lzma_stream_buffer_decode(&memory, LZMA_CONCATENATED, NULL,
+							 job->packed, &taken, job->packed_size,
+							 job->plain, &job->plain_size, room),
 			  LZMA_BUF_ERROR);
 }
 
 static enum outcome unpack_zstd(struct job *job)
 {
-	size_t (*unpack)(void *, size_t, const void *, size_t) =
-		dlsym(job->library, "ZSTD_decompress");
-	int (*error_code)(size_t) = dlsym(job->library, "ZSTD_getErrorCode");
-
-	if (!unpack || !error_code)
-		return NO_LIBRARY;
-	job->plain_size = unpack(job->plain, job->plain_size, job->packed, job->packed_size);
-	return outcome_of(error_code(job->plain_size), ZSTD_OUTPUT_TOO_SMALL);
+	job->plain_size =
+		ZSTD_decompress(job->plain, job->plain_size, job->packed, job->packed_size);
+	return outcome_of((int)ZSTD_getErrorCode(job->plain_size), ZSTD_error_dstSize_tooSmall);
 }
-
-#define LOADED(name, library) \
-	library, "it is compressed with " name ", and " library " is not installed"
 
 static const struct format {
 	const char *magic;
 	enum outcome (*unpack)(struct job *job);
-	const char *library, *without_library;
 } formats[] = {
-	{ "\x1f\x8b", unpack_gzip, NULL, NULL },
-	{ "BZh", unpack_bzip2, LOADED("bzip2", "libbz2.so.1") },
-	{ "\3757zXZ", unpack_xz, LOADED("xz", "liblzma.so.5") },
-	{ "\x28\xb5\x2f\xfd", unpack_zstd, LOADED("zstd", "libzstd.so.1") },
+	{ "\x1f\x8b", unpack_gzip },
+	{ "BZh", unpack_bzip2 },
+	{ "\3757zXZ", unpack_xz },
+	{ "\x28\xb5\x2f\xfd", unpack_zstd },
 };
 
 static const struct format *format_of(const void *bytes, size_t size)
@@ -173,20 +153,15 @@ const char *sw_decompress(const void *bytes, size_t size, void **out, size_t *ou
 {
 	const struct format *format = format_of(bytes, size);
 	struct job job = { .packed = bytes, .packed_size = size };
-	enum outcome outcome = format ? NO_LIBRARY : DAMAGED;
+	enum outcome outcome = format ? unpack_in_growing_room(format, &job) : DAMAGED;
 
-	if (format && (!format->library || (job.library = dlopen(format->library, RTLD_NOW))))
-		outcome = unpack_in_growing_room(format, &job);
-	if (job.library)
-		dlclose(job.library);
 	*out = outcome == UNPACKED ? job.plain : NULL;
 	*out_size = outcome == UNPACKED ? job.plain_size : 0;
 	if (outcome == UNPACKED)
 		return NULL;
 	free(job.plain);
-	if (outcome == DAMAGED)
-		return "its compressed data is truncated or damaged";
-	return outcome == NEEDS_ROOM ? SW_UNPACKS_TOO_FAR : format->without_library;
+	return outcome == DAMAGED ? "its compressed data is truncated or damaged"
+				  : SW_UNPACKS_TOO_FAR;
 }
 
 static const char *replace_file(int *fd, const void *bytes, size_t size)
