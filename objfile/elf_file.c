@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define COMPRESSED_WITH_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
-
 static const char truncated[] = "the file is truncated";
 static const char damaged[] = "its ELF headers are damaged";
 static const char not_elf[] = "not an ELF file";
@@ -30,7 +28,7 @@ static const char *measure(struct sw_elf_file *file)
 	return file->size ? NULL : "the file is empty";
 }
 
-static bool holds(const struct sw_elf_file *file, sw_u64 offset, sw_u64 size)
+bool sw_elf_holds(const struct sw_elf_file *file, sw_u64 offset, sw_u64 size)
 {
 	return !size || (offset <= file->size && size <= file->size - offset);
 }
@@ -57,8 +55,8 @@ static const char *read_header(struct sw_elf_file *file)
 		return "it is for a CPU or ABI that Stapwind does not support";
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN && header->e_type != ET_REL)
 		return "not a program, a library or a kernel module";
-	if (!holds(file, header->e_shoff, (sw_u64)header->e_shnum * header->e_shentsize) ||
-	    !holds(file, header->e_phoff, (sw_u64)header->e_phnum * header->e_phentsize))
+	if (!sw_elf_holds(file, header->e_shoff, (sw_u64)header->e_shnum * header->e_shentsize) ||
+	    !sw_elf_holds(file, header->e_phoff, (sw_u64)header->e_phnum * header->e_phentsize))
 		return truncated;
 	if (elf_getshdrnum(file->elf, &file->section_count) != 0 ||
 	    elf_getphdrnum(file->elf, &file->segment_count) != 0)
@@ -87,9 +85,9 @@ static const char *read_sections(struct sw_elf_file *file)
 		section->handle = elf_getscn(file->elf, i);
 		if (!gelf_getshdr(section->handle, &section->header))
 			return damaged;
-		if (has_bytes(section) && !holds(file, header->sh_offset, header->sh_size))
+		if (has_bytes(section) && !sw_elf_holds(file, header->sh_offset, header->sh_size))
 			return truncated;
-		/* One wrong size does no harm. Many could have the file read again and again. */
+		/* Many sections over the same bytes would have the file read again and again. */
 		total += has_bytes(section) ? header->sh_size : 0;
 		if (total > 2 * file->size)
 			return "its sections overlap";
@@ -98,13 +96,17 @@ static const char *read_sections(struct sw_elf_file *file)
 			section->name = "";
 		section->address = file->header.e_type == ET_REL ? 0 : header->sh_addr;
 	}
-	/* With sections there is no such test: a debug file keeps the segments of its program. */
+	/*
+	 * Check segments only in a file without sections: a debug file keeps the program headers of
+	 * its program, but not their bytes.
+	 */
 	for (size_t i = 0; !file->section_count && i < file->segment_count; i++) {
 		GElf_Phdr segment;
 
 		if (!gelf_getphdr(file->elf, (int)i, &segment))
 			return damaged;
-		if (segment.p_type == PT_LOAD && !holds(file, segment.p_offset, segment.p_filesz))
+		if (segment.p_type == PT_LOAD &&
+		    !sw_elf_holds(file, segment.p_offset, segment.p_filesz))
 			return truncated;
 	}
 	return NULL;
@@ -156,7 +158,7 @@ void sw_elf_close(struct sw_elf_file *file)
 	*file = (struct sw_elf_file){ 0 };
 }
 
-static bool is_gnu_compressed(const struct sw_elf_section *section)
+bool sw_elf_is_zdebug(const struct sw_elf_section *section)
 {
 	return !strncmp(section->name, ".zdebug_", strlen(".zdebug_"));
 }
@@ -168,7 +170,7 @@ const struct sw_elf_section *sw_elf_section(const struct sw_elf_file *file, cons
 
 		if (has_bytes(section) &&
 		    (!strcmp(section->name, name) ||
-		     (is_gnu_compressed(section) && !strcmp(section->name + 2, name + 1))))
+		     (sw_elf_is_zdebug(section) && !strcmp(section->name + 2, name + 1))))
 			return section;
 	}
 	return NULL;
@@ -180,114 +182,6 @@ const struct sw_elf_section *sw_elf_section_of_type(const struct sw_elf_file *fi
 		if (has_bytes(&file->sections[i]) && file->sections[i].header.sh_type == type)
 			return &file->sections[i];
 	return NULL;
-}
-
-static struct sw_contents read_bytes(const struct sw_elf_file *file, sw_u64 offset, sw_u64 size)
-{
-	struct sw_contents contents = { 0 };
-
-	if (!size || !holds(file, offset, size))
-		return contents;
-	contents.bytes = sw_calloc((size_t)size, 1);
-	while (contents.size < size) {
-		ssize_t got = pread(file->fd, contents.bytes + contents.size,
-				    (size_t)size - contents.size, (off_t)(offset + contents.size));
-
-		if (got <= 0) {
-			free(contents.bytes);
-			return (struct sw_contents){ 0 };
-		}
-		contents.size += (size_t)got;
-	}
-	return contents;
-}
-
-static const char *read_zstd_section(const struct sw_elf_file *file, const GElf_Shdr *header,
-				     struct sw_contents *contents)
-{
-	size_t skip = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-	struct sw_contents packed =
-		read_bytes(file, header->sh_offset + skip, header->sh_size - skip);
-	void *plain = NULL;
-	const char *fault = sw_decompress(packed.bytes, packed.size, &plain, &contents->size);
-
-	contents->bytes = plain;
-	free(packed.bytes);
-	return fault;
-}
-
-static const char *read_compressed(const struct sw_elf_file *file,
-				   const struct sw_elf_section *section,
-				   struct sw_contents *contents)
-{
-	GElf_Chdr compression;
-	const Elf_Data *data;
-
-	/* libelf decompresses in place, so a second reading finds the work done. */
-	if (gelf_getchdr(section->handle, &compression)) {
-		if (compression.ch_size > SW_MAX_DATA_SIZE)
-			return SW_DATA_TOO_LARGE;
-		if (compression.ch_type == COMPRESSED_WITH_ZSTD)
-			return read_zstd_section(file, &section->header, contents);
-		if (elf_compress(section->handle, 0, 0) < 0)
-			return "it cannot be decompressed";
-	}
-	data = elf_getdata(section->handle, NULL);
-	if (data && is_gnu_compressed(section) && data->d_size >= 4 &&
-	    !memcmp(data->d_buf, "ZLIB", 4))
-		data = elf_compress_gnu(section->handle, 0, 0) < 0
-			       ? NULL
-			       : elf_getdata(section->handle, NULL);
-	if (!data || !data->d_buf)
-		return "it cannot be decompressed";
-	contents->bytes = sw_duplicate(data->d_buf, data->d_size);
-	contents->size = data->d_size;
-	return NULL;
-}
-
-const char *sw_elf_read_section(const struct sw_elf_file *file,
-				const struct sw_elf_section *section, struct sw_contents *contents)
-{
-	const char *fault;
-
-	*contents = (struct sw_contents){ 0 };
-	if (!section)
-		return NULL;
-	if (section->header.sh_size > SW_MAX_DATA_SIZE)
-		return SW_DATA_TOO_LARGE;
-	if ((section->header.sh_flags & SHF_COMPRESSED) || is_gnu_compressed(section)) {
-		fault = read_compressed(file, section, contents);
-	} else {
-		*contents = read_bytes(file, section->header.sh_offset, section->header.sh_size);
-		fault = contents->bytes ? NULL : "it cannot be read";
-	}
-	contents->address = section->address;
-	/* vmlinux keeps its relocations, but they have been applied. */
-	if (!fault && file->header.e_type == ET_REL)
-		fault = sw_elf_relocate(file, section, contents);
-	if (fault) {
-		free(contents->bytes);
-		*contents = (struct sw_contents){ 0 };
-	}
-	return fault;
-}
-
-struct sw_contents sw_elf_read_address(const struct sw_elf_file *file, sw_addr address,
-				       sw_u64 limit)
-{
-	struct sw_contents contents = { 0 };
-	GElf_Phdr segment;
-
-	limit = limit < SW_MAX_DATA_SIZE ? limit : SW_MAX_DATA_SIZE;
-	for (int i = 0; !contents.bytes && gelf_getphdr(file->elf, i, &segment); i++) {
-		sw_u64 skip = address - segment.p_vaddr, left = segment.p_filesz - skip;
-
-		if (segment.p_type == PT_LOAD && skip < segment.p_filesz)
-			contents = read_bytes(file, segment.p_offset + skip,
-					      left < limit ? left : limit);
-	}
-	contents.address = address;
-	return contents;
 }
 
 bool sw_elf_segment(const struct sw_elf_file *file, unsigned type, GElf_Phdr *segment)

@@ -5,8 +5,10 @@ translator_sources += \
 	objfile/debug_search.c objfile/debug_search.h \
 	objfile/decompress.c objfile/decompress.h \
 	objfile/demangle.c objfile/demangle.h \
+	objfile/elf_contents.c objfile/elf_contents.h \
 	objfile/elf_file.c objfile/elf_file.h \
-	objfile/elf_symbols.c \
+	objfile/elf_relocations.c objfile/elf_relocations.h \
+	objfile/elf_symbols.c objfile/elf_symbols.h \
 	objfile/jit_names.c objfile/jit_names.h \
 	objfile/locate.c objfile/locate.h \
 	objfile/locate_kernel.c \

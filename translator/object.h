@@ -3,7 +3,8 @@
 #ifndef SW_TRANSLATOR_OBJECT_H
 #define SW_TRANSLATOR_OBJECT_H
 
-#include "objfile/elf_file.h"
+#include "objfile/elf_contents.h"
+#include "objfile/elf_symbols.h"
 #include "runtime/unwind/table/table.h"
 #include "translator/translate.h"
 #include "util/memory.h"

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Names PLT entries: each jumps through a GOT slot, whose relocation names the function. */
 #include "formats/cursor.h"
+#include "objfile/elf_relocations.h"
 #include "translator/names/plt.h"
 #include "translator/names/symbols.h"
 

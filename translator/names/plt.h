@@ -3,7 +3,7 @@
 #ifndef SW_TRANSLATOR_NAMES_PLT_H
 #define SW_TRANSLATOR_NAMES_PLT_H
 
-#include "objfile/elf_file.h"
+#include "objfile/elf_contents.h"
 
 struct sw_plt_entry {
 	sw_addr slot; /* in the GOT; 0 if this is no entry */
