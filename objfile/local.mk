@@ -12,5 +12,6 @@ translator_sources += \
 	objfile/jit_names.c objfile/jit_names.h \
 	objfile/locate.c objfile/locate.h \
 	objfile/locate_kernel.c \
+	objfile/site.h \
 	objfile/source_index.c objfile/source_index.h \
 	objfile/symbolizer.c objfile/symbolizer.h

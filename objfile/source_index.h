@@ -6,7 +6,7 @@
 #ifndef SW_OBJFILE_SOURCE_INDEX_H
 #define SW_OBJFILE_SOURCE_INDEX_H
 
-#include "objfile/symbolizer.h"
+#include "objfile/site.h"
 #include "util/memory.h"
 #include "util/range_index.h"
 

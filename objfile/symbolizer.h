@@ -7,27 +7,11 @@
 #define SW_OBJFILE_SYMBOLIZER_H
 
 #include "objfile/locate.h"
+#include "objfile/site.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
-
-/* Calls that are inlined deeper than this are left out. */
-#define SW_MAX_SITE_FRAMES 64
-
-/* Its strings are the file's own bytes, whatever those are, and live as long as the symbolizer. */
-struct sw_source_frame {
-	const char *function; /* never null: demangled, or "FILE+0xADDRESS" if `symbol` is null */
-	const char *symbol;   /* as the object spells it */
-	const char *file;     /* null if unknown */
-	unsigned line;
-};
-
-/* Innermost first: all frames but the last are inlined calls. There is at least one. */
-struct sw_site {
-	unsigned count;
-	struct sw_source_frame frames[SW_MAX_SITE_FRAMES];
-};
 
 struct sw_symbolizer;
 

@@ -18,7 +18,8 @@ translator_sources += \
 	translator/sources/orc.c \
 	translator/sources/sframe.c \
 	translator/sources/sources.c translator/sources/sources.h \
-	translator/translate.c translator/translate.h
+	translator/translate.c translator/translate.h \
+	translator/translation.h
 
 # The command alone uses these.
 stapwind_SOURCES += \

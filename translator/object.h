@@ -6,7 +6,7 @@
 #include "objfile/elf_contents.h"
 #include "objfile/elf_symbols.h"
 #include "runtime/unwind/table/table.h"
-#include "translator/translate.h"
+#include "translator/translation.h"
 #include "util/memory.h"
 
 #include <elfutils/libdwfl.h>

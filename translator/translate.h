@@ -6,28 +6,7 @@
 #ifndef SW_TRANSLATOR_TRANSLATE_H
 #define SW_TRANSLATOR_TRANSLATE_H
 
-#include "util/message.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-
-/* All zeroes asks for rules alone, from the file alone, in silence. */
-struct sw_translate_options {
-	bool symbols;
-	bool lines;
-	bool find_debug_file;
-	bool dwarf_only; /* leaves out the other sources, for comparing with a DWARF reader */
-	const char *debug_path; /* as elfutils takes it; null for ":.debug:/usr/lib/debug" */
-	/* Gets each fault that costs only part of the table. The message starts with the name. */
-	void (*warn)(void *context, const char *message);
-	void *warn_context;
-};
-
-struct sw_translation {
-	void *bytes;		     /* from malloc, verified; null after a failure */
-	size_t size;		     /* a multiple of 8 */
-	char error[SW_MESSAGE_SIZE]; /* after a failure: "NAME: cause" */
-};
+#include "translator/translation.h"
 
 /*
  * Reads the file open as `fd`, which stays open and keeps its position, or with -1 opens `name`.

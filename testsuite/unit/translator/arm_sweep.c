@@ -11,6 +11,7 @@
 
 #include "runtime/unwind/step.h"
 #include "translator/object.h"
+#include "translator/translate.h"
 
 #define CFA 0x7f000000U
 #define STACK_ROOM 0x400000U

@@ -2,6 +2,7 @@
 /* translate_mutations ROUNDS FILE...: damaged files give a sound table or an error, never worse. */
 #include "../report.h"
 #include "translator/object.h"
+#include "translator/translate.h"
 #include "../whole_file.h"
 
 #include <fcntl.h>
