@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 translator_sources += \
+	objfile/alias.c objfile/alias.h \
 	objfile/bounds.h \
 	objfile/debug_file.c objfile/debug_file.h \
 	objfile/debug_search.c objfile/debug_search.h \

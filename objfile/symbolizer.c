@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "objfile/symbolizer.h"
 
+#include "objfile/alias.h"
 #include "objfile/debug_search.h"
 #include "objfile/demangle.h"
 #include "objfile/source_index.h"
@@ -12,6 +13,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct function {
+	uint64_t start, end;
+	struct sw_alias alias;
+};
+
 struct sw_symbolizer {
 	char *name;
 	char *problem;
@@ -22,7 +28,8 @@ struct sw_symbolizer {
 	Dwarf_Addr bias;       /* from an address as linked to one of the session */
 	Dwarf_Addr dwarf_bias; /* the same from one in the debug information */
 	bool indexed;
-	struct sw_range_index symbols;
+	SW_VECTOR(struct function) functions;
+	struct sw_range_index function_ranges;
 	struct sw_source_index sources;
 	struct sw_interner texts;
 };
@@ -80,7 +87,8 @@ void sw_symbolizer_destroy(struct sw_symbolizer *symbolizer)
 		return;
 	sw_interner_deinit(&symbolizer->texts);
 	sw_source_index_deinit(&symbolizer->sources);
-	free(symbolizer->symbols.items);
+	free(symbolizer->functions.items);
+	free(symbolizer->function_ranges.items);
 	dwfl_end(symbolizer->session);
 	sw_debug_search_deinit(&symbolizer->search);
 	free(symbolizer->problem);
@@ -107,20 +115,15 @@ static const char *read_symbol(const struct sw_symbolizer *symbolizer, int numbe
 	return name;
 }
 
-/* Among aliases, the one a programmer calls: `read` before `__read`, `raise` before `gsignal`. */
-static uint32_t rank_of(const char *name, const GElf_Sym *symbol)
+static int by_start_then_alias(const void *left, const void *right)
 {
-	unsigned binding = GELF_ST_BIND(symbol->st_info);
-	const bool merits[] = { symbol->st_size != 0, binding != STB_LOCAL, name[0] != '_',
-				strncmp(name, "__", 2) != 0, binding != STB_WEAK };
-	uint32_t rank = 0;
+	const struct function *a = left, *b = right;
 
-	for (size_t i = 0; i < sizeof(merits); i++)
-		rank = rank << 1 | merits[i];
-	return rank;
+	return a->start != b->start ? SW_COMPARE(a->start, b->start)
+				    : sw_compare_aliases(&a->alias, &b->alias);
 }
 
-static void build_indexes(struct sw_symbolizer *symbolizer)
+static void list_functions(struct sw_symbolizer *symbolizer)
 {
 	int count = dwfl_module_getsymtab(symbolizer->module);
 
@@ -133,11 +136,25 @@ static void build_indexes(struct sw_symbolizer *symbolizer)
 		/* A function without a size names its first byte only; a label names nothing. */
 		if (type == STT_FUNC || type == STT_GNU_IFUNC ||
 		    (type == STT_NOTYPE && symbol.st_size))
-			sw_range_index_add(&symbolizer->symbols, start,
-					   start + (symbol.st_size ? symbol.st_size : 1),
-					   rank_of(name, &symbol), (uint32_t)i);
+			*SW_PUSH(symbolizer->functions) =
+				(struct function){ start,
+						   start + (symbol.st_size ? symbol.st_size : 1),
+						   { name, sw_alias_rank(name, &symbol) } };
 	}
-	sw_range_index_sort(&symbolizer->symbols);
+}
+
+static void build_indexes(struct sw_symbolizer *symbolizer)
+{
+	list_functions(symbolizer);
+	/* Of aliases with one rank, the index finds the one that is numbered first. */
+	SW_SORT(symbolizer->functions, by_start_then_alias);
+	for (size_t i = 0; i < symbolizer->functions.count; i++) {
+		const struct function *function = &symbolizer->functions.items[i];
+
+		sw_range_index_add(&symbolizer->function_ranges, function->start, function->end,
+				   function->alias.rank, i);
+	}
+	sw_range_index_sort(&symbolizer->function_ranges);
 	sw_source_index_init(&symbolizer->sources,
 			     sw_checked_dwarf(symbolizer->module, &symbolizer->dwarf_bias));
 	symbolizer->indexed = true;
@@ -166,18 +183,16 @@ void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_
 {
 	const struct sw_indexed_range *range;
 	struct sw_source_frame *outer;
-	GElf_Sym symbol;
-	uint64_t start;
 
 	if (symbolizer->module && !symbolizer->indexed)
 		build_indexes(symbolizer);
 	sw_source_index_find(&symbolizer->sources,
 			     address + symbolizer->bias - symbolizer->dwarf_bias, site);
 	outer = &site->frames[site->count - 1];
-	range = sw_range_index_find(&symbolizer->symbols, address);
+	range = sw_range_index_find(&symbolizer->function_ranges, address);
 	if (range)
-		outer->symbol = better_name(
-			outer->symbol, read_symbol(symbolizer, (int)range->value, &symbol, &start));
+		outer->symbol = better_name(outer->symbol,
+					    symbolizer->functions.items[range->value].alias.name);
 	for (unsigned i = 0; i < site->count; i++)
 		name_frame(symbolizer, address, &site->frames[i]);
 }

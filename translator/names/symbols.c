@@ -2,17 +2,18 @@
 /* Gathers symbols from wherever an object has them, and leaves one name for each address. */
 #include "translator/names/symbols.h"
 
+#include "objfile/alias.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 struct candidate {
 	sw_addr start;
 	sw_addr end; /* for a label, that of its section */
-	const char *name;
+	struct sw_alias alias;
 	bool is_label; /* it has no size, and runs to the next symbol */
 	bool is_code;
 	bool is_plt_entry;
-	unsigned char binding;
 };
 
 struct gathering {
@@ -35,7 +36,7 @@ static void add_candidate(struct gathering *gathering, struct candidate candidat
 {
 	struct sw_object *object = gathering->object;
 
-	if (!object->refusal && sw_object_spend(object, strlen(candidate.name)))
+	if (!object->refusal && sw_object_spend(object, strlen(candidate.alias.name)))
 		*SW_PUSH(gathering->candidates) = candidate;
 }
 
@@ -48,9 +49,8 @@ static void consider(struct gathering *gathering, const struct sw_elf_symbol *sy
 	struct candidate candidate = {
 		.start = symbol->address,
 		.end = symbol->address + symbol->entry.st_size,
-		.name = symbol->name,
+		.alias = { symbol->name, sw_alias_rank(symbol->name, &symbol->entry) },
 		.is_code = section ? section->header.sh_flags & SHF_EXECINSTR : is_function,
-		.binding = GELF_ST_BIND(symbol->entry.st_info),
 	};
 
 	if ((!is_function && type != STT_OBJECT && type != STT_NOTYPE) || !is_name(symbol->name))
@@ -118,9 +118,11 @@ static void add_dynamic_segment(struct gathering *gathering)
 
 static void add_plt_entry(void *context, const char *name, sw_addr start, sw_u64 size)
 {
+	const GElf_Sym local = { .st_size = size };
+
 	add_candidate(context, (struct candidate){ .start = start,
 						   .end = start + size,
-						   .name = name,
+						   .alias = { name, sw_alias_rank(name, &local) },
 						   .is_code = true,
 						   .is_plt_entry = true });
 }
@@ -141,25 +143,12 @@ static void gather(struct gathering *gathering)
 	sw_find_plt_entries(file, add_plt_entry, gathering);
 }
 
-static size_t length_without_version(const char *name)
-{
-	return strcspn(name, "@");
-}
-
-/* Of aliases, the best comes first. Weak counts as global: libc's public names often are. */
-static int by_start_then_merit(const void *left, const void *right)
+static int by_start_then_alias(const void *left, const void *right)
 {
 	const struct candidate *a = left, *b = right;
 	int order = SW_COMPARE(a->start, b->start);
 
-	order = order ? order : a->is_label - b->is_label;
-	order = order ? order : (a->binding == STB_LOCAL) - (b->binding == STB_LOCAL);
-	order = order ? order : SW_COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
-	order = order ? order : (a->binding == STB_WEAK) - (b->binding == STB_WEAK);
-	order = order ? order
-		      : SW_COMPARE(length_without_version(a->name),
-				   length_without_version(b->name));
-	order = order ? order : strcmp(a->name, b->name);
+	order = order ? order : sw_compare_aliases(&a->alias, &b->alias);
 	return order ? order : SW_COMPARE(b->end, a->end);
 }
 
@@ -179,13 +168,13 @@ static bool is_hidden_by(const struct sw_object *object, const struct candidate 
 
 static sw_u32 add_name(struct sw_interner *strings, const struct candidate *candidate)
 {
-	size_t length = length_without_version(candidate->name);
+	size_t length = sw_unversioned_length(candidate->alias.name);
 	char *name;
 	sw_u32 offset;
 
-	if (!candidate->name[length] && !candidate->is_plt_entry)
-		return sw_string_offset(strings, candidate->name);
-	name = sw_asprintf("%.*s%s", (int)length, candidate->name,
+	if (!candidate->alias.name[length] && !candidate->is_plt_entry)
+		return sw_string_offset(strings, candidate->alias.name);
+	name = sw_asprintf("%.*s%s", (int)length, candidate->alias.name,
 			   candidate->is_plt_entry ? "@plt" : "");
 	offset = sw_string_offset(strings, name);
 	free(name);
@@ -201,7 +190,7 @@ sw_named_ranges sw_read_symbols(struct sw_object *object, struct sw_interner *st
 	gather(&gathering);
 	if (object->refusal)
 		gathering.candidates.count = 0;
-	SW_SORT(gathering.candidates, by_start_then_merit);
+	SW_SORT(gathering.candidates, by_start_then_alias);
 	all = gathering.candidates.items;
 	for (size_t i = 0, next, count = gathering.candidates.count; i < count; i = next) {
 		sw_addr end = all[i].end;
