@@ -43,7 +43,7 @@ char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem);
 /* The same for the kernel of a release, or one of its modules (a name or a path), or null. */
 char *sw_locate_kernel_file(const char *release, const char *module, const char *build_id);
 
-/* A vmlinux with symbols, from malloc, or null. */
+/* The vmlinux of a build tree or else of a release, whatever its build-id, or null. */
 char *sw_find_vmlinux(const char *build_tree, const char *release);
 
 /* The look-up by build-id alone, of the debug file or of the object itself. */

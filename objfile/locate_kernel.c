@@ -8,9 +8,8 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* A release goes between the two. Those with debug information come first. */
+/* A path with the kernel release in the middle. Places with debug information are listed first. */
 struct place {
 	const char *before;
 	const char *after;
@@ -22,6 +21,11 @@ static const struct place kernel_places[] = { { "/usr/lib/debug/boot/vmlinux-", 
 					      { "/boot/vmlinux-", "" } };
 static const struct place module_places[] = { { "/usr/lib/debug/lib/modules/", "" },
 					      { "/lib/modules/", "" } };
+
+static char *path_at(const struct place *place, const char *release)
+{
+	return sw_asprintf("%s%s%s", place->before, release, place->after);
+}
 
 /* The kernel turns dashes into underscores, and the file may end in .ko.xz or .ko.debug. */
 static bool is_file_of_module(const char *file, const char *module)
@@ -37,64 +41,56 @@ static int compare_entries(const FTSENT **left, const FTSENT **right)
 	return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-static char *find_module(char *folder, const char *module, const char *build_id)
+/* Frees `folder`. */
+static char *search_folder(char *folder, const char *module, const char *build_id)
 {
 	char *folders[] = { folder, NULL }, *path = NULL;
 	FTS *tree = fts_open(folders, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
 			     compare_entries);
 	const FTSENT *entry;
 
-	if (!tree)
-		return NULL;
-	while (!path && (entry = fts_read(tree)))
+	while (tree && !path && (entry = fts_read(tree)))
 		if (is_file_of_module(entry->fts_name, basename(module)))
 			path = sw_if_right_file(sw_asprintf("%s", entry->fts_path), build_id);
-	fts_close(tree);
+	if (tree)
+		fts_close(tree);
+	free(folder);
 	return path;
 }
 
-/* Takes the place over: the kernel's file, or a folder of modules. */
-static char *look_in(char *place, const char *module, const char *build_id)
+static char *find_kernel(const char *tree, const char *release, const char *build_id)
 {
-	char *path;
+	char *path =
+		tree && *tree ? sw_if_right_file(sw_asprintf("%s/vmlinux", tree), build_id) : NULL;
 
-	if (!module)
-		return sw_if_right_file(place, build_id);
-	path = find_module(place, module, build_id);
-	free(place);
+	for (size_t i = 0; !path && release && i < SW_COUNT(kernel_places); i++)
+		path = sw_if_right_file(path_at(&kernel_places[i], release), build_id);
+	return path;
+}
+
+static char *find_module(const char *tree, const char *release, const char *module,
+			 const char *build_id)
+{
+	char *path =
+		tree && *tree ? search_folder(sw_asprintf("%s", tree), module, build_id) : NULL;
+
+	for (size_t i = 0; !path && release && i < SW_COUNT(module_places); i++)
+		path = search_folder(path_at(&module_places[i], release), module, build_id);
+	if (!path && *module == '/')
+		path = sw_if_right_file(sw_asprintf("%s", module), build_id);
 	return path;
 }
 
 char *sw_locate_kernel_file(const char *release, const char *module, const char *build_id)
 {
-	const struct place *places = module ? module_places : kernel_places;
-	size_t count = module ? SW_COUNT(module_places) : SW_COUNT(kernel_places);
 	const char *tree = getenv("STAPWIND_KERNEL_TREE");
-	char *path = NULL;
+	char *path = module ? find_module(tree, release, module, build_id)
+			    : find_kernel(tree, release, build_id);
 
-	if (tree && *tree)
-		path = look_in(sw_asprintf("%s%s", tree, module ? "" : "/vmlinux"), module,
-			       build_id);
-	for (size_t i = 0; !path && release && i < count; i++)
-		path = look_in(sw_asprintf("%s%s%s", places[i].before, release, places[i].after),
-			       module, build_id);
-	if (!path && module && *module == '/')
-		path = sw_if_right_file(sw_asprintf("%s", module), build_id);
 	return path ? path : sw_locate_by_build_id(build_id, NULL, true);
 }
 
 char *sw_find_vmlinux(const char *build_tree, const char *release)
 {
-	char *candidates[] = { sw_asprintf("%s/vmlinux", build_tree),
-			       sw_asprintf("/usr/lib/debug/boot/vmlinux-%s", release),
-			       sw_asprintf("/usr/lib/debug/lib/modules/%s/vmlinux", release) };
-	char *found = NULL;
-
-	for (size_t i = 0; i < SW_COUNT(candidates); i++) {
-		if (!found && !access(candidates[i], R_OK))
-			found = candidates[i];
-		else
-			free(candidates[i]);
-	}
-	return found;
+	return find_kernel(build_tree, release, NULL);
 }

@@ -73,13 +73,16 @@ static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux)
 	const char *const *images = runs(kernel, "i386") ? x86_images : arm_images;
 	char *vmlinux = listed_vmlinux ? sw_asprintf("%s", listed_vmlinux)
 				       : sw_find_vmlinux(kernel->tree, kernel->release);
+	size_t tables_before = embedding->entries.count;
 	struct sw_translation table;
 	struct utsname host;
 
 	for (size_t i = 0; vmlinux && i < SW_COUNT(x86_images); i++)
 		if (sw_translate_vdso(vmlinux, images[i], &embedding->options, &table))
 			add_table(embedding, VDSO_NAME, VDSO_NAME, &table);
-	if (!vmlinux && !uname(&host) && !strcmp(host.release, kernel->release))
+	/* There may be no vmlinux, or only one without symbols. */
+	if (embedding->entries.count == tables_before && !uname(&host) &&
+	    !strcmp(host.release, kernel->release))
 		add_own_vdso(embedding);
 	free(vmlinux);
 }
