@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "runtime/unwind/step.h"
+#include "runtime/unwind/walk.h"
 #include "translator/object.h"
 #include "translator/translate.h"
 
