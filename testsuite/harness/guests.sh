@@ -7,7 +7,15 @@ harness=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 # The first is the host's own system, and the default.
 guests=(bookworm-amd64 trixie-amd64 bookworm-arm64 trixie-arm64 bookworm-armhf bookworm-i386)
 
-say() { echo "${0##*/}: $*" >&2; }
+say() { echo "==> $*" >&2; }
+
+# Runs a command with its output added to setup.log, and shows that output only if it fails.
+logged() {
+	local log=${BUILD:-$cache}/setup.log first_line
+	echo "+ $*" >>"$log"
+	first_line=$(wc -l <"$log")
+	"$@" >>"$log" 2>&1 || { tail -n +"$first_line" "$log" >&2 && return 1; }
+}
 
 # Sets the facts of the guest RELEASE-ARCH, whose files are kept in the folder CACHE.
 select_guest() {
@@ -64,9 +72,11 @@ configure_apt() {
 	END
 }
 
-# usage: guest_apt ARCH apt-get|apt-cache ARGUMENT...    for the selected guest's release
+# Runs apt for the selected guest's release. Only apt-cache prints; apt-get is logged.
+# usage: guest_apt ARCH apt-get|apt-cache ARGUMENT...
 guest_apt() {
-	local folder=$cache/$suite-$1/apt
+	local folder=$cache/$suite-$1/apt wrapper=()
+	[ "$2" = apt-cache ] || wrapper=(logged)
 	mkdir -p "$folder"
 	(
 		flock 8
@@ -74,9 +84,9 @@ guest_apt() {
 		[ -z "$(find "$folder" -maxdepth 1 -name updated -mtime -1)" ] || exit 0
 		say "reading the package lists of $suite for $1"
 		configure_apt "$folder" "$1"
-		apt-get -c "$folder/apt.conf" -qq --error-on=any update >&2 && touch "$folder/updated"
+		logged apt-get -c "$folder/apt.conf" -q --error-on=any update && touch "$folder/updated"
 	) 8>"$folder/lock" || return
-	"$2" -c "$folder/apt.conf" "${@:3}"
+	"${wrapper[@]}" "$2" -c "$folder/apt.conf" "${@:3}"
 }
 
 # Makes FOLDER ready for packages that put files in /lib and for those that use /usr/lib.
