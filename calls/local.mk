@@ -3,6 +3,7 @@ if HAVE_LTTNG_UST
 if HAVE_LTTNG_CTL
 stapwind_SOURCES += \
 	calls/record/daemon.c calls/record/daemon.h \
+	calls/record/record.c calls/record/record.h \
 	calls/record/session.c calls/record/session.h
 stapwind_CPPFLAGS += $(LTTNG_CTL_CFLAGS)
 stapwind_LDADD += $(LTTNG_CTL_LIBS)
@@ -19,6 +20,7 @@ stapwind_SOURCES += \
 	calls/report/nest.h \
 	calls/report/nest_by_id.c \
 	calls/report/nest_by_pairs.c \
+	calls/report/report.c calls/report/report.h \
 	calls/report/stacks.c calls/report/stacks.h \
 	calls/report/threads.c calls/report/threads.h \
 	calls/report/views/json.c \

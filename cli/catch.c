@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* `stapwind catch`: becomes the command, with the library that reports crashes preloaded. */
 #include "cli/command.h"
+#include "cli/setup/installation.h"
 #include "lib/crash/crash.h"
 #include "objfile/locate.h"
 #include "util/find_program.h"

@@ -28,7 +28,4 @@ bool sw_asks_for_help(const char *argument);
  */
 int sw_next_option(int argc, char **argv, const char *letters, const struct option *names);
 
-/* The path, to free, of one of our libraries for LD_PRELOAD. Null after reporting why not. */
-char *sw_find_preload(const char *name);
-
 #endif

@@ -29,7 +29,12 @@ stapwind_SOURCES += \
 	cli/setup/conflicts.c cli/setup/conflicts.h \
 	cli/setup/installation.c cli/setup/installation.h \
 	cli/setup/kernel_support.c cli/setup/kernel_support.h \
-	cli/setup/rc_file.c cli/setup/rc_file.h
+	cli/setup/module_aliases.c cli/setup/module_aliases.h \
+	cli/setup/rc_file.c cli/setup/rc_file.h \
+	translator/inspect/check.c translator/inspect/check.h \
+	translator/inspect/dump.c translator/inspect/dump.h \
+	translator/late/serve.c translator/late/serve.h \
+	translator/pass/pass.c translator/pass/pass.h
 
 stapwind_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"' -DSW_DATADIR='"$(pkgdatadir)"' \
 	-DSW_LIBDIR='"$(libdir)"'

@@ -5,27 +5,10 @@
 
 #include "snapshot/process.h"
 
-/* One line of a stack. An inlined call shares all but `source` with the frame that holds it. */
-struct sw_core_frame {
-	unsigned number;
-	sw_addr pc;
-	unsigned mark;
-	bool inlined;
-	struct sw_source_frame source;
-	const struct sw_core_object *object; /* or null */
-	uint64_t file_offset;		     /* of the site */
-};
-
-struct sw_core_printer {
-	void (*begin)(const struct sw_core_process *process);
-	void (*begin_thread)(const struct sw_core_thread *thread, bool first);
-	void (*frame)(const struct sw_cpu *cpu, const struct sw_core_frame *frame);
-	/* `status` is what first went wrong and `stop` why the walk ended; both may be "complete".
-	 */
-	void (*end_thread)(const char *status, const char *stop);
-	void (*end)(const struct sw_core_process *process); /* optional */
-};
-
+struct sw_core_printer;
 extern const struct sw_core_printer sw_core_text_printer, sw_core_json_printer;
+
+/* Files that turn out to be missing are added to process->problems. */
+void sw_core_print(struct sw_core_process *process, const struct sw_core_printer *printer);
 
 #endif

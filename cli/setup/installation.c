@@ -2,7 +2,9 @@
 #include "cli/setup/installation.h"
 #include "runtime/unwind/table/table.h"
 #include "util/memory.h"
+#include "util/message.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -97,4 +99,30 @@ char *sw_rc_line(void)
 
 	return sw_asprintf("%s %s %s\n", options[0], options[1],
 			   marks()->gl_pathc ? "-B " SW_DATADIR SW_MARK_PATTERN : options[2]);
+}
+
+/* In the build folder, in an installation that was moved, or where it was installed. */
+char *sw_find_preload(const char *name)
+{
+	static const char *const nearby[] = { ".libs", "../.libs", "../lib" };
+	char *self = realpath("/proc/self/exe", NULL), *found = NULL;
+
+	for (size_t i = 0; self && !found && i < sizeof(nearby) / sizeof(*nearby); i++) {
+		char *path = sw_asprintf("%.*s/%s/%s", (int)(strrchr(self, '/') - self), self,
+					 nearby[i], name);
+
+		found = realpath(path, NULL);
+		free(path);
+	}
+	free(self);
+	if (!found)
+		found = sw_asprintf(SW_LIBDIR "/%s", name);
+	if (access(found, R_OK) != 0)
+		sw_fail("%s: %s", found, strerror(errno));
+	else if (strpbrk(found, " :"))
+		sw_fail("%s: a path with a space or a colon cannot be preloaded", found);
+	else
+		return found;
+	free(found);
+	return NULL;
 }

@@ -27,4 +27,7 @@ char **sw_stap_options(void);
 /* The same options as a line of stap's rc file, from malloc. */
 char *sw_rc_line(void);
 
+/* The path, to free, of one of our libraries for LD_PRELOAD. Null after reporting why not. */
+char *sw_find_preload(const char *name);
+
 #endif
