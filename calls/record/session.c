@@ -31,6 +31,12 @@ static const struct preload_channels {
   fast_channels = { { "definitions", { "lttng_ust_statedump:*", "lttng_ust_lib:*" } },
 		    { "calls", { FAST "entry", FAST "exit" } } };
 
+/*
+ * liblttng-ctl prints nothing if its program sets this. Otherwise it warns of a low stack limit as
+ * it is loaded, whichever subcommand is run.
+ */
+__attribute__((visibility("default"))) int lttng_opt_quiet = 1;
+
 static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
 					  .buf_type = LTTNG_BUFFER_PER_UID };
 
