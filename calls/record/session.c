@@ -67,6 +67,7 @@ static int enable_channel(struct lttng_handle *handle, const char *name, uint64_
 	if (!channel)
 		return -LTTNG_ERR_NOMEM;
 	snprintf(channel->name, sizeof(channel->name), "%s", name);
+	channel->enabled = true; /* LTTng 2.13 ignores this, but 2.16 does not */
 	channel->attr.subbuf_size = kib * 1024 / SUBBUFFERS;
 	channel->attr.num_subbuf = SUBBUFFERS;
 	result = lttng_channel_set_blocking_timeout(channel, blocks ? WAIT_FOR_EVER : 0);
