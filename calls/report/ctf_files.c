@@ -37,8 +37,16 @@ struct __attribute__((packed)) metadata_header {
 	uint8_t schemes[3], major, minor;
 };
 
+/* In CTF 2 the text is a sequence of JSON records, each behind this byte. */
+#define RECORD_SEPARATOR 0x1e
+
+static bool is_ctf_2(const struct metadata_header *header, bool is_packet)
+{
+	return is_packet ? header->major == 2 : *(const char *)header == RECORD_SEPARATOR;
+}
+
 /* libbabeltrace2 2.0 never returns from a packet that is cut short. */
-static bool is_metadata_whole(const FTSENT *file)
+static bool is_metadata_whole(const FTSENT *file, struct sw_ctf_folders *folders)
 {
 	int fd = sw_open_regular_file(file->fts_path);
 	off_t size = file->fts_statp->st_size, offset = 0;
@@ -56,6 +64,7 @@ static bool is_metadata_whole(const FTSENT *file)
 		uint32_t packet =
 			(is_swapped ? bswap_32(header.packet_bits) : header.packet_bits) / 8;
 
+		folders->has_ctf_2 |= !offset && is_ctf_2(&header, is_packet);
 		if (!is_packet && !offset)
 			break;
 		is_whole = is_read && is_packet && content >= sizeof(header) && packet >= content &&
@@ -131,7 +140,7 @@ bool sw_ctf_find(const char *root, struct sw_ctf_folders *folders)
 			is_sound = !sw_fail("%s: not a trace, which is a folder", root);
 		else if (strcmp(entry->fts_name, "metadata") != 0)
 			is_sound = is_stream_whole(entry);
-		else if (!is_metadata_whole(entry))
+		else if (!is_metadata_whole(entry, folders))
 			is_sound = false;
 		else
 			*SW_PUSH(*folders) = sw_asprintf(

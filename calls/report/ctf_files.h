@@ -9,6 +9,7 @@
 struct sw_ctf_folders {
 	char **items;
 	size_t count, capacity;
+	bool has_ctf_2; /* one of them is in version 2 of the format */
 };
 
 /* False, after saying why, if there is none or one is cut short. Free the list in any case. */

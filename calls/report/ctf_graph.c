@@ -9,6 +9,9 @@
 
 #include <stdlib.h>
 
+/* The version of libbabeltrace2's message protocol that can carry CTF 2. It came with 2.1. */
+#define CTF_2_PROTOCOL 1
+
 struct reader {
 	const char *folder;
 	sw_message_handler *handle;
@@ -111,7 +114,7 @@ static bool add_sources(bt_graph *graph, const bt_component_class_source *class,
 static bool run_graph(struct reader *reader, const struct sw_ctf_folders *folders,
 		      const bt_plugin *ctf, const bt_plugin *utilities)
 {
-	bt_graph *graph = bt_graph_create(0);
+	bt_graph *graph = bt_graph_create(folders->has_ctf_2 ? CTF_2_PROTOCOL : 0);
 	const bt_component_filter *muxer;
 	const bt_component_sink *sink;
 	bool is_sound =
@@ -155,13 +158,22 @@ static const bt_plugin *find_plugin(const char *name)
 	return plugin;
 }
 
+static bool is_readable(const char *folder, const struct sw_ctf_folders *folders)
+{
+	if (!folders->has_ctf_2 || bt_get_maximal_mip_version() >= CTF_2_PROTOCOL)
+		return true;
+	return !sw_fail(
+		"%s: the trace is too new for libbabeltrace2 %u.%u: it is in CTF 2, which needs 2.1 or later",
+		folder, bt_version_get_major(), bt_version_get_minor());
+}
+
 bool sw_ctf_read_messages(const char *folder, sw_message_handler *handle, void *context)
 {
 	struct reader reader = { folder, handle, context };
 	const bt_plugin *ctf = NULL, *utilities = NULL;
 	struct sw_ctf_folders folders = { 0 };
-	bool is_sound = sw_ctf_find(folder, &folders) && (ctf = find_plugin("ctf")) &&
-			(utilities = find_plugin("utils")) &&
+	bool is_sound = sw_ctf_find(folder, &folders) && is_readable(folder, &folders) &&
+			(ctf = find_plugin("ctf")) && (utilities = find_plugin("utils")) &&
 			run_graph(&reader, &folders, ctf, utilities);
 
 	bt_plugin_put_ref(ctf);
