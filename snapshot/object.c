@@ -4,6 +4,7 @@
 #include "objfile/decompress.h"
 #include "translator/translate.h"
 
+#include <mntent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -101,13 +102,49 @@ static char *offer_vdso(struct sw_core_object *object, int fd)
 	return object->found_path ? NULL : sw_asprintf("the vDSO is missing from the core");
 }
 
-static char *find_file(struct sw_core_object *object, const char *sysroot)
+static void try_below(struct sw_core_object *object, const char *folder, const char *path)
+{
+	char *whole = sw_asprintf("%s%s", folder ? folder : "", path);
+
+	free(sw_core_object_offer(object, whole));
+	free(whole);
+}
+
+/*
+ * From Linux 6.7, a core lists a file on an overlay by its path within the layer, without the mount
+ * point. The path that the process used may have that, or the overlay may still be mounted here.
+ */
+static bool find_on_overlay(struct sw_core_object *object, const char *used_path,
+			    const char *sysroot)
+{
+	const struct mntent *mount;
+	FILE *mounts;
+
+	/* These places are guesses, so there must be something to check a file against. */
+	if (!object->build_id && !object->header_size)
+		return false;
+	if (used_path && *used_path == '/')
+		try_below(object, sysroot, used_path);
+	mounts = sysroot ? NULL : setmntent("/proc/self/mounts", "re");
+	while (mounts && !object->found_path && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "overlay"))
+			try_below(object, mount->mnt_dir, object->path);
+	if (mounts)
+		endmntent(mounts);
+	return object->found_path;
+}
+
+static char *find_file(struct sw_core_object *object, const char *used_path, const char *sysroot)
 {
 	char *path = sw_asprintf("%s%s", sysroot ? sysroot : "", object->path);
 	char *problem = sw_core_object_offer(object, path);
 
 	free(path);
-	path = problem ? sw_locate_by_build_id(object->build_id, sysroot, false) : NULL;
+	if (!problem || find_on_overlay(object, used_path, sysroot)) {
+		free(problem);
+		return NULL;
+	}
+	path = sw_locate_by_build_id(object->build_id, sysroot, false);
 	if (path) {
 		free(problem);
 		problem = sw_core_object_offer(object, path);
@@ -135,7 +172,7 @@ static char *translate(struct sw_core_object *object, const char *sysroot, const
 	return NULL;
 }
 
-char *sw_core_object_load(struct sw_core_object *object, const char *sysroot,
+char *sw_core_object_load(struct sw_core_object *object, const char *used_path, const char *sysroot,
 			  const struct sw_cpu *cpu)
 {
 	char *problem = NULL, *debug_path = NULL;
@@ -145,7 +182,7 @@ char *sw_core_object_load(struct sw_core_object *object, const char *sysroot,
 		vdso = sw_memory_file(object->image.bytes, (size_t)object->image.size);
 		problem = offer_vdso(object, vdso);
 	} else if (!object->found_path) {
-		problem = find_file(object, sysroot);
+		problem = find_file(object, used_path, sysroot);
 	}
 	if (problem)
 		debug_path = sw_locate_by_build_id(object->build_id, sysroot, true);

@@ -35,9 +35,12 @@ struct sw_core_object {
 struct sw_core_object *sw_core_object_create(struct sw_core_image image);
 void sw_core_object_destroy(struct sw_core_object *object);
 
-/* These return null, or a problem to free. An offer that is accepted saves the search. */
+/*
+ * These return null, or a problem to free. An offer that is accepted saves the search. `used_path`
+ * is the path by which the process opened the file, or null.
+ */
 char *sw_core_object_offer(struct sw_core_object *object, const char *path);
-char *sw_core_object_load(struct sw_core_object *object, const char *sysroot,
+char *sw_core_object_load(struct sw_core_object *object, const char *used_path, const char *sysroot,
 			  const struct sw_cpu *cpu);
 
 /* The address as linked of a byte of the file. False if that is not code. */

@@ -43,9 +43,18 @@ static bool is_executable(const struct sw_core_file *core, const struct sw_core_
 static void find_file(struct sw_core_process *process, const struct sw_core_mapping *mapping,
 		      struct sw_core_object *object)
 {
-	if (process->executable && is_executable(&process->core, mapping))
-		add_problem(process, sw_core_object_offer(object, process->executable));
-	add_problem(process, sw_core_object_load(object, process->sysroot, process->core.cpu));
+	const struct sw_core_file *core = &process->core;
+	const char *used_path;
+
+	if (is_executable(core, mapping)) {
+		if (process->executable)
+			add_problem(process, sw_core_object_offer(object, process->executable));
+		used_path = sw_core_executable_name(core);
+	} else {
+		used_path = sw_core_library_name(
+			core, process->program ? process->program->elf : NULL, mapping->path);
+	}
+	add_problem(process, sw_core_object_load(object, used_path, process->sysroot, core->cpu));
 }
 
 /* One path may have been two files, if it was replaced while the process ran. */
@@ -98,7 +107,8 @@ void sw_core_process_init(struct sw_core_process *process)
 	if (core->damaged_notes)
 		add_problem(process, sw_asprintf("the core's notes are damaged: "
 						 "threads or mapped files may be missing"));
-	if (!sw_core_object_at(process, core->entry, &ignored))
+	process->program = sw_core_object_at(process, core->entry, &ignored);
+	if (!process->program)
 		add_problem(process, sw_asprintf("the core does not say where the executable was"));
 }
 

@@ -18,6 +18,7 @@ struct sw_core_process {
 	struct sw_interner object_keys;
 	SW_VECTOR(struct sw_core_object *) objects;
 	struct sw_core_object **mapped_objects; /* for each mapping, once it is known */
+	const struct sw_core_object *program;	/* or null */
 	struct sw_jit_names jit;
 };
 

@@ -72,9 +72,28 @@ static bool read_auxiliary_vector(struct sw_core_file *core, struct note note)
 void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
 			 uint64_t file_offset, const char *path)
 {
-	sw_range_index_add(&core->mapping_index, start, end, 0, core->mappings.count);
 	*SW_PUSH(core->mappings) =
 		(struct sw_core_mapping){ { start, end - start }, file_offset, path };
+}
+
+static int by_address(const void *left, const void *right)
+{
+	return SW_COMPARE(((const struct sw_core_mapping *)left)->range.start,
+			  ((const struct sw_core_mapping *)right)->range.start);
+}
+
+/* Linux 6.12.0 to 6.12.18 list them by size, as do later kernels with kernel.core_sort_vma=1. */
+void sw_core_sort_mappings(struct sw_core_file *core)
+{
+	SW_SORT(core->mappings, by_address);
+	core->mapping_index.count = 0;
+	for (size_t i = 0; i < core->mappings.count; i++) {
+		struct sw_range range = core->mappings.items[i].range;
+
+		sw_range_index_add(&core->mapping_index, range.start, range.start + range.size, 0,
+				   i);
+	}
+	sw_range_index_sort(&core->mapping_index);
 }
 
 /* Words for the count and the page size, three for each mapping, and then the paths. */
@@ -191,7 +210,7 @@ static char *read_segments(struct sw_core_file *core, const GElf_Ehdr *header)
 	if (vdso)
 		sw_core_add_mapping(core, core->vdso, vdso->range.start + vdso->range.size, 0,
 				    "[vdso]");
-	sw_range_index_sort(&core->mapping_index);
+	sw_core_sort_mappings(core);
 	if (core->threads.count)
 		return NULL;
 	if (core->intended_size > core->size)

@@ -51,7 +51,7 @@ struct sw_core_file {
 	SW_VECTOR(struct sw_core_thread) threads; /* the one that took the signal is first */
 	SW_VECTOR(struct sw_core_segment) segments;
 	struct sw_range_index segment_index;
-	SW_VECTOR(struct sw_core_mapping) mappings; /* by address, with the vDSO last */
+	SW_VECTOR(struct sw_core_mapping) mappings; /* by address; the vDSO is one */
 	struct sw_range_index mapping_index;
 };
 
@@ -59,9 +59,10 @@ struct sw_core_file {
 char *sw_core_file_open(struct sw_core_file *core, const char *path);
 void sw_core_file_close(struct sw_core_file *core);
 
-/* The path must outlive the core. Sort mapping_index afterwards. */
+/* The path must outlive the core. Sort the mappings once all are added. */
 void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
 			 uint64_t file_offset, const char *path);
+void sw_core_sort_mappings(struct sw_core_file *core);
 
 /* Null if there is none at that address. */
 const struct sw_core_segment *sw_core_segment_at(const struct sw_core_file *core, sw_addr address);

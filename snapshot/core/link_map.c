@@ -42,22 +42,17 @@ static Elf *open_below(const char *sysroot, const char *path)
 	return elf;
 }
 
-/* Returns where the file's dynamic section was loaded, or 0. */
-static sw_addr add_segments(struct sw_core_file *core, Elf *elf, const char *path, sw_addr bias)
+static void add_segments(struct sw_core_file *core, Elf *elf, const char *path, sw_addr bias)
 {
-	sw_addr dynamic = 0;
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		sw_addr start = bias + segment.p_vaddr, skipped = start % SMALLEST_PAGE;
 
-		if (segment.p_type == PT_DYNAMIC)
-			dynamic = start;
 		if (segment.p_type == PT_LOAD && segment.p_offset >= skipped)
 			sw_core_add_mapping(core, start - skipped, start + segment.p_filesz,
 					    segment.p_offset - skipped, path);
 	}
-	return dynamic;
 }
 
 /* Of a file that is missing only the start is known, which is enough to report it. */
@@ -78,8 +73,18 @@ static void add_library(struct sw_core_file *core, sw_addr link, const char *sys
 	elf_end(elf);
 }
 
-static sw_addr first_link(const struct sw_core_file *core, sw_addr dynamic)
+/* The list is found through the executable's dynamic section. 0 if there is none. */
+static sw_addr first_link(const struct sw_core_file *core, Elf *executable)
 {
+	sw_addr dynamic = 0;
+	GElf_Phdr segment;
+	GElf_Ehdr header;
+
+	if (!gelf_getehdr(executable, &header))
+		return 0;
+	for (int i = 0; gelf_getphdr(executable, i, &segment); i++)
+		if (segment.p_type == PT_DYNAMIC)
+			dynamic = core->entry - header.e_entry + segment.p_vaddr;
 	for (sw_addr i = 0; word_at(core, dynamic, i) != DT_NULL; i += 2)
 		if (word_at(core, dynamic, i) == DT_DEBUG)
 			return word_at(core, word_at(core, dynamic, i + 1), DEBUG_FIRST_LINK);
@@ -91,14 +96,33 @@ void sw_core_map_from_link_map(struct sw_core_file *core, const char *executable
 {
 	const char *path = executable ? executable : string_at(core, core->executable_name);
 	Elf *elf = path ? open_below(executable ? NULL : sysroot, path) : NULL;
-	sw_addr link = 0;
+	sw_addr link = first_link(core, elf);
 	GElf_Ehdr header;
 
 	if (gelf_getehdr(elf, &header))
-		link = first_link(core,
-				  add_segments(core, elf, path, core->entry - header.e_entry));
+		add_segments(core, elf, path, core->entry - header.e_entry);
 	elf_end(elf);
 	for (unsigned i = 0; link && i < MAX_LINKS; i++, link = word_at(core, link, LINK_NEXT))
 		add_library(core, link, sysroot);
-	sw_range_index_sort(&core->mapping_index);
+	sw_core_sort_mappings(core);
+}
+
+const char *sw_core_executable_name(const struct sw_core_file *core)
+{
+	return string_at(core, core->executable_name);
+}
+
+const char *sw_core_library_name(const struct sw_core_file *core, Elf *executable,
+				 const char *listed_path)
+{
+	sw_addr link = first_link(core, executable);
+
+	for (unsigned i = 0; link && i < MAX_LINKS; i++, link = word_at(core, link, LINK_NEXT)) {
+		const struct sw_core_mapping *mapping =
+			sw_core_mapping_at(core, word_at(core, link, LINK_DYNAMIC));
+
+		if (mapping && !strcmp(mapping->path, listed_path))
+			return string_at(core, word_at(core, link, LINK_NAME));
+	}
+	return NULL;
 }
