@@ -27,6 +27,7 @@ endif
 
 stapwind_SOURCES += \
 	cli/setup/conflicts.c cli/setup/conflicts.h \
+	cli/setup/distribution.c cli/setup/distribution.h \
 	cli/setup/installation.c cli/setup/installation.h \
 	cli/setup/kernel_support.c cli/setup/kernel_support.h \
 	cli/setup/module_aliases.c cli/setup/module_aliases.h \
