@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Reads DWARF call frame information, from .eh_frame or .debug_frame. Nothing here allocates,
- * locks or reads outside the bytes that it is given, so all of it is safe in a signal handler.
- * Addresses are in whichever space the caller's `address` fields are: as linked, or as loaded.
+ * Reads DWARF call frame information (CFI), from .eh_frame or .debug_frame. Each function has an
+ * FDE: a small program that says, row by row, how to find the caller's registers. What FDEs have in
+ * common is in a CIE. This runs those programs and gives each row as a struct sw_rule.
+ *
+ * Nothing here allocates, locks or reads outside the bytes that it is given, so it is safe in a
+ * signal handler. Addresses are as linked or as loaded, whichever the caller's `address` fields
+ * are.
  */
 #ifndef SW_FORMATS_CFI_H
 #define SW_FORMATS_CFI_H
@@ -84,7 +88,7 @@ SW_API void sw_cfi_find_rule(const struct sw_cfi_section *section, const struct 
 SW_API sw_bool sw_cfi_next_fde(const struct sw_cfi_section *section, sw_size *offset,
 			       struct sw_cfi_fde *fde);
 
-/* The part of a row under construction that struct sw_rule has no room for. Private. */
+/* Private: the state of a row under construction that does not fit in a struct sw_rule. */
 struct sw_cfi_state {
 	sw_s64 cfa_offset;
 	sw_u32 described; /* a bit for each register that has a rule */

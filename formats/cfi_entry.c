@@ -2,7 +2,7 @@
 /* Parses and finds the entries of a CFI section: CIEs, FDEs and the index over them. */
 #include "cfi_private.h"
 
-/* Every FDE reads its CIE again, so this must not be long. Each letter makes sense only once. */
+/* Bounds the time to parse a CIE, which every FDE repeats. A sound one has no letter twice. */
 #define SW_CFI_MAX_AUGMENTATION 16
 
 enum sw_pointer_encoding {
@@ -242,7 +242,10 @@ SW_API const char *sw_cfi_index_init(struct sw_cfi_index *index, const struct sw
 	index->eh_frame_address = sw_read_pointer(&header, &cursor, frame_encoding, cpu->word_size);
 	if (cursor.failed || version != 1)
 		return ".eh_frame_hdr is damaged or of an unknown version";
-	/* Linkers write no other kind of table, and a scan does without. */
+	/*
+	 * Linkers write only tables of fixed-size entries. With any other, look-ups scan the
+	 * section.
+	 */
 	if (count_encoding == SW_PE_OMIT || !index->field_size ||
 	    (index->encoding & ~SW_PE_FORMAT) != SW_PE_DATAREL)
 		return SW_NULL;
@@ -306,8 +309,8 @@ SW_API sw_bool sw_cfi_find_fde(const struct sw_cfi_section *section,
 	if (fde->size)
 		return sw_fde_covers(fde, pc);
 	/*
-	 * An empty FDE may hide the real one for its address, which lld even leaves out of the
-	 * index. That one usually comes next in the section.
+	 * An empty FDE can share its address with a real one, and lld then indexes only the empty
+	 * one. The real one usually comes next in the section.
 	 */
 	return (sw_cfi_next_fde(section, &offset, fde) && sw_fde_covers(fde, pc) && fde->start) ||
 	       sw_scan_for_fde(section, pc, fde);

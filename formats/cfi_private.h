@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the files of the CFI reader share. */
+/*
+ * What the files of the CFI reader share. cfi_entry.c finds entries, cfi_decode.c reduces DWARF's
+ * many opcodes to the few actions below, cfi_expression.c recognises expressions, and cfi_rows.c
+ * applies the actions to a row.
+ */
 #ifndef SW_FORMATS_CFI_PRIVATE_H
 #define SW_FORMATS_CFI_PRIVATE_H
 
 #include "cfi.h"
 
-/* Beyond the kinds that tables store: an expression or a number that fits none of them. */
+/* Marks a location that tables cannot store: an unknown expression, or too large a number. */
 #define SW_LOCATION_UNSUPPORTED SW_LOCATION_KINDS
 
 enum sw_cfi_action {

@@ -18,7 +18,7 @@ struct sw_cfi_machine {
 	struct sw_rule *draft;
 };
 
-/* The pc has a column too, on x86 the return column, but cannot hold the return address. */
+/* Whether a DWARF register can hold a saved value. The pc cannot, though it has a number. */
 static sw_bool sw_holds_value(const struct sw_cpu *cpu, sw_u64 number)
 {
 	return number < cpu->value_count;
@@ -157,7 +157,7 @@ static enum sw_rule_kind sw_draft_kind(const struct sw_cpu *cpu, const struct sw
 	return SW_RULE_FRAME;
 }
 
-/* Does rule.h already say this of a register that is not listed? */
+/* Whether this is the default of rule.h for its register, and so need not be stored. */
 static sw_bool sw_is_implied(const struct sw_cpu *cpu, const struct sw_location *save)
 {
 	if (save->target == cpu->sp)
@@ -189,7 +189,10 @@ static void sw_finish_row(const struct sw_cpu *cpu, const struct sw_cfi_state *s
 	for (sw_u32 left = state->described; left; left &= left - 1) {
 		struct sw_location save = draft->saves[__builtin_ctz(left)];
 
-		/* The step needs no other register, and a walk that does need it will say so. */
+		/*
+		 * Losing this register does not stop the step. A later rule that needs it reports
+		 * the loss.
+		 */
 		if (save.kind == SW_LOCATION_UNSUPPORTED)
 			save.kind = SW_LOCATION_UNDEFINED;
 		save.target = (sw_u8)__builtin_ctz(left);
@@ -283,8 +286,9 @@ SW_API sw_bool sw_cfi_next_row(struct sw_cfi_rows *rows, struct sw_rule *rule)
 }
 
 /*
- * Keeps no stack of states. What lies between remember_state and a restore_state before the pc has
- * no effect, so it is skipped; if the pc comes first, the run goes back and takes it in.
+ * Runs the FDE up to pc without a stack of remembered states, to save stack space. Instructions
+ * between remember_state and its restore_state have no lasting effect, so they are skipped. If pc
+ * turns out to lie between the two, the run goes back and executes them.
  */
 static sw_bool sw_run_to(const struct sw_cfi_machine *machine, const struct sw_cfi_fde *fde,
 			 sw_u64 target)

@@ -58,7 +58,10 @@ static const char *sw_ehabi_open(const struct sw_ehabi *ehabi, const struct sw_e
 	personality = sw_bits(word, 30, 24);
 	program->bytes_left = 3;
 	if (!(word & SW_EHABI_COMPACT)) {
-		/* The address of a personality routine. Those of gcc and clang go on alike. */
+		/*
+		 * The first word is the address of a personality routine. Those of gcc and clang
+		 * keep their unwind instructions after it, in the same form.
+		 */
 		word = sw_cursor_u32(&table);
 		more_words = word >> 24;
 	} else if (personality == 1 || personality == 2) {
@@ -113,7 +116,10 @@ static void sw_ehabi_pop(struct sw_ehabi_machine *machine, sw_u32 list)
 	for (sw_u32 left = list; left; left &= left - 1) {
 		struct sw_location *save = &machine->draft->saves[__builtin_ctz(left)];
 
-		/* No location has two loads. */
+		/*
+		 * The virtual sp was itself loaded from the stack, and a rule cannot express a
+		 * second load.
+		 */
 		*save = (struct sw_location){ .kind = SW_LOCATION_UNDEFINED };
 		if (vsp->kind == SW_CFA_REGISTER)
 			*save = (struct sw_location){ .offset = vsp->offset,

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Reads the unwind tables of the ARM exception-handling ABI: .ARM.exidx and .ARM.extab. Nothing
- * here allocates, locks or reads outside the bytes that it is given. Addresses are in whichever
- * space the caller's are, and have no Thumb bit.
+ * Reads the unwind tables of arm32's exception-handling ABI (EHABI). .ARM.exidx is a sorted index
+ * of functions. An entry holds a few instructions that undo the function's prologue, or points to a
+ * longer list in .ARM.extab.
+ *
+ * Nothing here allocates, locks or reads outside the bytes that it is given. Addresses are as
+ * linked or as loaded, whichever the caller's are, and have no Thumb bit.
  */
 #ifndef SW_FORMATS_EHABI_H
 #define SW_FORMATS_EHABI_H
@@ -35,7 +38,7 @@ SW_INLINE sw_size sw_ehabi_count(const struct sw_ehabi *ehabi)
 
 SW_API struct sw_ehabi_entry sw_ehabi_entry(const struct sw_ehabi *ehabi, sw_size number);
 
-/* Returns null, or what is wrong. The rule is SW_RULE_NONE then, and if it refuses to unwind. */
+/* Returns null, or what is wrong. The rule is SW_RULE_NONE after a fault, and for CANTUNWIND. */
 SW_API const char *sw_ehabi_rule(const struct sw_ehabi *ehabi, const struct sw_ehabi_entry *entry,
 				 struct sw_rule *rule);
 

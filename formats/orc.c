@@ -18,7 +18,7 @@ enum sw_orc_base {
 
 enum sw_orc_type { SW_ORC_CALL, SW_ORC_PT_REGS, SW_ORC_IRET_FRAME };
 
-/* Since 6.4, these two come before those types. */
+/* Linux 6.4 put these two types first, and renumbered the others after them. */
 enum sw_orc_leading_type { SW_ORC_NO_DATA, SW_ORC_END, SW_ORC_LEADING_TYPES };
 
 /* The word of struct pt_regs that holds each register. The CPU pushes those from the pc on. */

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Reads the x86_64 kernel's ORC entries, in a file or in the running kernel. */
+/*
+ * Reads ORC, the x86_64 kernel's own unwind format, in a file or in the running kernel. It is two
+ * parallel arrays: .orc_unwind_ip has addresses, each relative to its own place, and .orc_unwind
+ * has an entry for each that says how to find the caller's sp and rbp.
+ */
 #ifndef SW_FORMATS_ORC_H
 #define SW_FORMATS_ORC_H
 
 #include "../runtime/unwind/rule.h"
 
-/* An entry of .orc_unwind. Its address is the same index of .orc_unwind_ip, plus that word's own.
- */
+/* The size of an entry of .orc_unwind. */
 #define SW_ORC_ENTRY_SIZE 6
 
 /* Linux 6.3 had a layout of its own, which nothing marks and this does not read. */

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Reads SFrame, versions 1 to 3, for x86_64 and aarch64. Nothing here allocates, locks or reads
- * outside the bytes that it is given. Addresses are in whichever space the section's address is.
+ * Reads SFrame, versions 1 to 3, for x86_64 and aarch64. It is a compact alternative to DWARF CFI:
+ * an index of functions, each with rows that locate only the CFA, the frame pointer and the return
+ * address.
+ *
+ * Nothing here allocates, locks or reads outside the bytes that it is given. Addresses are as
+ * linked or as loaded, whichever the section's address is.
  */
 #ifndef SW_FORMATS_SFRAME_H
 #define SW_FORMATS_SFRAME_H

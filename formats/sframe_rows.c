@@ -114,7 +114,7 @@ static sw_bool sw_sframe_is_bare(const struct sw_sframe_row *row)
 	       sw_cursor_left(&row->words) == row->word_size;
 }
 
-/* One rule serves a pattern of one row, or a PLT's, whose stubs push one word on the way. */
+/* Makes one rule of a repeating pattern, if it has one row or is a PLT, whose stubs push a word. */
 static sw_bool sw_sframe_fold_pattern(const struct sw_sframe_rows *rows, struct sw_rule *rule)
 {
 	const struct sw_sframe_function *function = rows->function;

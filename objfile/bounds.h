@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the translator refuses, and in which words. doc/limits.md says what real files need. */
+/*
+ * Limits on untrusted files, each with the message that reports it. They keep a small or damaged
+ * file from taking unbounded time or memory. doc/limits.md compares them with real files.
+ */
 #ifndef SW_OBJFILE_BOUNDS_H
 #define SW_OBJFILE_BOUNDS_H
 

@@ -53,7 +53,7 @@ char *sw_build_id_path(const char *folder, const char *build_id, bool debug)
 			   debug ? ".debug" : "");
 }
 
-/* A relative entry would count from the object's folder, and not from ours. */
+/* A relative sysroot is made absolute, or it would count from the object's folder. */
 char *sw_debug_folders(const char *sysroot)
 {
 	if (!sysroot)
@@ -124,7 +124,10 @@ static const char *match_sections(const struct sw_elf_file *file, struct sw_elf_
 	return NULL;
 }
 
-/* Takes the path over. A file that was only guessed at may be anything, so nobody is told of it. */
+/*
+ * Takes over `path`. A mismatch is reported only if the object named the file, and not for a
+ * guessed name.
+ */
 static bool try_path(struct search *search, char *path, bool is_guess)
 {
 	const struct sw_debug_request *request = search->request;
@@ -203,7 +206,10 @@ static void try_names_from(struct search *search, const char *path)
 	free(search->folder);
 }
 
-/* The path as given may lead elsewhere, as /proc/PID/root does, or to the same files again. */
+/*
+ * Tries the resolved path, and then the path as given, which differs for a link such as
+ * /proc/PID/root. The second try may meet the same files, so it gives no warnings.
+ */
 static void try_names(struct search *search)
 {
 	const char *given = search->request->path;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds an object's separate debug file on this machine, for tables and for reports alike. */
+/*
+ * Distributions strip an object's symbols and DWARF into a separate debug file. This finds that
+ * file on the local machine, by build-id or by the name in .gnu_debuglink, and checks that it is of
+ * the same build. Tables and reports both use this search.
+ */
 #ifndef SW_OBJFILE_DEBUG_FILE_H
 #define SW_OBJFILE_DEBUG_FILE_H
 
@@ -11,7 +15,7 @@ struct sw_debug_request {
 	const struct sw_elf_file *file;
 	const char *path;    /* of `file` */
 	const char *folders; /* as elfutils takes them; null for those without a sysroot */
-	/* Told of a file that should have been the one, but is not. May be null. */
+	/* Called for a candidate that is damaged or of another build. May be null. */
 	void (*skipped)(void *context, const char *path, const char *fault);
 	void *context;
 };

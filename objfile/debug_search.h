@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Answers libdw when it asks for the debug files of an object. */
+/*
+ * Connects libdwfl to our search for debug files. libdwfl calls back when it wants an object's
+ * debug file, and again for the file into which dwz moved the DWARF that several objects share. The
+ * answer comes from debug_file.h or a debuginfod server, and is never of another build.
+ */
 #ifndef SW_OBJFILE_DEBUG_SEARCH_H
 #define SW_OBJFILE_DEBUG_SEARCH_H
 

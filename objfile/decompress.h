@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Undoes the compression of kernel modules, MiniDebugInfo and debug sections. */
+/*
+ * Kernel modules, MiniDebugInfo and debug sections are often compressed. This recognises the format
+ * by its first bytes and unpacks it in memory, up to the limits in bounds.h.
+ */
 #ifndef SW_OBJFILE_DECOMPRESS_H
 #define SW_OBJFILE_DECOMPRESS_H
 

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Compilers encode scopes and types in a symbol's name, and add suffixes to the copies that they
+ * make of a function. This turns such a name back into the one in the source.
+ */
 #ifndef SW_OBJFILE_DEMANGLE_H
 #define SW_OBJFILE_DEMANGLE_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The names that a JIT compiler has written to /tmp/perf-PID.map. */
+/*
+ * Code that a JIT compiler generates has no ELF file to name it. By perf's convention the compiler
+ * lists each function's address, size and name in /tmp/perf-PID.map, and this reads that list.
+ */
 #ifndef SW_OBJFILE_JIT_NAMES_H
 #define SW_OBJFILE_JIT_NAMES_H
 

@@ -145,13 +145,13 @@ static int ask_server(Dwfl *session, const char *build_id, bool debug)
 		fd = dwfl_build_id_find_elf(module, NULL, "", 0, &name, &elf);
 	elf_end(elf);
 	free(name);
-	/* libdw takes the server's word for it. */
+	/* libdw does not check the build-id of what the server sent. */
 	return sw_if_right_descriptor(fd, build_id);
 }
 
 /*
- * libdw gets no folders to search: called outside its own loader, a find there leaves a module
- * whose end closes descriptor 0.
+ * libdw is given no folders to search. If it found a file there when called this way, ending the
+ * session would close descriptor 0.
  */
 char *sw_fetch_from_server(const char *build_id, bool debug)
 {

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds the file of an object. One of another build-id is never the answer. */
+/*
+ * A profile, a trace or a core file records which objects were loaded, but by the time of the
+ * report the file at that path may be gone or rebuilt. These functions find the right file: at its
+ * path, in a debug folder or on a debuginfod server. They never return one with another build-id.
+ */
 #ifndef SW_OBJFILE_LOCATE_H
 #define SW_OBJFILE_LOCATE_H
 
@@ -25,13 +29,13 @@ int sw_open_regular_file(const char *path);
 /* Maps a file for libelf. Null on failure, with errno 0 if it is the contents that are wrong. */
 Elf *sw_map_elf(const char *path);
 
-/* Why one of those two has just failed. */
+/* Why sw_open_regular_file or sw_map_elf has just failed. */
 const char *sw_open_error(void);
 
 /* Null if this is an ELF file with that build-id (with any, if it is null); else what is wrong. */
 char *sw_file_problem(const char *path, const char *build_id);
 
-/* Takes the path over, and gives it back if there is no such problem. */
+/* Returns `path` if sw_file_problem finds nothing wrong; else frees it and returns null. */
 char *sw_if_right_file(char *path, const char *build_id);
 
 /*
@@ -40,7 +44,7 @@ char *sw_if_right_file(char *path, const char *build_id);
  */
 char *sw_locate_object(const struct sw_wanted_object *wanted, char **problem);
 
-/* The same for the kernel of a release, or one of its modules (a name or a path), or null. */
+/* Finds a release's vmlinux or, given its name or path, one of its modules. Null if that fails. */
 char *sw_locate_kernel_file(const char *release, const char *module, const char *build_id);
 
 /* The vmlinux of a build tree or else of a release, whatever its build-id, or null. */
@@ -49,7 +53,7 @@ char *sw_find_vmlinux(const char *build_tree, const char *release);
 /* The look-up by build-id alone, of the debug file or of the object itself. */
 char *sw_locate_by_build_id(const char *build_id, const char *sysroot, bool debug);
 
-/* Its last step: the servers alone. */
+/* The same, but asks only the debuginfod servers. */
 char *sw_fetch_from_server(const char *build_id, bool debug);
 
 /* Gives `fd` back if its file has the build-id; else closes it and gives -1. */

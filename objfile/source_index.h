@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * From an address to functions, inlined ones too, and lines. libdw's own look-up needs
- * .debug_aranges, which clang leaves out, and reads a whole unit for each address.
+ * Finds the function, the inlined calls and the source line at an address, from DWARF. libdw reads
+ * the entries and the line tables; this adds an index of units and functions by address.
+ *
+ * libdw's own search (dwarf_addrdie and dwarf_getscopes) finds nothing without .debug_aranges,
+ * which clang leaves out, and walks a whole unit for each address, which is far slower: see "Why
+ * not libdw" in doc/internals/translator.md.
  */
 #ifndef SW_OBJFILE_SOURCE_INDEX_H
 #define SW_OBJFILE_SOURCE_INDEX_H

@@ -171,8 +171,9 @@ static void name_frame(struct sw_symbolizer *symbolizer, uint64_t address,
 }
 
 /*
- * DWARF has the name in the source where a symbol may be any alias (init_module). But it also has
- * internal names (__GI_read), and leaves a static C++ function's unqualified.
+ * Prefers DWARF's name, which is the one in the source, to a symbol that may be an alias such as
+ * init_module. The symbol wins over an internal name such as __GI_read, and in C++, where DWARF
+ * leaves the scope out of a static function's name.
  */
 static const char *better_name(const char *in_dwarf, const char *in_table)
 {

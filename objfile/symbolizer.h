@@ -30,7 +30,7 @@ void sw_symbolizer_destroy(struct sw_symbolizer *symbolizer);
 /* Null if a file is in use; else a line that names the file and says why not. */
 const char *sw_symbolizer_problem(const struct sw_symbolizer *symbolizer);
 
-/* Takes an address as linked, and of a return address the one before it: see sw_frame_site. */
+/* Takes an address as linked. For a return address pass the byte before it: see sw_frame_site. */
 void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_site *site);
 
 /* These give the address as linked of: a byte of code in the file, a section, a symbol. */
@@ -39,7 +39,7 @@ bool sw_symbolizer_file_offset(struct sw_symbolizer *symbolizer, uint64_t offset
 bool sw_symbolizer_section(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address);
 bool sw_symbolizer_symbol(struct sw_symbolizer *symbolizer, const char *name, uint64_t *address);
 
-/* The first of those, for one segment. False if the byte is not code of that segment. */
+/* As sw_symbolizer_file_offset, for one segment. False if the byte is not code of that segment. */
 bool sw_code_address(const GElf_Phdr *segment, uint64_t offset, uint64_t *address);
 
 /* As in "add (inlined) at shop.c:12 in libshop.so". The object's path may be null. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Writes tables as C that needs no header and suits a kernel module. The caller checks ferror. */
+/*
+ * Writes a table as C source, which is how it gets into a script's kernel module. The C needs no
+ * header. The caller checks the stream with ferror.
+ */
 #ifndef SW_TRANSLATOR_EMIT_H
 #define SW_TRANSLATOR_EMIT_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Numbers distinct unwind rules. */
+/*
+ * An object has many rows but few distinct unwind rules. So each rule is stored once, in an
+ * interner, and rows hold its number.
+ */
 #ifndef SW_TRANSLATOR_INTERN_RULE_H
 #define SW_TRANSLATOR_INTERN_RULE_H
 

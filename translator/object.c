@@ -68,7 +68,8 @@ static void lay_out_sections(struct sw_object *object)
 	}
 }
 
-/* The arm32 kernel has several sets of exception vectors for one address. The first stands for all.
+/*
+ * The arm32 kernel links several sets of exception vectors at one address. Only the first counts.
  */
 static bool is_overlay(const struct sw_object *object, const GElf_Phdr *segment)
 {
@@ -129,7 +130,10 @@ static const char *find_spans(struct sw_object *object)
 	return NULL;
 }
 
-/* Sections tell the code of a segment from the headers in front of it, where address 0 may be. */
+/*
+ * An executable segment may start with the ELF headers, at address 0. They must not count as code,
+ * because linkers point the FDEs of discarded functions there.
+ */
 static sw_addr first_instruction(const struct sw_elf_file *file, const struct sw_object_span *span)
 {
 	sw_u64 first = span->size;

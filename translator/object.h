@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An object under translation: its files, and the spans that it is loaded as. */
+/*
+ * The object that is being translated: its ELF file, its debug file, and its spans. A span is a
+ * piece that is loaded as a whole: a segment of a program or of vmlinux, or a section of a kernel
+ * module. Every reader in the translator gets its bytes and reports its warnings through this.
+ */
 #ifndef SW_TRANSLATOR_OBJECT_H
 #define SW_TRANSLATOR_OBJECT_H
 
@@ -45,8 +49,9 @@ void sw_object_warn(struct sw_object *object, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 /*
- * Counts the bytes that a reader makes, or goes through, from data that many entries may share.
- * False once the object is refused: the reader must stop, and what it returns is not used.
+ * Charges bytes to the object's budget of work. Entries can share their data, so a small file could
+ * otherwise cost gigabytes. False once the budget is spent: the reader must then stop, and its
+ * result is not used.
  */
 bool sw_object_spend(struct sw_object *object, sw_u64 bytes);
 

@@ -53,7 +53,7 @@ void sw_runs_drop(struct sw_runs *runs)
 	runs->rows.count = runs->open;
 }
 
-/* Of runs that start together, the file's first sorts last, and so is the one that counts. */
+/* Of runs with the same start, the one that is first in the file sorts last, and so wins. */
 static int by_start(const void *left, const void *right)
 {
 	const struct sw_run *a = left, *b = right;

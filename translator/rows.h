@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * A function of the address, as sorted rows: each holds until the next starts. Unwind rules and
- * source lines both take this form. A row of zeroes means that nothing is known; so does the
+ * Rows map addresses to values: they are sorted, and each holds until the next starts. Unwind rules
+ * and source lines both take this form. A row of zeroes means that nothing is known, as does the
  * space before the first row, and the last row is always of that kind.
+ *
+ * A file gives its rows in runs (an FDE, or a sequence of a line program), in any order. Readers
+ * collect the runs, and then flatten them into one list.
  */
 #ifndef SW_TRANSLATOR_ROWS_H
 #define SW_TRANSLATOR_ROWS_H
@@ -37,7 +40,7 @@ void sw_rows_append(sw_rows *rows, struct sw_row row);
 /* The number of rows that start at or before an address. */
 size_t sw_rows_through(const sw_rows *rows, sw_addr address);
 
-/* A run is its rows, none before the one added before it, and then one of the other two calls. */
+/* To add a run: add its rows in order of address, and then either keep or drop it. */
 void sw_runs_add_row(struct sw_runs *runs, struct sw_row row);
 void sw_runs_keep(struct sw_runs *runs, sw_addr end);
 void sw_runs_drop(struct sw_runs *runs);

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Searches PATH as execvp does, to learn whether and where a program is installed without running
+ * it.
+ */
 #ifndef SW_UTIL_FIND_PROGRAM_H
 #define SW_UTIL_FIND_PROGRAM_H
 

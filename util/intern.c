@@ -17,7 +17,7 @@ void sw_interner_deinit(struct sw_interner *interner)
 	free(interner->slots);
 }
 
-/* No multiplication waits for the one before. */
+/* The multiplication does not depend on `hash`, so the CPU can overlap successive calls. */
 static uint64_t mix(uint64_t hash, const unsigned char *bytes)
 {
 	uint64_t word;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Gives each distinct run of bytes a number, densely from 0 in the order of first sight. */
+/*
+ * An interner stores each distinct string or struct once, and numbers them from 0 in the order that
+ * they first arrive. It serves as a hash table, and to remove duplicates.
+ */
 #ifndef SW_UTIL_INTERN_H
 #define SW_UTIL_INTERN_H
 

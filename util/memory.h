@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Allocation that ends the process rather than fail, and arrays that grow. */
+/*
+ * Memory for the command. Running out of it ends the process with a message, so callers need no
+ * checks. SW_VECTOR is an array that grows as it is filled.
+ */
 #ifndef SW_UTIL_MEMORY_H
 #define SW_UTIL_MEMORY_H
 

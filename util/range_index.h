@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds which of many address ranges, which may overlap, holds an address. */
+/*
+ * Finds which of many address ranges holds an address, by binary search. Ranges may overlap, as
+ * symbols do. Each has a rank, which decides between them, and a value for the caller's own use.
+ */
 #ifndef SW_UTIL_RANGE_INDEX_H
 #define SW_UTIL_RANGE_INDEX_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Names come from the program under study, so they may hold any bytes. */
+/*
+ * Prints untrusted text safely. Names and paths come from the program under study and may hold any
+ * bytes, so these escape whatever could upset a terminal, XML or JSON.
+ */
 #ifndef SW_UTIL_TEXT_H
 #define SW_UTIL_TEXT_H
 

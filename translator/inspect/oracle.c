@@ -52,7 +52,7 @@ static void open_eh_frame(struct sw_oracle *oracle, struct sw_object *object)
 const char *sw_oracle_init(struct sw_oracle *oracle, struct sw_object *object)
 {
 	*oracle = (struct sw_oracle){ 0 };
-	/* Asking in vain would make libdw decompress every debug section. */
+	/* Check for the section first: libdw would decompress all the DWARF to find it missing. */
 	if (sw_elf_section(sw_object_file_with(object, ".debug_frame"), ".debug_frame")) {
 		oracle->module = sw_object_report(object, &oracle->session);
 		oracle->debug_frame = dwfl_module_dwarf_cfi(oracle->module, &oracle->debug_bias);
@@ -111,7 +111,7 @@ static Dwarf_Frame *ask(Dwarf_CFI *cfi, sw_addr address, sw_u64 *extent, bool *i
 	dwarf_frame_info(frame, NULL, &end, NULL);
 	if (end > address)
 		*extent = end - address;
-	/* It refuses def_cfa_register after an expression, which libgcc accepts. */
+	/* libdw refuses def_cfa_register after an expression, which libgcc accepts. */
 	if (dwarf_frame_cfa(frame, &ops, &count) == 0)
 		return frame;
 	*is_unread = true;

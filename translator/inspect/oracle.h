@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* libdw's reading of an object's CFI, at the translator's addresses. */
+/*
+ * `stapwind check` tests the translator against an independent reader of call frame information,
+ * which is libdw. This opens an object in libdw, and asks it for the frame at one of the
+ * translator's addresses.
+ */
 #ifndef SW_TRANSLATOR_INSPECT_ORACLE_H
 #define SW_TRANSLATOR_INSPECT_ORACLE_H
 

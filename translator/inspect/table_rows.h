@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Goes through the rows of a table, and prints rules. */
+/*
+ * A table is packed for looking up one address. `stapwind dump` and `check` need all of it, so this
+ * lists its rows in order, and prints rules as text.
+ */
 #ifndef SW_TRANSLATOR_INSPECT_TABLE_ROWS_H
 #define SW_TRANSLATOR_INSPECT_TABLE_ROWS_H
 

@@ -28,7 +28,7 @@ static bool limit(int resource, rlim_t most)
 {
 	struct rlimit value = { most, most };
 
-	/* Only a limit that is lower already cannot be set. */
+	/* EPERM means that the limit is already lower. */
 	return !setrlimit((__rlimit_resource_t)resource, &value) || errno == EPERM;
 }
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Translates an untrusted file in a process of its own, which has no rights worth taking. */
+/*
+ * While a script runs, its module may ask the table helper for the table of a file that a process
+ * has mapped: a late table. Any user may have written that file, so it is translated in a child
+ * process that has no capabilities, can write no file, and has limits on time and memory.
+ */
 #ifndef SW_TRANSLATOR_LATE_PARSER_H
 #define SW_TRANSLATOR_LATE_PARSER_H
 

@@ -21,7 +21,7 @@ static void anchor_kernel(const struct sw_object *object, struct sw_interner *st
 	}
 }
 
-/* 0 for a symbol that kallsyms may lack. Global ones survive any stripping. */
+/* How good an anchor a symbol is: 0 if kallsyms may lack it. Global ones survive any stripping. */
 static unsigned merit(const struct sw_elf_symbol *symbol)
 {
 	unsigned type = GELF_ST_TYPE(symbol->entry.st_info);

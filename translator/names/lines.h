@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Source lines, from .debug_line of DWARF 2 to 5. */
+/*
+ * Reads .debug_line, of DWARF 2 to 5, which maps addresses to source files and lines. Each unit of
+ * it is a header that lists files, and a program for a small state machine that produces the rows.
+ *
+ * libdw has such a reader, but with it a table takes over twice the time and several times the
+ * memory, and a crafted file can exhaust memory: see "Why not libdw" in
+ * doc/internals/translator.md.
+ */
 #ifndef SW_TRANSLATOR_NAMES_LINES_H
 #define SW_TRANSLATOR_NAMES_LINES_H
 
@@ -11,7 +18,7 @@
 /* A row's value numbers a path in `files`. */
 sw_rows sw_read_lines(struct sw_object *object, struct sw_interner *files);
 
-/* The rest is between the reader of line programs and that of their headers. */
+/* The rest is private to lines.c and line_header.c. */
 
 struct sw_line_file {
 	const char *name;
@@ -26,7 +33,7 @@ struct sw_unit_folder {
 
 typedef SW_VECTOR(struct sw_line_file) sw_line_files;
 
-/* One is used for every unit in turn. */
+/* The header of the current unit, and what is kept from one unit to the next. */
 struct sw_line_header {
 	sw_u64 offset;
 	unsigned version, offset_size;

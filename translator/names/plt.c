@@ -25,7 +25,9 @@ static int by_address(const void *left, const void *right)
 			  ((const struct slot *)right)->address);
 }
 
-/* i386 has the numbers of x86_64. */
+/*
+ * Whether a relocation puts a function's address in a GOT slot. i386 and x86_64 number them alike.
+ */
 static bool fills_slot(unsigned machine, sw_u64 type)
 {
 	if (machine == EM_AARCH64)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What starts at an offset of an ARM PLT. Internal to the naming of PLT entries. */
+/*
+ * A call to another library goes through a stub in the procedure linkage table (PLT), which jumps
+ * through a slot of the GOT. ARM's stubs vary in size, so these decode the one at an offset.
+ */
 #ifndef SW_TRANSLATOR_NAMES_PLT_H
 #define SW_TRANSLATOR_NAMES_PLT_H
 

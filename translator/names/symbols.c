@@ -40,7 +40,10 @@ static void add_candidate(struct gathering *gathering, struct candidate candidat
 		*SW_PUSH(gathering->candidates) = candidate;
 }
 
-/* In a partial table the next symbol may be many functions away, so labels cannot run to it. */
+/*
+ * `is_full` is false for .dynsym and MiniDebugInfo. They omit symbols, so a label without a size
+ * must not be stretched to the next one.
+ */
 static void consider(struct gathering *gathering, const struct sw_elf_symbol *symbol, bool is_full)
 {
 	const struct sw_elf_section *section = symbol->section;
@@ -98,7 +101,7 @@ static void add_mini_debug_info(struct gathering *gathering)
 	free(packed.bytes);
 }
 
-/* Without section headers it takes the hash tables to count the symbols, which libdwfl can do. */
+/* Without section headers, only the hash tables give the number of symbols. libdwfl reads those. */
 static void add_dynamic_segment(struct gathering *gathering)
 {
 	Dwfl_Module *module = sw_object_report(gathering->object, &gathering->session);

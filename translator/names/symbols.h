@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The names of an object's functions and data. */
+/*
+ * The symbols that go into a table. An ELF file's symbols may overlap, share an address or lack a
+ * size; a table needs one name for each range of addresses, and this makes that list. It also names
+ * PLT entries, which have no symbols, and picks the anchors: the symbols by which a running kernel
+ * finds where each span was loaded.
+ */
 #ifndef SW_TRANSLATOR_NAMES_SYMBOLS_H
 #define SW_TRANSLATOR_NAMES_SYMBOLS_H
 

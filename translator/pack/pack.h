@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Builds the parts of a table, and joins them. */
+/*
+ * The last stage of translation: turns rows, symbols and lines into the bytes that
+ * doc/internals/table-format.md describes. Each part of the table grows in a buffer of its own, and
+ * sw_packer_finish joins them behind the header.
+ */
 #ifndef SW_TRANSLATOR_PACK_PACK_H
 #define SW_TRANSLATOR_PACK_PACK_H
 

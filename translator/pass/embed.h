@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Writes the C that puts tables, and the core that walks them, into a script's module. */
+/*
+ * The step of stap's build that translates each object that the script names. It writes one C file,
+ * which puts those tables and the unwinder's core into the script's module.
+ */
 #ifndef SW_TRANSLATOR_PASS_EMBED_H
 #define SW_TRANSLATOR_PASS_EMBED_H
 

@@ -16,7 +16,7 @@ static const struct {
 				  { "_stp_stack_user_", "_stp_stack_unwind_one_user", "SW_USER" } },
 	[SW_NEED_SYMBOLS] = { NULL,
 			      { "pragma:symbols", "_stp_snprint_addr", "_stp_kallsyms_lookup" } },
-	/* print_backtrace_fileline misspells its pragma, so its format has to tell. */
+	/* print_backtrace_fileline misspells its pragma, so look for its format flag too. */
 	[SW_NEED_LINES] = { "SW_LINES", { "#define STP_NEED_LINE_DATA", "_STP_SYM_FULLER" } },
 	[SW_NEED_IDS] = { "SW_IDS", { "stapwind:ids" } },
 	[SW_NEED_ID_EXPORT] = { "SW_ID_EXPORT", { "stapwind:export" } },

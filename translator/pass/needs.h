@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What a script needs of the runtime, as its generated C shows. */
+/*
+ * A script's module should carry only what the script uses: one that prints no source lines needs
+ * no line tables. This finds out what it uses by searching the C that stap generated.
+ */
 #ifndef SW_TRANSLATOR_PASS_NEEDS_H
 #define SW_TRANSLATOR_PASS_NEEDS_H
 

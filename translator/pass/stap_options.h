@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds options in a command line of stap. */
+/*
+ * Finds the values of an option, such as -d, in a stap command line. It knows which of stap's
+ * options take a value, so it never mistakes a value for an option.
+ */
 #ifndef SW_TRANSLATOR_PASS_STAP_OPTIONS_H
 #define SW_TRANSLATOR_PASS_STAP_OPTIONS_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What stap's list of objects leaves out, and only its command line tells. */
+/*
+ * Our pass runs under make, which runs under stap. stap's list of objects omits the sysroot and any
+ * -d file that it could not read, so this finds stap among our ancestors and reads its command line
+ * from /proc.
+ */
 #ifndef SW_TRANSLATOR_PASS_STAP_PROCESS_H
 #define SW_TRANSLATOR_PASS_STAP_PROCESS_H
 

@@ -52,7 +52,7 @@ static void note_object_line(struct reader *reader, const char *line,
 	}
 }
 
-/* Raw data stands in conditionals of its own, some with an #else for when it is not wanted. */
+/* stap wraps raw data in #if blocks. Drop those, but keep the #else branch where there is one. */
 static bool is_kept(struct reader *reader, const char *line)
 {
 	if (starts_with(line, "#if defined(STP_USE_DWARF_UNWINDER)") ||

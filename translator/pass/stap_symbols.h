@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Reads stap_symbols.c, in which stap lists the objects that it resolved, with their raw data. */
+/*
+ * stap generates stap_symbols.c, which lists the objects that a script needs and holds their unwind
+ * data, symbols and lines. Tables replace that data, so this takes the list and strips the rest.
+ */
 #ifndef SW_TRANSLATOR_PASS_STAP_SYMBOLS_H
 #define SW_TRANSLATOR_PASS_STAP_SYMBOLS_H
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* A search may lead back into bytes that were already read, so their number bounds the time. */
+/* Searching past a damaged entry can reread bytes, so the number of searches is bounded. */
 #define MAX_SEARCHES 100
 
 struct reader {
@@ -36,7 +36,7 @@ static const char *add_fde(struct reader *reader, const struct sw_cfi_fde *fde)
 	return reader->rows.fault;
 }
 
-/* Is this a sound FDE for some of the object's code? Chance bytes all but never are. */
+/* Whether a sound FDE for some of the object's code starts here. Random bytes hardly ever pass. */
 static bool starts_fde(const struct reader *reader, size_t offset)
 {
 	struct sw_cfi_section section = reader->section;
@@ -46,7 +46,10 @@ static bool starts_fde(const struct reader *reader, size_t offset)
 	const char *fault;
 
 	sw_cursor_dwarf_unit(&rest, &offset_size);
-	/* Hiding what follows keeps the search linear. */
+	/*
+	 * Cut the section after this entry, so that the reader cannot scan on and the search stays
+	 * linear.
+	 */
 	section.size -= sw_cursor_left(&rest);
 	return !rest.failed && sw_cfi_next_fde(&section, &offset, &fde) && !fde.fault && fde.size &&
 	       sw_describes_code(reader->object, fde.start, fde.size, &fault);

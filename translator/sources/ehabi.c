@@ -79,7 +79,7 @@ static void add_index(struct reader *reader, struct sw_contents index)
 				  .index_size = index.size,
 				  .index_address = index.address };
 
-	/* Each entry searches the sections. */
+	/* Each entry searches all the sections for its table, so charge for that. */
 	sw_object_spend(reader->object,
 			(sw_u64)sw_ehabi_count(&ehabi) * reader->object->file.section_count);
 	for (size_t i = 0; i < sw_ehabi_count(&ehabi) && !reader->object->refusal; i++)

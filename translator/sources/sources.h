@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The sources of unwind rules. Each gives rows whose values number the interned rules. */
+/*
+ * An object can describe its frames in several formats: DWARF CFI, SFrame, ARM's EHABI and the
+ * kernel's ORC. Each is a source, with a file in this folder that turns its sections into rows. A
+ * row's value is the number of an interned rule. sources.c merges them in order of preference.
+ */
 #ifndef SW_TRANSLATOR_SOURCES_SOURCES_H
 #define SW_TRANSLATOR_SOURCES_SOURCES_H
 
@@ -16,7 +20,10 @@ sw_rows sw_read_sframe(struct sw_object *object, struct sw_interner *rules);
 sw_rows sw_read_exidx(struct sw_object *object, struct sw_interner *rules);
 sw_rows sw_read_orc(struct sw_object *object, struct sw_interner *rules);
 
-/* Is a function's range part of the code? If not, *fault is null when the linker discarded it. */
+/*
+ * Whether a function's range lies in the code. If not, *fault says why, or is null for a function
+ * that the linker discarded.
+ */
 bool sw_describes_code(const struct sw_object *object, sw_addr start, sw_u64 size,
 		       const char **fault);
 
