@@ -28,7 +28,7 @@ static struct sw_object object;
 static struct sw_table reference, subject;
 static SW_VECTOR(struct sw_contents) segments;
 static SW_VECTOR(struct stretch) stretches;
-static unsigned long same, different, unsettled;
+static unsigned long same, late, different, unsettled;
 
 static sw_addr made_up(sw_addr seed)
 {
@@ -126,9 +126,10 @@ static void try_instruction(sw_addr pc)
 	sw_walk_frames(&walk, &frames, 2);
 	if (frames.count < 2) {
 		unsettled++;
-	} else if (walk.frame.sp == CFA &&
-		   (pcs[1] == expected.pc || is_late(&rule, walk.frame.return_slot))) {
+	} else if (walk.frame.sp == CFA && pcs[1] == expected.pc) {
 		same++;
+	} else if (walk.frame.sp == CFA && is_late(&rule, walk.frame.return_slot)) {
+		late++;
 	} else {
 		different++;
 		printf("differs %llx sp %+lld\n", sw_pc_address(cpu, pc),
@@ -205,6 +206,6 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i + 1 < stretches.count; i++)
 		sweep(stretches.items[i].start, stretches.items[i + 1].start,
 		      stretches.items[i].kind);
-	printf("same %lu different %lu unsettled %lu\n", same, different, unsettled);
+	printf("same %lu late %lu different %lu unsettled %lu\n", same, late, different, unsettled);
 	return 0;
 }
