@@ -227,6 +227,7 @@ static bool refuses(size_t at, sw_u8 value, const char *reason)
 static bool survives_damage(void)
 {
 	uint64_t seed = 5;
+	unsigned accepted = 0;
 	bool sound = true;
 
 	for (size_t trial = 0; trial < MUTATIONS && sound; trial++) {
@@ -238,13 +239,15 @@ static bool survives_damage(void)
 		for (unsigned i = 0; size == section_size && i < 3; i++)
 			bytes[next_random(&seed) % size] = (sw_u8)next_random(&seed);
 		if (!sw_sframe_init(&sframe, cpu, bytes, size, section_address)) {
+			accepted++;
 			sound = size == section_size && read_all_rows(&sframe, false) >= 0;
 			for (unsigned i = 0; i < expected_count; i++)
 				sw_sframe_find_rule(&sframe, expected[i].start, &rule);
 		}
 		free(bytes);
 	}
-	return sound;
+	/* Rows are read only behind a header that was accepted. */
+	return sound && accepted > MUTATIONS / 4;
 }
 
 /* No linker writes this: 100 bytes of code whose three rows repeat every 24. */

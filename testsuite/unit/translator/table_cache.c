@@ -74,6 +74,7 @@ int main(void)
 	const struct sw_translate_options options = { .symbols = true };
 	struct sw_translation table;
 	bool whole = true;
+	int status;
 
 	cache = sw_open_table_cache();
 	if (cache < 0 || !sw_translate("/proc/self/exe", -1, &options, &table))
@@ -85,8 +86,8 @@ int main(void)
 	wait(NULL);
 	check("a full disk leaves no file", load() == MISSING && !cut_files(0));
 	start_writer(table.size / 2, SIG_DFL, 1);
-	wait(NULL);
-	check("a writer that dies leaves no entry", load() == MISSING);
+	wait(&status);
+	check("a writer that dies leaves no entry", WIFSIGNALED(status) && load() == MISSING);
 
 	sw_store_cached_table(cache, &request, &original);
 	for (int i = 0; i < WRITERS; i++)

@@ -64,7 +64,7 @@ static void check_file(const char *path, unsigned long rounds, uint64_t seed)
 {
 	struct whole_file file = read_whole_file(path);
 	target_list targets = list_targets(path, file.size);
-	size_t complaints = 0, wrong = 0;
+	size_t complaints = 0, tables = 0, wrong = 0;
 	const struct sw_translate_options options = { .symbols = true,
 						      .lines = true,
 						      .find_debug_file = true,
@@ -72,24 +72,29 @@ static void check_file(const char *path, unsigned long rounds, uint64_t seed)
 						      .warn_context = &complaints };
 	char *name = sw_asprintf("mutations of %s", basename(path));
 
-	while (rounds--) {
+	/* The first round leaves the file alone, to show that the complaints come from the damage.
+	 */
+	for (unsigned long round = 0; round < rounds; round++) {
 		unsigned char *bytes = sw_duplicate(file.bytes, file.size);
 		struct sw_translation result;
 		struct sw_table table;
 
-		mutate(bytes, &targets, &seed);
+		if (round)
+			mutate(bytes, &targets, &seed);
 		if (sw_translate_image("mutant", bytes, file.size, &options, &result)) {
 			wrong += sw_table_init(&table, result.bytes, result.size) != NULL;
+			tables++;
 		} else {
 			/* The verifier's messages would mean that the packer is at fault. */
 			wrong += strncmp(result.error, "mutant: ", 8) != 0 ||
 				 strstr(result.error, "the table");
 			complaints++;
 		}
+		wrong += !round && complaints;
 		free(result.bytes);
 		free(bytes);
 	}
-	check(name, complaints && !wrong);
+	check(name, complaints && tables && !wrong);
 	free(name);
 	free(targets.items);
 	free(file.bytes);
