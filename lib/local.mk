@@ -25,21 +25,22 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/process/coroutine.c lib/process/coroutine.h \
 	lib/process/image.c lib/process/image.h \
 	lib/process/jit.c lib/process/jit.h \
+	lib/process/keys.c lib/process/keys.h \
 	lib/process/loader.c \
 	lib/process/memory.c lib/process/memory.h \
 	lib/process/objects.c lib/process/objects.h \
 	lib/process/registry.c lib/process/registry.h \
 	lib/process/stacks.c lib/process/stacks.h \
-	lib/walk/backtrace.c \
-	lib/walk/cache.c lib/walk/cache.h \
-	lib/walk/entry.c lib/walk/entry.h \
+	lib/walk/backtrace.c lib/walk/backtrace.h \
+	lib/walk/cached.c lib/walk/cached.h \
+	lib/walk/general.c lib/walk/general.h \
+	lib/walk/hot_loop.h \
 	lib/walk/id.c \
 	lib/walk/last_stack.c lib/walk/last_stack.h \
+	lib/walk/rules.c lib/walk/rules.h \
 	lib/walk/scratch.h \
-	lib/walk/tracer.c lib/walk/tracer.h \
-	lib/walk/tracer_core.c \
-	lib/walk/tracer_hot.h \
-	lib/walk/values.c
+	lib/walk/state.h \
+	lib/walk/values.c lib/walk/values.h
 libstapwind_la_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"'
 libstapwind_la_CFLAGS = $(library_cflags)
 libstapwind_la_LDFLAGS = $(library_ldflags) -version-info 0:0:0 \

@@ -12,6 +12,7 @@ static void sw_session_deinit(void)
 	sw_files_deinit();
 	sw_modules_deinit();
 	sw_objects_deinit();
+	sw_caches_deinit();
 	sw_drain_output();
 }
 
@@ -24,7 +25,7 @@ static int _stp_init_stack(void)
 		_stp_error(
 			"stapwind: cannot look up kernel symbols; if sysctl kernel.kptr_restrict is 2, lower it");
 	else
-		error = sw_objects_init() ?: sw_modules_init() ?: sw_files_init();
+		error = sw_caches_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_files_init();
 	if (!error && SW_IDS)
 		error = sw_ids_init();
 	if (!error && SW_ID_EXPORT)

@@ -6,6 +6,35 @@
 
 enum sw_side { SW_KERNEL, SW_USER };
 
+/* A CPU runs one probe at a time, so its kernel and user walks can share a cache. */
+static DEFINE_PER_CPU(struct sw_rule_cache *, sw_rule_cache);
+
+static int sw_caches_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+	{
+		per_cpu(sw_rule_cache, cpu) =
+			_stp_vzalloc_node(sizeof(struct sw_rule_cache), cpu_to_node(cpu));
+		if (!per_cpu(sw_rule_cache, cpu))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void sw_caches_deinit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+	{
+		if (per_cpu(sw_rule_cache, cpu))
+			_stp_vfree(per_cpu(sw_rule_cache, cpu));
+		per_cpu(sw_rule_cache, cpu) = NULL;
+	}
+}
+
 static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum sw_side side)
 {
 	return side == SW_USER ? &c->uwcontext_user.walker : &c->uwcontext_kernel.walker;
@@ -20,7 +49,7 @@ static __always_inline struct unwind_cache *sw_side_cache(struct context *c, enu
 static bool sw_walker_reset(struct sw_walker *walker)
 {
 	walker->frames = (struct sw_frames){ .pcs = walker->pcs, .marks = walker->marks };
-	walker->walk.given.cache = &walker->cache;
+	walker->walk.given.cache = this_cpu_read(sw_rule_cache);
 	walker->walk.given.may_guess = false;
 	walker->string_full = false;
 	walker->warned = false;

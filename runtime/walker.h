@@ -58,7 +58,6 @@ struct sw_walker {
 	char symbol[KSYM_NAME_LEN];
 	/* Ids, or 0: those of the last stack that got one, or of the last that was printed. */
 	u32 id_path[MAXBACKTRACE + 1];
-	struct sw_rule_cache cache;
 };
 
 static inline struct sw_walker *sw_walker_of(struct sw_walk *walk)

@@ -14,11 +14,11 @@ libstapwind_calls_la_SOURCES = \
 	calls/preload/announce.c calls/preload/announce.h \
 	calls/preload/events.h \
 	calls/format.h \
-	calls/preload/memo.c calls/preload/memo.h \
+	calls/preload/last_stack.c calls/preload/last_stack.h \
 	calls/preload/nodes.c calls/preload/nodes.h \
 	calls/preload/objects.c calls/preload/objects.h \
 	calls/preload/robust.c \
-	calls/preload/shadow.c calls/preload/shadow.h \
+	calls/preload/open_calls.c calls/preload/open_calls.h \
 	calls/preload/sites.c calls/preload/sites.h
 libstapwind_calls_la_CPPFLAGS = $(calls_cppflags)
 libstapwind_calls_la_CFLAGS = $(calls_cflags)

@@ -7,7 +7,7 @@
 
 #include "calls/format.h"
 #include "calls/preload/announce.h"
-#include "calls/preload/shadow.h"
+#include "calls/preload/open_calls.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -54,7 +54,7 @@ __attribute__((constructor(101))) static void start(void)
 	int saved = errno;
 
 	if (!sw_calls_make_tree(wanted_capacity()) || !sw_calls_start_announcing() ||
-	    !sw_calls_start_shadows(!secure_getenv(CHECK_VARIABLE) && !is_interposed()))
+	    !sw_calls_start_tracking(!secure_getenv(CHECK_VARIABLE) && !is_interposed()))
 		fputs("stapwind: warning: no memory for stacks, so all will be unknown\n", stderr);
 	errno = saved;
 }
@@ -122,11 +122,11 @@ SW_INLINE void emit(struct lttng_ust_tracepoint *tracepoint, void *function, voi
 }
 
 /* Asking for the frame's address gives the hook a frame record: its caller's fp, then pc. */
-SW_INLINE struct sw_calls_place caller_of(const sw_addr *record)
+SW_INLINE struct sw_cached_frame caller_of(const sw_addr *record)
 {
-	return (struct sw_calls_place){ .pc = record[1],
-					.sp = (sw_addr)(record + 2),
-					.fp = record[0] };
+	return (struct sw_cached_frame){ .pc = record[1],
+					 .sp = (sw_addr)(record + 2),
+					 .fp = record[0] };
 }
 
 void __cyg_profile_func_enter(void *function, void *site)
@@ -137,7 +137,7 @@ void __cyg_profile_func_enter(void *function, void *site)
 				       (sw_addr)function, (sw_addr)site));
 		return;
 	}
-	sw_calls_forget_shadow();
+	sw_calls_forget_open_calls();
 	if (!sw_calls_sessions())
 		sw_calls_forget_audience();
 }

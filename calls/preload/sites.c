@@ -5,6 +5,8 @@
 #include "lib/process/image.h"
 
 #define MAX_PROBES 64
+/* Where the interrupted pc is, from the sp of a signal trampoline. */
+#define SIGNAL_PC (offsetof(ucontext_t, uc_mcontext) + SW_CONTEXT_PC)
 #define OBJECT_BITS ((sw_u64)SW_CALLS_OBJECT_MASK << SW_CALLS_OBJECT_SHIFT)
 /* In an entry that is being written. No address is like it. */
 #define CLAIMED OBJECT_BITS
@@ -40,6 +42,7 @@ static SW_NOINLINE void decode(struct sw_calls_site *site)
 	struct sw_image image;
 	struct sw_cfi_fde fde;
 	struct sw_rule rule;
+	sw_compact_rule compact;
 
 	if (!sw_image_at(code, &image) || !sw_image_read_headers(&image))
 		return;
@@ -47,10 +50,10 @@ static SW_NOINLINE void decode(struct sw_calls_site *site)
 	if (!data.eh_frame.bytes || !sw_cfi_find_fde(&data.eh_frame, &data.index, code, &fde))
 		return;
 	sw_cfi_find_rule(&data.eh_frame, &data.index, code, &rule);
-	site->rule = sw_compact_rule(sw_native_cpu(), &rule);
-	if (!sw_compact_is_step(&site->rule))
+	compact = sw_make_compact(sw_native_cpu(), &rule, SW_METHOD_TABLE);
+	if (!(compact & SW_COMPACT_ORDINARY))
 		return;
-	site->kind = SW_SITE_COMPACT;
+	site->rule = compact;
 	site->function = fde.start;
 }
 
@@ -65,14 +68,13 @@ static void publish(const struct sw_calls_site *new)
 			continue;
 		site->rule = new->rule;
 		site->function = new->function;
-		site->kind = new->kind;
 		site->is_pushed_without_call = new->is_pushed_without_call;
 		__atomic_store_n(&site->frame, new->frame, __ATOMIC_RELEASE);
 		return;
 	}
 }
 
-/* The library has vetted these frames, and knows the unusual ones: this follows its verdict. */
+/* The library has checked these frames, and its marks show which are unusual. */
 sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int count,
 			   enum stapwind_stop stop)
 {
@@ -80,7 +82,7 @@ sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int c
 	bool is_interrupted = frame->method == STAPWIND_METHOD_INTERRUPT;
 	sw_u64 pc = (uintptr_t)frame->pc | (is_interrupted ? SW_CALLS_EXACT_PC : 0);
 	const struct sw_calls_site *known = sw_calls_site(pc);
-	struct sw_calls_site site = { .frame = pc, .kind = SW_SITE_OTHER };
+	struct sw_calls_site site = { .frame = pc };
 	bool is_last = index + 1 == count;
 	unsigned object;
 
@@ -90,14 +92,14 @@ sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int c
 	object = sw_calls_object_at(sw_calls_code_of(sw_calls_site_frame(&site)));
 	site.frame |= (sw_u64)object << SW_CALLS_OBJECT_SHIFT;
 	if (is_last && stop == STAPWIND_STOP_COMPLETE)
-		site.kind = SW_SITE_END;
+		site.rule = sw_special_rule(SW_SPECIAL_END, 0);
 	else if (site.is_pushed_without_call && !is_last &&
 		 frame[1].method == STAPWIND_METHOD_INTERRUPT)
-		site.kind = SW_SITE_SIGRETURN;
+		site.rule = sw_special_rule(SW_SPECIAL_SIGRETURN, SIGNAL_PC / SW_WORD_SIZE);
 	else if (!site.is_pushed_without_call)
 		decode(&site);
-	if (site.kind == SW_SITE_OTHER && is_last && stop == STAPWIND_STOP_NO_DATA)
-		site.kind = SW_SITE_CUT;
+	if (!site.rule && is_last && stop == STAPWIND_STOP_NO_DATA)
+		site.rule = sw_special_rule(SW_SPECIAL_NO_DATA, 0);
 	if (object != SW_CALLS_NO_OBJECT)
 		publish(&site);
 	return sw_calls_site_frame(&site);

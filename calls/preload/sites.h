@@ -1,32 +1,23 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * What is known of each address that has been seen in a stack: its frame in the tree's terms, how
- * to step to its caller, and the start of its function. Entries never change. Signal-safe.
+ * A site is an address that has been seen in a stack. This table has what tracing needs to know of
+ * each: its frame as the trace writes it, and the start of its function. It keeps a copy of the
+ * compact rule too, so that a hook reads one cache line. Entries never change. Signal-safe.
  */
 #ifndef SW_CALLS_PRELOAD_SITES_H
 #define SW_CALLS_PRELOAD_SITES_H
 
 #include "calls/format.h"
+#include "lib/cpu/native.h"
 #include "lib/stapwind.h"
-#include "runtime/unwind/compact_rule.h"
 
 #include <stdbool.h>
 
-/* The registers of a frame that compact rules use. */
-struct sw_calls_place {
-	sw_addr pc, sp, fp;
-};
-
-enum sw_site_kind { SW_SITE_COMPACT, SW_SITE_SIGRETURN, SW_SITE_END, SW_SITE_CUT, SW_SITE_OTHER };
-
 struct sw_calls_site {
-	sw_u64 frame; /* 0 if the entry is free */
-	struct sw_compact_rule
-		rule; /* if the kind is compact; its return address is just below the CFA */
-	sw_addr function;
-	sw_u8 kind;
-	bool is_pushed_without_call; /* by the kernel or makecontext, in the place of a return
-					address */
+	sw_u64 frame;		     /* 0 if the entry is free */
+	sw_compact_rule rule;	     /* 0 if only the library can step from here */
+	sw_addr function;	     /* 0 unless the frame is ordinary */
+	bool is_pushed_without_call; /* by the kernel or by makecontext */
 };
 
 #define SW_CALLS_SITES (1U << 18)
@@ -55,6 +46,11 @@ SW_INLINE const struct sw_calls_site *sw_calls_site(sw_u64 pc)
 /* Learns the site of frames[index] of a walk, and returns its frame for the tree. */
 sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int count,
 			   enum stapwind_stop stop);
+
+SW_INLINE sw_addr sw_calls_cfa(const struct sw_calls_site *site, sw_addr sp, sw_addr fp)
+{
+	return sw_compact_cfa(site->rule, sp, fp, SW_NATIVE_LAYOUT);
+}
 
 SW_INLINE sw_u64 sw_calls_site_frame(const struct sw_calls_site *site)
 {

@@ -8,7 +8,6 @@
  * SW_CODE_MODE                the bit of a pc that names an instruction set, or 0
  * SW_ADDRESS_BITS             how high code may lie
  * SW_CODE_GRAIN               what a pc is a multiple of
- * SW_SAVES_*                  how a cache entry says where registers are saved: see entry.h
  * SW_DESCRIPTOR_SIZE, SW_TLS_IS_ABOVE_DESCRIPTOR   the layout of glibc's threads: see stacks.c
  * sw_syscall6                 gives a negative errno value; nobody can interpose or cancel it
  * sw_thread_pointer, sw_without_signature
@@ -22,6 +21,7 @@
 #ifndef SW_LIB_CPU_NATIVE_H
 #define SW_LIB_CPU_NATIVE_H
 
+#include "runtime/unwind/cached_step.h"
 #include "runtime/unwind/walk.h"
 
 #include <stddef.h>
@@ -31,10 +31,7 @@
 
 #define SW_PAGE_SIZE 4096ULL /* the smallest that there is */
 #define SW_WORD_SIZE ((sw_u64)sizeof(uintptr_t))
-#define SW_GOLDEN_RATIO 0x9e3779b97f4a7c15ULL /* for hashing by multiplication */
-
-/* For atomic access: i386 aligns these to 4 bytes. */
-typedef sw_u64 sw_aligned_u64 __attribute__((__aligned__(8)));
+#define SW_NATIVE_LAYOUT sw_compact_layout(sizeof(uintptr_t), SW_HAS_LINK_REGISTER)
 
 /* Addresses have 64 bits on every CPU, so that sums of junk do not wrap. */
 SW_INLINE void *sw_pointer(sw_addr address)
@@ -72,6 +69,11 @@ SW_INLINE long sw_syscall(long number, long a, long b, long c, long d)
 
 #define SW_CONTEXT_SP sw_context_offset(SW_NATIVE_SP)
 #define SW_CONTEXT_FP sw_context_offset(SW_NATIVE_FP)
+
+/* For a stepper that takes signal frames. */
+#define SW_NATIVE_SIGNAL_FRAME                                \
+	.signal_sp = (sw_s32)(SW_CONTEXT_SP - SW_CONTEXT_PC), \
+	.signal_fp = (sw_s32)(SW_CONTEXT_FP - SW_CONTEXT_PC)
 
 /* A pc as it is reported. */
 SW_INLINE void *sw_code_pointer(sw_addr pc)

@@ -8,9 +8,6 @@
 #define SW_HAS_LINK_REGISTER 0
 #define SW_CODE_MODE 0
 #define SW_CODE_GRAIN 1
-#define SW_SAVES_FP_BITS 8
-#define SW_SAVES_RETURN_BITS 0
-#define SW_SAVES_MAY_BE_LOW 0
 #define SW_TLS_IS_ABOVE_DESCRIPTOR 0
 #define SW_ASM_MODE ""
 

@@ -126,7 +126,7 @@ int stapwind_register_code(const void *start, size_t size, enum stapwind_format 
 		free(entry);
 		return status;
 	}
-	if (!sw_cache_new_keys(range, &code->keys))
+	if (!sw_new_keys(range, &code->keys))
 		code->keys.range.size = 0;
 	return sw_registry_add(&sw_registered_code, entry);
 }

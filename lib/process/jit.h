@@ -4,7 +4,7 @@
 #define SW_LIB_PROCESS_JIT_H
 
 #include "lib/process/registry.h"
-#include "lib/walk/cache.h"
+#include "lib/process/keys.h"
 
 extern struct sw_registry sw_registered_code __attribute__((__visibility__("hidden")));
 

@@ -113,7 +113,7 @@ static SW_NOINLINE bool meet(sw_addr address, struct sw_image *image, struct sw_
 		return image->range.start + image->range.size < keys->range.size;
 	}
 	id = sw_image_build_id(image);
-	if (id.size < sizeof(sw_u64) || !sw_cache_new_keys(image->range, keys))
+	if (id.size < sizeof(sw_u64) || !sw_new_keys(image->range, keys))
 		return false;
 	remember(image, id, keys->bias);
 	return true;

@@ -3,10 +3,7 @@
 #ifndef SW_LIB_PROCESS_OBJECTS_H
 #define SW_LIB_PROCESS_OBJECTS_H
 
-#include "lib/walk/cache.h"
-
-#define SW_NEVER_UNLOADED_KEYS \
-	((struct sw_keys){ { 0, 1ULL << SW_ADDRESS_BITS }, SW_NEVER_UNLOADED_BIAS })
+#include "lib/process/keys.h"
 
 /*
  * The cache keys of the object that is now at an address. False if there is none, or nothing to

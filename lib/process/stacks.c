@@ -3,7 +3,6 @@
 #include "lib/process/memory.h"
 #include "lib/process/registry.h"
 #include "lib/stapwind.h"
-#include "lib/walk/last_stack.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -52,7 +51,6 @@ static void learn_own_stack(struct sw_thread_stack *own)
 		own->floor = top > MAX_INITIAL_STACK ? (uintptr_t)(top - MAX_INITIAL_STACK) : 0;
 	}
 	own->low = top;
-	own->trail = sw_trail_assign();
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	own->top = top;
 }

@@ -7,12 +7,12 @@
 
 #include <stdbool.h>
 
-/* All that the library keeps for a thread. */
+/* What is known of the thread's own stack. */
 struct sw_thread_stack {
 	uintptr_t top;	 /* 0 before the thread's first walk */
 	uintptr_t low;	 /* it has been seen to reach down to here */
 	uintptr_t floor; /* it cannot grow below this */
-	struct sw_trail *trail;
+
 	bool is_initial;
 };
 

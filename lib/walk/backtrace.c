@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The public walks. */
-#include "lib/walk/tracer_hot.h"
+#include "lib/walk/backtrace.h"
+#include "lib/walk/hot_loop.h"
 
 #include <errno.h>
 
 SW_NOINLINE struct sw_outcome sw_walk_addresses(const struct sw_caller *caller, void **pcs, int max)
 {
-	return sw_run_tracer((struct sw_origin){ caller, NULL }, pcs, max, SW_TRACER_CHECKED);
+	return sw_run_backtrace((struct sw_origin){ caller, NULL }, pcs, max, SW_WALK_CHECKED);
 }
 
 SW_ENTRY_TARGET int sw_checked(void **pcs, int max, const struct sw_caller *caller)
 {
-	return sw_run_tracer((struct sw_origin){ caller, NULL }, pcs, max, SW_TRACER_CHECKED).count;
+	return sw_run_backtrace((struct sw_origin){ caller, NULL }, pcs, max, SW_WALK_CHECKED)
+		.count;
 }
 SW_ENTRY_POINT(stapwind_backtrace, sw_checked, 2);
 
 SW_ENTRY_TARGET int sw_unchecked(void **pcs, int max, const struct sw_caller *caller)
 {
-	return sw_run_tracer((struct sw_origin){ caller, NULL }, pcs, max, 0).count;
+	return sw_run_backtrace((struct sw_origin){ caller, NULL }, pcs, max, 0).count;
 }
 SW_ENTRY_POINT(stapwind_backtrace_unchecked, sw_unchecked, 2);
 
@@ -25,7 +27,7 @@ SW_ENTRY_POINT(stapwind_backtrace_unchecked, sw_unchecked, 2);
 static SW_NOINLINE struct sw_outcome walk_in_detail(struct sw_origin origin,
 						    struct stapwind_frame *frames, int max)
 {
-	return sw_run_tracer(origin, frames, max, SW_TRACER_CHECKED | SW_TRACER_DETAILED);
+	return sw_run_backtrace(origin, frames, max, SW_WALK_CHECKED | SW_WALK_DETAILED);
 }
 
 SW_ENTRY_TARGET int sw_detailed(const ucontext_t *context, struct stapwind_frame *frames, int max,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Numbered stacks. A root of the tree holds a stop reason; the nodes below it hold addresses. */
+#include "lib/walk/backtrace.h"
 #include "lib/walk/scratch.h"
-#include "lib/walk/tracer.h"
 #include "runtime/unwind/tree.h"
 
 #include <errno.h>

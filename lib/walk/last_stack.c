@@ -1,124 +1,128 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "lib/walk/last_stack.h"
+#include "lib/walk/rules.h"
 
-/* Threads take them in turn, and never give them back; two that share one only slow each other. */
-#define TRAILS 256
+/* Threads take them in turn and never give them back. Two that share one only slow each other. */
+static struct sw_last_stack pool[256];
 
-static struct sw_trail trails[TRAILS];
+__thread struct sw_last_stack *sw_own_last_stack __attribute__((__tls_model__("initial-exec")));
 
-struct sw_trail *sw_trail_assign(void)
+struct sw_last_stack *sw_last_stack_assign(void)
 {
 	static unsigned threads;
 
-	return &trails[__atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED) % TRAILS];
+	sw_own_last_stack =
+		&pool[__atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED) % SW_COUNT(pool)];
+	return sw_own_last_stack;
 }
 
-static bool has_same_frame_pointers(struct sw_tracer *tracer)
+static bool has_same_frame_pointers(struct sw_backtrace *backtrace)
 {
-	const struct sw_trail *trail = tracer->trail;
-	const size_t joint = tracer->joint;
+	const struct sw_last_stack *last = backtrace->last;
+	const size_t match = backtrace->match;
 
-	for (const struct sw_trail_link *link = trail->links;
-	     link < trail->links + trail->link_count && link->user >= joint; link++)
-		if ((link->saver < joint ? tracer->fp : sw_load(link->slot)) != link->fp) {
-			tracer->joint = link->user + 1;
+	for (const struct sw_fp_need *need = last->fps;
+	     need < last->fps + last->fp_count && need->user >= match; need++)
+		if ((need->saver < match ? backtrace->frame.fp : sw_load(need->slot)) != need->fp) {
+			backtrace->match = need->user + 1;
 			return false;
 		}
 	return true;
 }
 
 /* From the inside out, so that the loader is asked only about code that is on the stack. */
-static bool has_same_code(struct sw_tracer *tracer)
+static bool has_same_code(struct sw_backtrace *backtrace)
 {
-	const struct sw_trail *trail = tracer->trail;
+	const struct sw_last_stack *last = backtrace->last;
 
-	for (unsigned i = trail->run_count; i--;) {
-		const struct sw_trail_run *run = &trail->runs[i];
+	for (unsigned i = last->code_count; i--;) {
+		const struct sw_code_need *need = &last->codes[i];
 
-		if (run->outermost >= tracer->joint &&
-		    (!sw_tracer_choose_keys(tracer, trail->pcs[run->outermost], 0) ||
-		     tracer->keys.bias != run->keys.bias ||
-		     tracer->keys.range.start != run->keys.range.start)) {
-			tracer->joint = run->outermost + 1;
+		if (need->outermost >= backtrace->match &&
+		    (!sw_choose_keys(backtrace, last->pcs[need->outermost]) ||
+		     backtrace->keys.bias != need->keys.bias ||
+		     backtrace->keys.range.start != need->keys.range.start)) {
+			backtrace->match = need->outermost + 1;
 			return false;
 		}
 	}
 	return true;
 }
 
-bool sw_trail_confirm(struct sw_tracer *tracer)
+bool sw_last_stack_confirm(struct sw_backtrace *backtrace)
 {
-	return has_same_frame_pointers(tracer) && has_same_code(tracer);
+	return has_same_frame_pointers(backtrace) && has_same_code(backtrace);
 }
 
-static bool note_code(struct sw_tracer *tracer, unsigned frame, sw_entry rule)
+static bool record_code(struct sw_backtrace *backtrace, unsigned frame, sw_compact_rule rule)
 {
-	struct sw_trail *trail = tracer->trail;
-	struct sw_trail_run *run = trail->runs + trail->run_count;
-	const sw_addr pc = trail->pcs[frame];
+	struct sw_last_stack *last = backtrace->last;
+	struct sw_code_need *need = last->codes + last->code_count;
+	const sw_addr pc = last->pcs[frame];
 	const sw_u64 bias = sw_entry_bias(rule, pc);
 
-	if (trail->run_count && run[-1].keys.bias == bias && sw_keys_cover(&run[-1].keys, pc - 1))
+	if (last->code_count && need[-1].keys.bias == bias && sw_keys_cover(&need[-1].keys, pc - 1))
 		return true;
-	if (trail->run_count == SW_TRAIL_RUNS || !sw_tracer_choose_keys(tracer, pc, 0) ||
-	    tracer->keys.bias != bias)
+	if (last->code_count == SW_LAST_STACK_OBJECTS || !sw_choose_keys(backtrace, pc) ||
+	    backtrace->keys.bias != bias)
 		return false;
-	*run = (struct sw_trail_run){ tracer->keys, frame };
-	trail->run_count++;
+	*need = (struct sw_code_need){ backtrace->keys, frame };
+	last->code_count++;
 	return true;
 }
 
-static void note_frame_pointer(struct sw_trail *trail, unsigned frame, sw_entry rule)
+static void record_frame_pointer(struct sw_last_stack *last, unsigned frame, sw_compact_rule rule)
 {
-	struct sw_trail_link *link = trail->links + trail->link_count;
+	struct sw_fp_need *need = last->fps + last->fp_count;
 
-	if (trail->link_count && !link[-1].saver && (rule & SW_ENTRY_SAVES_FP)) {
-		link[-1].saver = frame;
-		link[-1].slot = (uintptr_t)sw_entry_fp_slot(rule, trail->slots[frame]);
+	if (last->fp_count && !need[-1].saver && (rule & sw_compact_fp_mask(SW_NATIVE_LAYOUT))) {
+		need[-1].saver = frame;
+		need[-1].slot = (uintptr_t)(last->slots[frame] -
+					    sw_compact_fp_distance(rule, SW_NATIVE_LAYOUT));
 	}
-	if (rule & SW_ENTRY_FROM_FP) {
-		*link = (struct sw_trail_link){ .fp = (uintptr_t)sw_trail_last_word(trail, frame) -
-						      (sw_u16)rule,
-						.user = frame };
-		trail->link_count++;
+	if (rule & SW_COMPACT_FROM_FP) {
+		*need = (struct sw_fp_need){ .fp = (uintptr_t)sw_last_stack_last_word(last, frame) -
+						   (sw_u16)rule,
+					     .user = frame };
+		last->fp_count++;
 	}
 }
 
-static void forget_needs_inside(struct sw_trail *trail, size_t joint)
+static void forget_needs_inside(struct sw_last_stack *last, size_t match)
 {
-	while (trail->run_count && trail->runs[trail->run_count - 1].outermost < joint)
-		trail->run_count--;
-	while (trail->link_count && trail->links[trail->link_count - 1].user < joint)
-		trail->link_count--;
-	if (trail->link_count && trail->links[trail->link_count - 1].saver < joint)
-		trail->links[trail->link_count - 1].saver = 0;
+	while (last->code_count && last->codes[last->code_count - 1].outermost < match)
+		last->code_count--;
+	while (last->fp_count && last->fps[last->fp_count - 1].user < match)
+		last->fp_count--;
+	if (last->fp_count && last->fps[last->fp_count - 1].saver < match)
+		last->fps[last->fp_count - 1].saver = 0;
 }
 
-unsigned sw_trail_note_needs(struct sw_tracer *tracer, unsigned count)
+unsigned sw_last_stack_record_needs(struct sw_backtrace *backtrace, unsigned count)
 {
-	forget_needs_inside(tracer->trail, tracer->joint);
+	forget_needs_inside(backtrace->last, backtrace->match);
 	for (unsigned i = 1; i <= count; i++) {
-		const sw_entry rule = tracer->trail->rules[(tracer->count - i) % SW_TRAIL_STEPS];
-		const unsigned frame = (unsigned)tracer->joint - i;
+		const sw_compact_rule rule =
+			backtrace->last->rules[(backtrace->count - i) % SW_LAST_STACK_STEPS];
+		const unsigned frame = (unsigned)backtrace->match - i;
 
-		/* Only the last link may lack a saver. */
-		if (((rule & SW_ENTRY_FROM_FP) && !(rule & SW_ENTRY_SAVES_FP)) ||
-		    (!sw_entry_is_never_unloaded(rule) && !note_code(tracer, frame, rule)))
+		if (!sw_entry_is_never_unloaded(rule) && !record_code(backtrace, frame, rule))
 			return i - 1;
-		note_frame_pointer(tracer->trail, frame, rule);
+		record_frame_pointer(backtrace->last, frame, rule);
 	}
 	return count;
 }
 
-bool sw_trail_restart(struct sw_tracer *tracer, sw_entry rule)
+bool sw_last_stack_restart(struct sw_backtrace *backtrace, sw_compact_rule rule)
 {
-	struct sw_trail *trail = tracer->trail;
+	struct sw_last_stack *last = backtrace->last;
 
-	trail->run_count = trail->link_count = 0;
-	trail->pcs[SW_TRAIL_END - 1] = (uintptr_t)tracer->pc;
-	trail->slots[SW_TRAIL_END - 2] = 0;
-	tracer->joint = SW_TRAIL_END - 1;
+	last->code_count = last->fp_count = 0;
+	last->pcs[SW_LAST_STACK_END - 1] = (uintptr_t)backtrace->frame.pc;
+	last->slots[SW_LAST_STACK_END - 2] = 0;
+	backtrace->match = SW_LAST_STACK_END - 1;
 	/* A signal frame may have led to another stack. */
-	return tracer->sp <= trail->top &&
-	       (sw_entry_is_never_unloaded(rule) || note_code(tracer, SW_TRAIL_END - 1, rule));
+	return backtrace->frame.sp <= last->top &&
+	       (sw_entry_is_never_unloaded(rule) ||
+		record_code(backtrace, SW_LAST_STACK_END - 1, rule));
 }

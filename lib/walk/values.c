@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The public numbers are fixed for good; the core's may change. */
-#include "lib/walk/tracer.h"
+#include "lib/walk/values.h"
 
 static const sw_u8 core_stops[] = {
 	[STAPWIND_STOP_COMPLETE] = SW_STOP_COMPLETE,

@@ -1,9 +1,16 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Which addresses are kernel code, and what our tables say of them. */
 
-/* All kernel code lies at or above this. */
-#define SW_KERNEL_START \
-	(IS_ENABLED(CONFIG_64BIT) ? BIT(BITS_PER_LONG - 1) : (unsigned long)TASK_SIZE_MAX)
+/*
+ * Kernel code has the upper half of the cache's keys: the low 48 bits of a 64-bit address are a key
+ * as they stand. The cache is cleared when sw_kernel_generation says that code may have changed.
+ */
+#ifdef CONFIG_64BIT
+#define SW_KERNEL_KEYS ((struct sw_keys){ { -(SW_KEY_LIMIT / 2), SW_KEY_LIMIT / 2 }, SW_KEY_LIMIT })
+#else
+#define SW_KERNEL_KEYS \
+	((struct sw_keys){ { TASK_SIZE_MAX, SZ_4G - TASK_SIZE_MAX }, SW_KEY_LIMIT / 2 })
+#endif
 
 static inline bool sw_is_core_text(unsigned long address)
 {
@@ -66,12 +73,11 @@ static inline bool sw_is_current_return_site(const struct sw_walk *walk, sw_addr
 	return !(walk->frame.mark & SW_MARK_EXACT_PC) && site == sw_walk_site(walk);
 }
 
-/* The address itself is the cache key, and sw_kernel_generation keeps that true. */
+/* In place of find_code, where a cache hit will prove that the address is code. */
 static __always_inline sw_bool sw_kernel_keys(struct sw_walk *walk, sw_addr address,
 					      struct sw_code *code)
 {
-	*code = (struct sw_code){ .keyed = { SW_KERNEL_START, -SW_KERNEL_START },
-				  .flags = SW_CODE_TRUSTED };
+	*code = (struct sw_code){ .keys = SW_KERNEL_KEYS, .flags = SW_CODE_TRUSTED };
 	return true;
 }
 

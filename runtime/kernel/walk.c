@@ -4,7 +4,8 @@
 /* The frames between a probe handler and the code that it probes. */
 #define SW_MAX_OWN_FRAMES (MAXNESTING + 64)
 
-static sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
+static __always_inline sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address,
+						    struct sw_range *stack)
 {
 	struct task_struct *task = sw_walker_of(walk)->kernel.task;
 
@@ -13,12 +14,12 @@ static sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address, struc
 	       (task == current && sw_find_interrupt_stack(address, stack));
 }
 
-static __always_inline sw_bool sw_kernel_read_word(struct sw_walk *walk, sw_addr address,
+static __always_inline sw_bool sw_kernel_read_word(void *unused, sw_addr base, sw_addr offset,
 						   sw_addr *value)
 {
 	unsigned long word;
 
-	if (!sw_read_kernel(&word, SW_POINTER(address), sizeof(word)))
+	if (!sw_read_kernel(&word, SW_POINTER(base + offset), sizeof(word)))
 		return false;
 	*value = word;
 	return true;
@@ -26,7 +27,7 @@ static __always_inline sw_bool sw_kernel_read_word(struct sw_walk *walk, sw_addr
 
 static sw_bool sw_kernel_read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	return sw_kernel_read_word(walk, address, value);
+	return sw_kernel_read_word(walk, address, 0, value);
 }
 
 static sw_bool sw_kernel_read_bytes(struct sw_walk *walk, sw_addr address, void *bytes,
@@ -38,29 +39,21 @@ static sw_bool sw_kernel_read_bytes(struct sw_walk *walk, sw_addr address, void 
 	return true;
 }
 
-/* Most walks never leave the task's own stack. */
-static __always_inline sw_bool sw_kernel_find_usual_stack(struct sw_walk *walk, sw_addr address,
-							  struct sw_range *stack)
+static __always_inline void sw_kernel_hot_loop(struct sw_walk *walk, struct sw_frames *frames,
+					       unsigned limit)
 {
-	*stack = (struct sw_range){ (unsigned long)current->stack, THREAD_SIZE };
-	return likely(sw_walker_of(walk)->kernel.task == current &&
-		      address - stack->start < THREAD_SIZE) ||
-	       sw_kernel_find_stack(walk, address, stack);
-}
+	struct sw_hot_loop loop = sw_hot_loop(walk, sw_compact_layout(sizeof(long), SW_LINKED_CPUS),
+					      sw_kernel_read_word);
 
-static __always_inline void sw_kernel_take_steps(struct sw_walk *walk, struct sw_frames *frames,
-						 unsigned limit)
-{
-	struct sw_compact_target target = sw_compact_target(walk, sizeof(long));
-
-	sw_kernel_keys(walk, 0, &target.code);
-	sw_take_compact_steps(walk, frames, limit, sw_kernel_read_word, target);
+	loop.keys = SW_KERNEL_KEYS;
+	loop.may_be_orc = IS_ENABLED(CONFIG_UNWINDER_ORC);
+	sw_run_hot_loop(walk, frames, limit, &loop);
 }
 
 static void sw_kernel_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	sw_run_cached(walk, frames, limit, sw_kernel_keys, sw_kernel_find_usual_stack,
-		      sw_kernel_take_steps);
+	sw_run_cached(walk, frames, limit, sw_kernel_keys, sw_kernel_find_stack,
+		      sw_kernel_hot_loop);
 }
 
 static const struct sw_walk_ops sw_kernel_ops = {
@@ -75,10 +68,12 @@ static const struct sw_walk_ops sw_kernel_ops = {
 
 static noinline void sw_kernel_renew(struct sw_walker *walker, unsigned generation)
 {
+	if (walker->walk.given.ops)
+		memset(walker->walk.given.cache, 0, sizeof(struct sw_rule_cache));
 	walker->walk.given.ops = &sw_kernel_ops;
 	walker->walk.given.cpu = sw_native_cpu();
 	walker->walk.given.signature_mask = SW_SIGNATURE_MASK;
-	memset(walker->cache.entries, 0, sizeof(walker->cache.entries));
+
 	memset(walker->kernel.probed_sites, 0, sizeof(walker->kernel.probed_sites));
 	walker->kernel.module_text.size = 0;
 	walker->kernel.generation = generation;

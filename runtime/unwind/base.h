@@ -16,6 +16,8 @@ typedef _Bool sw_bool;
 
 /* Wide enough for any target, whatever the host. */
 typedef sw_u64 sw_addr;
+/* For atomic access: i386 aligns a sw_u64 to only 4 bytes. */
+typedef sw_u64 sw_aligned_u64 __attribute__((__aligned__(8)));
 
 /* A script's module includes the .c files into one unit, and defines this as `static`. */
 #ifndef SW_API
@@ -23,6 +25,7 @@ typedef sw_u64 sw_addr;
 #endif
 
 #define SW_NULL ((void *)0)
+#define SW_GOLDEN_RATIO 0x9e3779b97f4a7c15ULL /* for hashing by multiplication */
 #define SW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define SW_INLINE static inline __attribute__((__always_inline__, __unused__))
 /* Keeps a large frame off the stack of the paths that do not need it. */

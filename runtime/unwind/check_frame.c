@@ -85,19 +85,20 @@ static enum sw_stop sw_check_pushed_without_call(struct sw_walk *walk)
 	return SW_STOP_NONE;
 }
 
+/* A rule from any other source may depend on more than the pc, and so is never cached. */
 static void sw_take_compact_rule(struct sw_walk *walk)
 {
-	if (walk->frame.rule_method != SW_METHOD_TABLE && walk->frame.rule_method != SW_METHOD_ORC)
-		return;
-	walk->frame.compact = sw_compact_rule(walk->given.cpu, &walk->frame.rule);
-	walk->frame.compact.method = (sw_u8)walk->frame.rule_method;
+	struct sw_frame *frame = &walk->frame;
+
+	if (frame->rule_method == SW_METHOD_TABLE || frame->rule_method == SW_METHOD_ORC)
+		frame->compact = sw_make_compact(walk->given.cpu, &frame->rule, frame->rule_method);
 }
 
 static sw_bool sw_is_cacheable(const struct sw_walk *walk)
 {
 	return walk->given.cache &&
 	       !(walk->frame.code.flags & (SW_CODE_HIDDEN | SW_CODE_TRANSIENT)) &&
-	       sw_range_has(walk->frame.code.keyed, walk->frame.pc, 1);
+	       sw_range_has(walk->frame.code.keys.range, walk->frame.pc, 1);
 }
 
 static enum sw_stop sw_check_return_address(struct sw_walk *walk)
@@ -129,8 +130,8 @@ static enum sw_stop sw_check_return_address(struct sw_walk *walk)
 	    sw_looks_outermost(walk))
 		sw_take_end_rule(walk);
 	sw_take_compact_rule(walk);
-	if (cacheable && walk->frame.compact.kind && evidence == SW_FOLLOWS_CALL)
-		sw_rule_cache_add(walk->given.cache, sw_walk_key(walk), walk->frame.compact);
+	if (cacheable && walk->frame.compact && evidence == SW_FOLLOWS_CALL)
+		sw_cache_add(walk->given.cache, sw_walk_key(walk), walk->frame.compact);
 	return SW_STOP_NONE;
 }
 
@@ -154,8 +155,8 @@ static enum sw_stop sw_check_exact_pc(struct sw_walk *walk, sw_bool executable)
 	/* Where the code can overrule the rule, the step must ask it. */
 	if (!sw_has_link(walk->given.cpu))
 		sw_take_compact_rule(walk);
-	if (cacheable && walk->frame.compact.kind)
-		sw_rule_cache_add(walk->given.cache, sw_walk_key(walk), walk->frame.compact);
+	if (cacheable && walk->frame.compact)
+		sw_cache_add(walk->given.cache, sw_walk_key(walk), walk->frame.compact);
 	return SW_STOP_NONE;
 }
 
@@ -205,7 +206,7 @@ SW_API enum sw_stop sw_check_frame(struct sw_walk *walk)
 	sw_bool exact_pc, executable;
 
 	sw_forget_rule(walk);
-	walk->frame.compact.kind = SW_COMPACT_NONE;
+	walk->frame.compact = 0;
 	if (!sw_pass_return_hook(walk))
 		return SW_STOP_LOST_HOOK;
 	exact_pc = walk->frame.mark & SW_MARK_EXACT_PC;

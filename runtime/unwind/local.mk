@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 core_sources += \
 	runtime/unwind/base.h \
+	runtime/unwind/cached_step.h \
 	runtime/unwind/call_site.c runtime/unwind/call_site.h \
 	runtime/unwind/check_frame.c runtime/unwind/check_frame.h \
-	runtime/unwind/compact_rule.h \
+	runtime/unwind/compact_rule.c runtime/unwind/compact_rule.h \
 	runtime/unwind/cpu/aarch64/decode.c \
 	runtime/unwind/cpu/aarch64/descriptor.c runtime/unwind/cpu/aarch64/descriptor.h \
 	runtime/unwind/cpu/arm/decode.c runtime/unwind/cpu/arm/decode.h \
@@ -26,7 +27,7 @@ core_sources += \
 	runtime/unwind/guess/trace.c runtime/unwind/guess/trace.h \
 	runtime/unwind/registers.h \
 	runtime/unwind/rule.h \
-	runtime/unwind/rule_cache.h \
+	runtime/unwind/rule_cache.c runtime/unwind/rule_cache.h \
 	runtime/unwind/step.c runtime/unwind/step.h \
 	runtime/unwind/table/lookup.c \
 	runtime/unwind/table/names.c \

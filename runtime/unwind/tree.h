@@ -42,7 +42,7 @@ SW_API const struct sw_tree_node *sw_tree_node(const struct sw_tree *tree, sw_u6
 
 SW_INLINE sw_u32 *sw_tree_bucket(const struct sw_tree *tree, sw_u32 parent, sw_u64 frame)
 {
-	sw_u64 mixed = (frame + (sw_u32)(parent * 0x632be5abU)) * 0x9e3779b97f4a7c15ULL;
+	sw_u64 mixed = (frame + (sw_u32)(parent * 0x632be5abU)) * SW_GOLDEN_RATIO;
 
 	return &tree->buckets[mixed >> tree->bucket_shift];
 }

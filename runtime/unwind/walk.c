@@ -10,8 +10,9 @@ static void sw_check_new_frame(struct sw_walk *walk)
 {
 	walk->stop = sw_check_frame(walk);
 	walk->frame.progress = SW_FRAME_CHECKED;
-	if (SW_LINKED_CPUS && walk->frame.sp_is_bound && walk->frame.compact.kind != SW_COMPACT_END)
-		walk->frame.compact.kind = SW_COMPACT_NONE;
+	if (SW_LINKED_CPUS && walk->frame.sp_is_bound &&
+	    !sw_compact_is(walk->frame.compact, SW_SPECIAL_END))
+		walk->frame.compact = 0;
 	if (!walk->anchor.lag) {
 		walk->anchor.registers.pc = walk->frame.pc;
 		walk->anchor.mark = walk->frame.mark;
@@ -168,11 +169,11 @@ static sw_bool sw_do_without_sp(struct sw_walk *walk)
 		sw_rebase_on_record(walk->given.cpu, &walk->frame.rule));
 }
 
-/* That ends the stack, which the interrupted pc alone can show. */
+/* An interrupt of user space ends a kernel stack. The saved pc is enough to tell. */
 static SW_NOINLINE sw_bool sw_interrupted_other_side(struct sw_walk *walk)
 {
-	const sw_addr slot = sw_compact_cfa(&walk->frame.compact, walk->frame.sp, walk->frame.fp) +
-			     (sw_addr)walk->frame.compact.return_offset;
+	const sw_addr slot = walk->frame.sp +
+			     sw_special_offset(walk->frame.compact) * walk->given.cpu->word_size;
 	struct sw_code code;
 	sw_addr pc;
 
@@ -185,8 +186,9 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	enum sw_stop stop;
 	sw_addr slot;
 
-	if (walk->frame.compact.kind == SW_COMPACT_END ||
-	    (walk->frame.compact.kind == SW_COMPACT_INTERRUPT && sw_interrupted_other_side(walk)))
+	if (sw_compact_is(walk->frame.compact, SW_SPECIAL_END) ||
+	    (sw_compact_is(walk->frame.compact, SW_SPECIAL_INTERRUPT) &&
+	     sw_interrupted_other_side(walk)))
 		return SW_STOP_COMPLETE;
 	if (!walk->frame.has_rule)
 		sw_fetch_rule(walk);
@@ -249,11 +251,11 @@ static void sw_report(struct sw_walk *walk, struct sw_frames *frames)
 }
 
 /* False if the current frame needs the general step. */
-static sw_bool sw_try_compact_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+static sw_bool sw_try_cached_steps(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
 	sw_addr sp = walk->frame.sp;
 
-	if (!sw_compact_is_step(&walk->frame.compact) || !walk->given.ops->run_cached ||
+	if (!(walk->frame.compact & SW_COMPACT_ORDINARY) || !walk->given.ops->run_cached ||
 	    !walk->given.cache)
 		return 0;
 	walk->given.ops->run_cached(walk, frames, limit);
@@ -273,7 +275,7 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 			sw_check_new_frame(walk);
 		} else if (walk->frame.progress == SW_FRAME_CHECKED) {
 			sw_report(walk, frames);
-		} else if (!sw_try_compact_steps(walk, frames, limit)) {
+		} else if (!sw_try_cached_steps(walk, frames, limit)) {
 			walk->stop = sw_step_by_rule(walk, &caller);
 			if (!walk->gap_site && sw_guess_may_help(walk->stop))
 				walk->gap_site = sw_walk_site(walk);
@@ -282,7 +284,7 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 	/* A stack that just fits is whole. */
 	if (!walk->stop && walk->frame.progress == SW_FRAME_REPORTED &&
 	    (walk->frame.has_rule ? walk->frame.rule.kind == SW_RULE_END
-				  : walk->frame.compact.kind == SW_COMPACT_END))
+				  : sw_compact_is(walk->frame.compact, SW_SPECIAL_END)))
 		walk->stop = SW_STOP_COMPLETE;
 }
 

@@ -26,13 +26,9 @@ enum sw_code_flag {
 	SW_CODE_OTHER_SIDE = 8 /* not this stack's code: user space, to a kernel walk */
 };
 
-/*
- * Executable memory. Within `keyed`, address + key_bias is a cache key: never reused, not 0, and
- * with the same top bit as all other keys of its cache.
- */
+/* A piece of executable memory. Its rules are cached only within the range of its keys. */
 struct sw_code {
-	struct sw_range keyed;
-	sw_u64 key_bias;
+	struct sw_keys keys;
 	unsigned flags;
 };
 
@@ -96,7 +92,7 @@ struct sw_frame {
 	sw_u8 rule_origin; /* how to fetch the rule again */
 	enum sw_method rule_method;
 	struct sw_code code;
-	struct sw_compact_rule compact;
+	sw_compact_rule compact; /* or 0 */
 	struct sw_rule rule;
 };
 
@@ -147,21 +143,16 @@ SW_INLINE sw_addr sw_unsigned_pc(const struct sw_walk *walk, sw_addr pc)
 		       : pc;
 }
 
-/* The current frame's, if walk->frame.code.keyed has its pc. */
+/* The current frame's cache key, if its code has one for its pc. */
 SW_INLINE sw_u64 sw_walk_key(const struct sw_walk *walk)
 {
-	return (walk->frame.pc + walk->frame.code.key_bias) ^
-	       (walk->frame.mark & SW_MARK_EXACT_PC ? SW_EXACT_KEY : 0);
+	return sw_key(&walk->frame.code.keys, walk->frame.pc, walk->frame.mark);
 }
 
 SW_INLINE sw_bool sw_recall_rule(struct sw_walk *walk)
 {
-	const struct sw_compact_rule *rule;
-
-	if (!sw_rule_cache_find(walk->given.cache, sw_walk_key(walk), &rule))
-		return 0;
-	walk->frame.compact = *rule;
-	return 1;
+	walk->frame.compact = sw_cache_find(walk->given.cache, sw_walk_key(walk));
+	return walk->frame.compact != 0;
 }
 
 SW_INLINE void sw_forget_rule(struct sw_walk *walk)

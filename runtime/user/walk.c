@@ -12,19 +12,19 @@ static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct 
 	return true;
 }
 
-static __always_inline sw_bool sw_user_read_long(struct sw_walk *walk, sw_addr address,
+static __always_inline sw_bool sw_user_read_long(void *unused, sw_addr base, sw_addr offset,
 						 sw_addr *value)
 {
-	unsafe_get_user(*value, (const unsigned long __user *)SW_POINTER(address), fault);
+	unsafe_get_user(*value, (const unsigned long __user *)SW_POINTER(base + offset), fault);
 	return true;
 fault:
 	return false;
 }
 
-static __always_inline sw_bool sw_user_read_32(struct sw_walk *walk, sw_addr address,
+static __always_inline sw_bool sw_user_read_32(void *unused, sw_addr base, sw_addr offset,
 					       sw_addr *value)
 {
-	unsafe_get_user(*value, (const u32 __user *)SW_POINTER(address), fault);
+	unsafe_get_user(*value, (const u32 __user *)SW_POINTER(base + offset), fault);
 	return true;
 fault:
 	return false;
@@ -36,8 +36,8 @@ static sw_bool sw_user_read_stack(struct sw_walk *walk, sw_addr address, sw_addr
 
 	if (!user_access_begin(SW_POINTER(address), walk->given.cpu->word_size))
 		return false;
-	done = wide ? sw_user_read_long(walk, address, value)
-		    : sw_user_read_32(walk, address, value);
+	done = wide ? sw_user_read_long(walk, address, 0, value)
+		    : sw_user_read_32(walk, address, 0, value);
 	user_access_end();
 	return done;
 }
@@ -75,6 +75,21 @@ static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_map
 	return mapping && mapping->span && mapping->object->table.cpu == walk->given.cpu;
 }
 
+/*
+ * User code has the lower half of the cache's keys, by object and file offset. So one entry serves
+ * every process and never goes stale. Code beyond the room for it is not cached.
+ */
+static __always_inline struct sw_keys sw_mapping_keys(const struct sw_mapping *mapping)
+{
+	/* The odd part keeps equal offsets of different objects out of the same slot. */
+	const u64 stride = SZ_4G + 40504, first = (mapping->object - sw_objects + 1) * stride;
+
+	if (unlikely(first + stride > SW_KEY_LIMIT / 2 ||
+		     mapping->file_offset + mapping->loaded.size > stride))
+		return (struct sw_keys){};
+	return (struct sw_keys){ mapping->loaded, first + sw_offset_in_file(mapping, 0) };
+}
+
 static sw_bool sw_user_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
 {
 	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
@@ -82,13 +97,8 @@ static sw_bool sw_user_find_code(struct sw_walk *walk, sw_addr address, struct s
 	if (!mapping)
 		return false;
 	*code = (struct sw_code){ .flags = mapping->is_uprobe_area ? SW_CODE_HIDDEN : 0 };
-	if (sw_mapping_has_rules(walk, mapping)) {
-		/* Keyed by object and file offset, the cache serves every process and never goes
-		 * stale. */
-		code->keyed = mapping->loaded;
-		code->key_bias = ((u64)(mapping->object - sw_objects + 1) << 44) +
-				 sw_offset_in_file(mapping, 0);
-	}
+	if (sw_mapping_has_rules(walk, mapping))
+		code->keys = sw_mapping_keys(mapping);
 	return true;
 }
 
@@ -119,25 +129,29 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	return SW_METHOD_TABLE;
 }
 
-/* On its own, so that the loop gets all the registers. */
-static noinline void sw_user_take_steps(struct sw_walk *walk, struct sw_frames *frames,
-					unsigned limit)
+/* It is not inlined, so that the loop gets all the registers. */
+static noinline void sw_user_hot_loop(struct sw_walk *walk, struct sw_frames *frames,
+				      unsigned limit)
 {
 	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
 		return;
-	if (likely(walk->given.cpu->word_size == sizeof(long)))
-		sw_take_compact_steps(walk, frames, limit, sw_user_read_long,
-				      sw_compact_target(walk, sizeof(long)));
-	else
-		sw_take_compact_steps(walk, frames, limit, sw_user_read_32,
-				      sw_compact_target(walk, sizeof(u32)));
+	if (likely(walk->given.cpu->word_size == sizeof(long))) {
+		const struct sw_hot_loop loop = sw_hot_loop(
+			walk, sw_compact_layout(sizeof(long), SW_LINKED_CPUS), sw_user_read_long);
+
+		sw_run_hot_loop(walk, frames, limit, &loop);
+	} else if (IS_ENABLED(CONFIG_64BIT)) {
+		const struct sw_hot_loop loop = sw_hot_loop(
+			walk, sw_compact_layout(sizeof(u32), SW_LINKED_CPUS), sw_user_read_32);
+
+		sw_run_hot_loop(walk, frames, limit, &loop);
+	}
 	user_access_end();
 }
 
 static void sw_user_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	sw_run_cached(walk, frames, limit, sw_user_find_code, sw_user_find_stack,
-		      sw_user_take_steps);
+	sw_run_cached(walk, frames, limit, sw_user_find_code, sw_user_find_stack, sw_user_hot_loop);
 }
 
 static const struct sw_walk_ops sw_user_ops = {

@@ -105,9 +105,10 @@ static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *
 
 	if (!sw_range_has(whole, address, 1))
 		return false;
-	*code = (struct sw_code){ .keyed = half, .key_bias = 1 - whole.start };
+	*code = (struct sw_code){ .keys.range = half, .keys.bias = SW_KEY_LIMIT / 2 - whole.start };
 	if (!sw_range_has(half, address, 1)) {
-		code->keyed = (struct sw_range){ half.start + half.size, whole.size - half.size };
+		code->keys.range =
+			(struct sw_range){ half.start + half.size, whole.size - half.size };
 		code->flags = target->code_flags;
 	}
 	return true;

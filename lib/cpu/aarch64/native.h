@@ -12,9 +12,6 @@
 #define SW_CODE_MODE 0
 #define SW_ADDRESS_BITS 48
 #define SW_CODE_GRAIN 4
-#define SW_SAVES_FP_BITS 1
-#define SW_SAVES_RETURN_BITS 6
-#define SW_SAVES_MAY_BE_LOW 1 /* gcc puts the frame record below the locals */
 #define SW_DESCRIPTOR_SIZE 1536
 #define SW_TLS_IS_ABOVE_DESCRIPTOR 1
 #define SW_ASM_MODE ""

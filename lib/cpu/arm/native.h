@@ -15,9 +15,6 @@
 #define SW_CODE_MODE SW_THUMB
 #define SW_ADDRESS_BITS 32
 #define SW_CODE_GRAIN 1
-#define SW_SAVES_FP_BITS 5
-#define SW_SAVES_RETURN_BITS 3 /* a variadic function pushes its arguments first */
-#define SW_SAVES_MAY_BE_LOW 0
 #define SW_DESCRIPTOR_SIZE 1024
 #define SW_TLS_IS_ABOVE_DESCRIPTOR 1
 

@@ -147,7 +147,7 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 		seen->distance = trace->goal - pc;
 	seen->allocates |= instruction->operation == SW_OP_ALLOCATE;
 	seen->returns_elsewhere |= instruction->operation == SW_OP_RETURN &&
-				   !sw_range_has(walk->frame.code.keyed, pc, 1);
+				   !sw_range_has(walk->frame.code.keys.range, pc, 1);
 	seen->leaves |= frameless && instruction->operation == SW_OP_JUMP &&
 			instruction->base != SW_NO_REGISTER;
 	if (walk->frame.mark & SW_MARK_EXACT_PC ? pc == walk->frame.pc
@@ -167,7 +167,7 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 	if (seen->distance < SW_LARGEST_FUNCTION)
 		return SW_FIT_LIKELY;
 	/* A cold part lies far from its function, but in the same object. */
-	return sw_range_has(walk->frame.code.keyed, pc, 1) ? SW_FIT_PLAUSIBLE : SW_FIT_NONE;
+	return sw_range_has(walk->frame.code.keys.range, pc, 1) ? SW_FIT_PLAUSIBLE : SW_FIT_NONE;
 }
 
 static enum sw_fit sw_fit_when_unsettled(const struct sw_sightings *seen)

@@ -193,8 +193,9 @@ static void sw_trace_decode(struct sw_trace *trace)
 		offset = 0;
 		trace->window_start = pc;
 		trace->window_size = 0;
-		if (sw_spend(walk, SW_READ_WORK) && (sw_range_has(walk->frame.code.keyed, pc, 1) ||
-						     walk->given.ops->find_code(walk, pc, &code)))
+		if (sw_spend(walk, SW_READ_WORK) &&
+		    (sw_range_has(walk->frame.code.keys.range, pc, 1) ||
+		     walk->given.ops->find_code(walk, pc, &code)))
 			trace->window_size =
 				(sw_u16)sw_read_code(walk, pc, trace->window, SW_TRACE_WINDOW);
 	}

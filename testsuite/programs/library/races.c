@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* All that threads share, used at once, for ThreadSanitizer: tree, caches, trails, registries. */
+/* All that threads share, used at once, for ThreadSanitizer: tree, caches, last stacks, registries. */
 #include "jit.h"
 #include "oracle.h"
 
@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { WORKERS = 4, ROUNDS = 400, DEPTH = 8, TRAILS = 256 };
+enum { WORKERS = 4, ROUNDS = 400, DEPTH = 8, LAST_STACKS = 256 };
 
 static char **plugins;
 static struct jit_unit *units;
@@ -101,7 +101,7 @@ static void *work(void *number)
 	return NULL;
 }
 
-static void *take_a_trail(void *unused)
+static void *take_a_last_stack(void *unused)
 {
 	walk();
 	return unused;
@@ -122,9 +122,9 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < WORKERS; i++) {
 		pthread_create(&workers[i], NULL, work, (void *)i);
 		pthread_barrier_wait(&ready);
-		/* So that the first two workers get the same trail. */
-		for (int passed = 1; !i && passed < TRAILS; passed++) {
-			pthread_create(&other, NULL, take_a_trail, NULL);
+		/* So that the first two workers get the same last stack. */
+		for (int passed = 1; !i && passed < LAST_STACKS; passed++) {
+			pthread_create(&other, NULL, take_a_last_stack, NULL);
 			pthread_join(other, NULL);
 		}
 	}

@@ -105,7 +105,7 @@ static void try_instruction(sw_addr pc)
 	struct sw_rule rule;
 	sw_addr pcs[2], slot;
 	sw_u8 marks[2];
-	struct sw_frames frames = { pcs, marks, 0 };
+	struct sw_frames frames = { .pcs = pcs, .marks = marks };
 
 	look_up(&reference, sw_pc_address(cpu, pc), &rule);
 	if (rule.kind != SW_RULE_FRAME || rule.cfa.kind != SW_CFA_REGISTER ||

@@ -5,17 +5,28 @@
 
 #include "runtime/unwind/walk_cached.h"
 
-static inline void take_compact_steps(struct sw_walk *walk, struct sw_frames *frames,
-				      unsigned limit)
+static inline sw_bool read_for_step(void *reader, sw_addr base, sw_addr offset, sw_addr *value)
 {
-	sw_take_compact_steps(walk, frames, limit, walk->given.ops->read_stack,
-			      sw_compact_target(walk, walk->given.cpu->word_size));
+	struct sw_walk *walk = reader;
+
+	return walk->given.ops->read_stack(walk, base + offset, value);
+}
+
+static inline void run_hot_loop(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
+{
+	const struct sw_cpu *cpu = walk->given.cpu;
+	struct sw_hot_loop loop = sw_hot_loop(
+		walk, sw_compact_layout(cpu->word_size, sw_has_link(cpu)), read_for_step);
+
+	loop.may_be_orc = 1;
+	loop.writes_sps = frames->sps;
+	sw_run_hot_loop(walk, frames, limit, &loop);
 }
 
 static inline void run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
 	sw_run_cached(walk, frames, limit, walk->given.ops->find_code, walk->given.ops->find_stack,
-		      take_compact_steps);
+		      run_hot_loop);
 }
 
 /* As a probe does: the cache gets the first try. */

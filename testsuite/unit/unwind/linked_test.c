@@ -60,8 +60,10 @@ static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
 {
 	(void)walk;
-	*code = (struct sw_code){ { world.code_start, sizeof(world.code) }, 0, world.code_flags };
-	return sw_range_has(code->keyed, address, 1);
+	*code = (struct sw_code){ { { world.code_start, sizeof(world.code) },
+				    SW_KEY_LIMIT / 2 - world.code_start },
+				  world.code_flags };
+	return sw_range_has(code->keys.range, address, 1);
 }
 
 /* Zeroes surround the code. */

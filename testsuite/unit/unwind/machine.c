@@ -143,7 +143,7 @@ static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *
 
 	(void)walk;
 	if (function)
-		*code = (struct sw_code){ .keyed = { CODE_START, sizeof(machine.code) },
+		*code = (struct sw_code){ .keys.range = { CODE_START, sizeof(machine.code) },
 					  .flags = function->flags };
 	return function;
 }

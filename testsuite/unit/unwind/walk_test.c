@@ -53,7 +53,6 @@ static void test_methods(void)
 
 static void test_limits_and_cache(void)
 {
-	const struct sw_compact_rule *cached;
 	sw_addr recursive;
 
 	begin();
@@ -68,15 +67,15 @@ static void test_limits_and_cache(void)
 	walk_to(&outcome, 102);
 	check("a stack that just fits is complete",
 	      outcome.pcs[101] == outermost && sw_walk_status(&outcome.walk) == SW_STOP_COMPLETE);
-	check("cached frames need no look-up", machine.rule_lookups == 3);
+	check("cached frames need no look-up",
+	      machine.rule_lookups == 3 && sw_cache_find(&machine.cache, recursive));
 
 	function_at(recursive)->flags = SW_CODE_TRANSIENT;
 	machine.cache = (struct sw_rule_cache){ 0 };
 	start_walk(&outcome, true, false);
 	walk_to(&outcome, MAX_FRAMES);
 	check("transient code is not cached",
-	      outcome.frames.count == 102 &&
-		      !sw_rule_cache_find(&machine.cache, recursive, &cached));
+	      outcome.frames.count == 102 && !sw_cache_find(&machine.cache, recursive));
 }
 
 static void test_stops(void)

@@ -77,11 +77,13 @@ bool truth_step(void)
 void truth_stack(struct stack *stack)
 {
 	*stack->pcs = tracee.registers.pc;
+	*stack->sps = tracee_sp();
 	*stack->marks = SW_MARK_EXACT_PC;
 	stack->status = SW_STOP_COMPLETE;
 	stack->count = depth + 1;
 	for (unsigned i = 0; i < depth; i++) {
 		stack->pcs[depth - i] = calls[i].pc;
+		stack->sps[depth - i] = calls[i].sp;
 		stack->marks[depth - i] = calls[i].kind == CALL ? 0 : SW_MARK_EXACT_PC;
 	}
 }

@@ -14,7 +14,7 @@ static struct finding {
 } findings[MAX_FINDINGS];
 static unsigned finding_count;
 
-static unsigned long method_counts[SW_METHOD_COUNT];
+static unsigned long method_counts[SW_METHOD_COUNT], checked_sps;
 
 /* Frames count from the first guess on: those before it say nothing of the fallback. */
 static struct score {
@@ -96,8 +96,14 @@ void judge_tables(const struct stack *truth)
 	exact = judge_exact_frames(truth, &general);
 	if (exact && exact < truth->count)
 		record("short", sw_stop_text(general.status), exact - 1, truth, &general);
-	for (unsigned i = 0; i < exact; i++)
+	for (unsigned i = 0; i < exact; i++) {
 		method_counts[general.marks[i] & SW_MARK_METHOD]++;
+		if (i < agreed && general.sps[i] != hot.sps[i])
+			record("differs", "sp", i, &general, &hot);
+		if (i && truth->sps[i] && general.sps[i] && general.sps[i] != truth->sps[i])
+			record("sp", "", i - 1, truth, &general);
+		checked_sps += truth->sps[i] && general.sps[i];
+	}
 }
 
 /* The longest common subsequence, so that a frame out of order or repeated counts as false. */
@@ -183,6 +189,7 @@ void print_verdicts(void)
 	for (unsigned i = 0; i < finding_count; i++)
 		printf("%s {%s} %lu {%s} {%s}\n", findings[i].kind, findings[i].place,
 		       findings[i].count, findings[i].reason, findings[i].callee);
+	printf("sps %lu\n", checked_sps);
 	for (unsigned method = 0; method < SW_METHOD_COUNT; method++)
 		printf("method %s %lu\n", sw_method_text(method), method_counts[method]);
 	for (unsigned i = 0; i < tracee.object_count; i++)

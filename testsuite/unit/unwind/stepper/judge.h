@@ -18,7 +18,10 @@ void judge_guesses(const struct stack *truth, bool show_mistakes);
  * Prints a Tcl list a line:
  *   KIND PLACE COUNT REASON CALLEE
  *      PLACE is the last true frame. KIND is `false` if the next one was exact, `short` if there
- *      was no next for REASON, and `differs` if the hot loop and the general step disagreed.
+ *      was no next for REASON, `sp` if the next was true but its sp was not, and `differs` if
+ *      the hot loop and the general step disagreed.
+ *   sps COUNT
+ *      Frames whose sp was compared with the truth.
  *   method NAME COUNT
  *      Exact frames that were true.
  *   hidden OBJECT stacks N right N true N reported N found N work N most_work N

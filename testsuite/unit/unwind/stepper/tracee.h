@@ -29,6 +29,7 @@ struct mapping {
 
 struct stack {
 	sw_addr pcs[MAX_DEPTH];
+	sw_addr sps[MAX_DEPTH]; /* 0 where it is not known */
 	sw_u8 marks[MAX_DEPTH];
 	unsigned count;
 	enum sw_stop status;

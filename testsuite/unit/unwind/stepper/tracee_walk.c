@@ -39,7 +39,7 @@ static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *
 	(void)walk;
 	if (!mapping || !mapping->executable)
 		return false;
-	*code = (struct sw_code){ .keyed = mapping->range };
+	*code = (struct sw_code){ .keys = { mapping->range, SW_KEY_LIMIT / 2 } };
 	return true;
 }
 
@@ -70,7 +70,7 @@ void tracee_walk(struct walk_options options, struct stack *stack)
 						.find_code = find_code,
 						.find_rule = find_rule,
 						.run_cached = run_cached };
-	struct sw_frames frames = { .pcs = stack->pcs, .marks = stack->marks };
+	struct sw_frames frames = { .pcs = stack->pcs, .marks = stack->marks, .sps = stack->sps };
 	struct sw_walk walk = { .given = { .ops = &ops,
 					   .cpu = tracee.cpu,
 					   .cache = options.cached ? &cache : NULL,

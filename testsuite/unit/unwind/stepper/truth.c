@@ -135,11 +135,15 @@ bool truth_step(void)
 void truth_stack(struct stack *stack)
 {
 	stack->pcs[0] = tracee.registers.pc;
+	stack->sps[0] = tracee_sp();
 	stack->marks[0] = SW_MARK_EXACT_PC;
 	stack->status = SW_STOP_COMPLETE;
 	stack->count = 1;
 	for (unsigned i = context->depth; i--; stack->count++) {
 		stack->pcs[stack->count] = context->calls[i].pc;
+		stack->sps[stack->count] = context->calls[i].exact_pc
+						   ? 0
+						   : context->calls[i].slot + tracee.cpu->word_size;
 		stack->marks[stack->count] = context->calls[i].exact_pc ? SW_MARK_EXACT_PC : 0;
 	}
 }

@@ -152,7 +152,7 @@ static NOINLINE void test(char **plugins)
 {
 	check("paths of fixed frames", random_paths_agree(30, 4));
 	check("paths with frame pointers", random_paths_agree(12, 5));
-	check("paths deeper than the trail", random_paths_agree(MAX_DEPTH, 5));
+	check("paths deeper than the last stack", random_paths_agree(MAX_DEPTH, 5));
 	if (*plugins)
 		check("other code in the same place", replaced_code_agrees(plugins));
 }
@@ -163,7 +163,7 @@ static void *in_thread(void *plugins)
 	return NULL;
 }
 
-/* In a thread, since the trail stops at a realigned frame, as main's is on i386. */
+/* In a thread, since the last stack stops at a realigned frame, as main's is on i386. */
 int main(int argc, char **argv)
 {
 	pthread_t thread;

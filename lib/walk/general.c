@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Runs the core's walk on this process, and caches what it finds out. */
+#include "lib/walk/general.h"
 #include "lib/process/coroutine.h"
 #include "lib/process/image.h"
 #include "lib/process/jit.h"
 #include "lib/process/objects.h"
 #include "lib/process/stacks.h"
+#include "lib/walk/rules.h"
 #include "lib/walk/scratch.h"
-#include "lib/walk/tracer.h"
 #include "runtime/unwind/check_frame.h"
 
 /* The start of an mcontext_t, which has the general registers. */
@@ -16,9 +16,9 @@
 static struct process_walk {
 	struct sw_scratch slot;
 	struct sw_walk walk;
-	struct sw_tracer *tracer;
-	struct sw_tracer guesser; /* guesses take so much stack that their tracer is here too */
-	struct sw_image image;	  /* the last one met, with its headers */
+	struct sw_backtrace *backtrace;
+	struct sw_backtrace guesser; /* guesses leave no room on the stack for theirs */
+	struct sw_image image;	     /* the last one met, with its headers */
 	struct sw_image_data data;
 	sw_addr data_owner;	   /* the start of the image that `data` is of */
 	struct sw_mapping mapping; /* the last one met outside all images */
@@ -38,13 +38,13 @@ static struct process_walk *process_of(struct sw_walk *walk)
 /* Any memory may be a stack here: read_stack has the kernel copy what is not known to be one. */
 static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
-	struct sw_tracer *tracer = process_of(walk)->tracer;
+	struct sw_backtrace *backtrace = process_of(walk)->backtrace;
 	/* The core also looks at the word below sp. */
 	const sw_addr start = address > SW_WORD_SIZE ? address - SW_WORD_SIZE : address;
 
-	if (!sw_range_has(tracer->stack, address, 1))
-		tracer->stack = sw_find_stack(address, false);
-	*stack = tracer->stack.size ? tracer->stack : (struct sw_range){ start, -start };
+	if (!sw_range_has(backtrace->stack, address, 1))
+		backtrace->stack = sw_find_stack(address, false);
+	*stack = backtrace->stack.size ? backtrace->stack : (struct sw_range){ start, -start };
 	return true;
 }
 
@@ -56,7 +56,7 @@ static bool copy_word(sw_addr address, sw_addr *value)
 
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	if (!sw_range_has(process_of(walk)->tracer->stack, address, SW_WORD_SIZE))
+	if (!sw_range_has(process_of(walk)->backtrace->stack, address, SW_WORD_SIZE))
 		return copy_word(address, value);
 	*value = sw_load(address);
 	return true;
@@ -84,7 +84,7 @@ static bool is_loaded_code(struct sw_image *image, sw_addr address)
 /* Code that nobody has described is of use only to guesses, which may take their time. */
 static bool is_other_code(struct process_walk *process, sw_addr address)
 {
-	if (address < SW_PAGE_SIZE || sw_range_has(process->tracer->stack, address, 1))
+	if (address < SW_PAGE_SIZE || sw_range_has(process->backtrace->stack, address, 1))
 		return false;
 	if (!sw_range_has(process->mapping.range, address, 1) &&
 	    !sw_find_mapping(address, &process->mapping, NULL, 0))
@@ -138,7 +138,7 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 }
 
 /* Starts from the registers in the anchor. */
-SW_INLINE void start(struct process_walk *process, struct sw_tracer *tracer, unsigned mark,
+SW_INLINE void start(struct process_walk *process, struct sw_backtrace *backtrace, unsigned mark,
 		     bool may_guess)
 {
 	static const struct sw_walk_ops ops = { .find_stack = find_stack,
@@ -148,7 +148,7 @@ SW_INLINE void start(struct process_walk *process, struct sw_tracer *tracer, uns
 						.find_rule = find_rule };
 	struct sw_walk *walk = &process->walk;
 
-	process->tracer = tracer;
+	process->backtrace = backtrace;
 	process->image = (struct sw_image){ 0 };
 	process->data_owner = 0;
 	process->mapping.range.size = 0;
@@ -166,50 +166,55 @@ SW_INLINE void start(struct process_walk *process, struct sw_tracer *tracer, uns
 /* False if there is no further frame, or no room for it. */
 SW_INLINE bool report_next(struct process_walk *process)
 {
-	struct sw_tracer *tracer = process->tracer;
+	struct sw_backtrace *backtrace = process->backtrace;
 	unsigned mark;
 
 	process->frames = (struct sw_frames){ .pcs = &process->pc, .marks = &process->mark };
 	sw_walk_frames(&process->walk, &process->frames, 1);
-	if (!process->frames.count || sw_tracer_is_full(tracer)) {
-		tracer->stop = (sw_u8)sw_walk_status(&process->walk);
+	if (!process->frames.count || sw_backtrace_is_full(backtrace)) {
+		backtrace->stop = (sw_u8)sw_walk_status(&process->walk);
 		return false;
 	}
 	mark = process->mark;
 	/* To the core, the frame that it starts in comes from registers. */
 	if ((mark & SW_MARK_METHOD) == SW_METHOD_REGISTERS)
-		mark = (mark & ~(unsigned)SW_MARK_METHOD) | (tracer->mark & SW_MARK_METHOD);
-	sw_tracer_report(tracer, process->pc, mark);
+		mark = (mark & ~(unsigned)SW_MARK_METHOD) | (backtrace->mark & SW_MARK_METHOD);
+	sw_backtrace_report(backtrace, process->pc, mark);
 	return true;
 }
 
 /* `arrival` is the mark that the frame had before the core checked it. */
-static SW_NOINLINE sw_entry entry_for_frame(struct sw_walk *walk, unsigned arrival)
+static SW_NOINLINE sw_compact_rule compact_rule_of(struct sw_walk *walk, unsigned arrival)
 {
-	const bool is_exact = walk->frame.mark & SW_MARK_EXACT_PC;
+	const struct sw_frame *frame = &walk->frame;
+	const bool is_exact = frame->mark & SW_MARK_EXACT_PC;
 	const bool is_pushed_without_call = is_exact && !(arrival & SW_MARK_EXACT_PC);
+	sw_compact_rule rule;
 
-	if (!walk->frame.has_rule)
+	if (!frame->has_rule)
 		return 0;
-	if (walk->frame.rule.kind == SW_RULE_END)
-		return SW_ENTRY_SPECIAL |
-		       (is_pushed_without_call ? SW_SPECIAL_COROUTINE_END : SW_SPECIAL_END);
-	if (walk->frame.rule.kind != SW_RULE_FRAME)
-		return walk->frame.rule.kind == SW_RULE_NONE && !is_exact
-			       ? SW_ENTRY_SPECIAL | SW_SPECIAL_NO_DATA
-			       : 0;
-	/* The test replaces the rule by an equal one. */
-	if (is_pushed_without_call)
-		return (walk->frame.rule.flags & SW_RULE_INTERRUPT) &&
-				       sw_is_sigreturn(walk, walk->frame.pc)
-			       ? sw_entry_for_sigreturn(&walk->frame.rule)
-			       : 0;
-	/* There the core follows the code as well, since rules miss prologues and epilogues. */
-	return is_exact && SW_HAS_LINK_REGISTER ? 0 : sw_entry_for_frame(&walk->frame.rule);
+	if (frame->rule.kind == SW_RULE_END)
+		return sw_special_rule(
+			is_pushed_without_call ? SW_SPECIAL_COROUTINE : SW_SPECIAL_END, 0);
+	if (frame->rule.kind == SW_RULE_NONE)
+		return is_exact ? 0 : sw_special_rule(SW_SPECIAL_NO_DATA, 0);
+	/* The test replaces libc's rule by an equal one in a simpler form. */
+	if (is_pushed_without_call && (frame->rule.flags & SW_RULE_INTERRUPT) &&
+	    sw_is_sigreturn(walk, frame->pc)) {
+		rule = sw_make_compact(walk->given.cpu, &frame->rule, SW_METHOD_TABLE);
+		return rule ? sw_special_rule(SW_SPECIAL_SIGRETURN, sw_special_offset(rule)) : 0;
+	}
+	/* With a link register, an exact pc needs its code emulated: rules may miss the prologue.
+	 */
+	if (is_pushed_without_call || (is_exact && SW_HAS_LINK_REGISTER) ||
+	    (frame->rule.flags & SW_RULE_INTERRUPT))
+		return 0;
+	return frame->compact;
 }
 
-/* The tracer's keys will not do: an object's cover its data, where code may come and go. */
-static SW_NOINLINE void remember(struct process_walk *process, unsigned arrival, sw_entry rule)
+/* backtrace->keys will not do: an object's keys cover its data too, where code may come and go. */
+static SW_NOINLINE void remember(struct process_walk *process, unsigned arrival,
+				 sw_compact_rule rule)
 {
 	const sw_addr pc = process->walk.frame.pc;
 	const sw_addr site = sw_frame_site(sw_address(sw_code_pointer(pc)), arrival);
@@ -218,7 +223,7 @@ static SW_NOINLINE void remember(struct process_walk *process, unsigned arrival,
 	if ((is_loaded_code(&process->image, site) ? sw_object_keys(site, &keys)
 						   : sw_jit_keys(site, &keys)) &&
 	    sw_keys_cover(&keys, sw_frame_site(pc, arrival)) && sw_is_aligned_code(pc))
-		sw_cache_add(sw_key(&keys, pc, arrival), rule);
+		sw_cache_add(&sw_process_rules, sw_key(&keys, pc, arrival), rule);
 }
 
 /* Fills the anchor from an mcontext_t that is known to be readable. */
@@ -234,73 +239,76 @@ static void take_context(struct sw_registers *anchor, sw_addr context)
 }
 
 /* Only the first frame's context is the caller's own. Any other is on a stack, and may be junk. */
-static SW_NOINLINE void take_registers(struct process_walk *process, const struct sw_tracer *tracer)
+static SW_NOINLINE void take_registers(struct process_walk *process,
+				       const struct sw_backtrace *backtrace)
 {
 	const size_t size = sizeof(process->context);
+	const sw_addr context = backtrace->frame.return_slot - SW_CONTEXT_PC;
 	struct sw_registers *anchor = &process->walk.anchor.registers;
 
-	if (tracer->mark & SW_MARK_EXACT_PC) {
-		if (!tracer->count || sw_range_has(tracer->stack, tracer->context, size)) {
-			take_context(anchor, tracer->context);
+	if (backtrace->mark & SW_MARK_EXACT_PC) {
+		if (!backtrace->count || sw_range_has(backtrace->stack, context, size)) {
+			take_context(anchor, context);
 			return;
 		}
-		if (sw_copy_safely(process->context, tracer->context, size)) {
+		if (sw_copy_safely(process->context, context, size)) {
 			take_context(anchor, sw_address(process->context));
 			return;
 		}
 	}
-	anchor->pc = tracer->pc;
+	anchor->pc = backtrace->frame.pc;
 	anchor->known = 0;
-	sw_register_set(anchor, SW_NATIVE_SP, tracer->sp);
-	sw_register_set(anchor, SW_NATIVE_FP, tracer->fp);
+	sw_register_set(anchor, SW_NATIVE_SP, backtrace->frame.sp);
+	sw_register_set(anchor, SW_NATIVE_FP, backtrace->frame.fp);
 }
 
-SW_INLINE sw_entry consult(struct process_walk *process, struct sw_tracer *tracer)
+SW_INLINE sw_compact_rule walk_to_compact_rule(struct process_walk *process,
+					       struct sw_backtrace *backtrace)
 {
 	struct sw_walk *walk = &process->walk;
-	unsigned arrival = tracer->mark;
-	sw_entry rule;
+	unsigned arrival = backtrace->mark;
+	sw_compact_rule rule;
 
-	take_registers(process, tracer);
-	start(process, tracer, arrival, false);
-	for (walk->descents = tracer->descents;; arrival = 0) {
+	take_registers(process, backtrace);
+	start(process, backtrace, arrival, false);
+	for (walk->descents = backtrace->descents;; arrival = 0) {
 		if (!report_next(process))
 			return 0;
 		if ((walk->frame.mark & SW_MARK_METHOD) == SW_METHOD_INTERRUPT)
 			arrival = SW_MARK_EXACT_PC;
-		rule = entry_for_frame(walk, arrival);
+		rule = compact_rule_of(walk, arrival);
 		if (rule && sw_register_known(&walk->anchor.registers, SW_NATIVE_FP))
 			break;
 	}
 	remember(process, arrival, rule);
-	tracer->sp = walk->frame.sp;
-	tracer->fp = walk->anchor.registers.values[SW_NATIVE_FP];
-	tracer->descents = (sw_u8)walk->descents;
+	backtrace->frame.sp = walk->frame.sp;
+	backtrace->frame.fp = walk->anchor.registers.values[SW_NATIVE_FP];
+	backtrace->descents = (sw_u8)walk->descents;
 	return rule;
 }
 
-static struct process_walk *take_storage(struct sw_tracer *tracer)
+static struct process_walk *take_storage(struct sw_backtrace *backtrace)
 {
 	struct process_walk *process = sw_scratch_take(process_walks, sizeof(*process));
 
 	if (!process)
-		tracer->stop = SW_STOP_UNREADABLE;
+		backtrace->stop = SW_STOP_UNREADABLE;
 	return process;
 }
 
-sw_entry sw_tracer_consult_core(struct sw_tracer *tracer)
+sw_compact_rule sw_walk_to_compact_rule(struct sw_backtrace *backtrace)
 {
-	struct process_walk *process = take_storage(tracer);
-	sw_entry rule;
+	struct process_walk *process = take_storage(backtrace);
+	sw_compact_rule rule;
 
 	if (!process)
 		return 0;
-	rule = consult(process, tracer);
+	rule = walk_to_compact_rule(process, backtrace);
 	sw_scratch_return(&process->slot, sizeof(*process));
 	return rule;
 }
 
-SW_INLINE void walk_from_origin(struct process_walk *process, struct sw_tracer *tracer,
+SW_INLINE void walk_from_origin(struct process_walk *process, struct sw_backtrace *backtrace,
 				struct sw_origin origin, bool may_guess)
 {
 	if (origin.context)
@@ -308,20 +316,20 @@ SW_INLINE void walk_from_origin(struct process_walk *process, struct sw_tracer *
 			     sw_address(&origin.context->uc_mcontext));
 	else
 		sw_registers_of_caller(origin.caller, &process->walk.anchor.registers);
-	tracer->count = 0;
-	tracer->mark = SW_METHOD_REGISTERS;
-	start(process, tracer, origin.context ? SW_MARK_EXACT_PC : 0, may_guess);
+	backtrace->count = 0;
+	backtrace->mark = SW_METHOD_REGISTERS;
+	start(process, backtrace, origin.context ? SW_MARK_EXACT_PC : 0, may_guess);
 	while (report_next(process))
 		;
 }
 
-void sw_tracer_with_core(struct sw_tracer *tracer, struct sw_origin origin)
+void sw_walk_with_all_registers(struct sw_backtrace *backtrace, struct sw_origin origin)
 {
-	struct process_walk *process = take_storage(tracer);
+	struct process_walk *process = take_storage(backtrace);
 
 	if (!process)
 		return;
-	walk_from_origin(process, tracer, origin, false);
+	walk_from_origin(process, backtrace, origin, false);
 	sw_scratch_return(&process->slot, sizeof(*process));
 }
 
@@ -333,7 +341,7 @@ void sw_walk_with_guesses(struct sw_origin origin, struct stapwind_frame *frames
 	if (!process)
 		return;
 	process->guesser =
-		(struct sw_tracer){ .is_detailed = true, .output = frames, .max = (size_t)max };
+		(struct sw_backtrace){ .is_detailed = true, .output = frames, .max = (size_t)max };
 	walk_from_origin(process, &process->guesser, origin, true);
 	*outcome = (struct sw_outcome){ (int)process->guesser.count, process->guesser.stop };
 	sw_scratch_return(&process->slot, sizeof(*process));

@@ -1,30 +1,33 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The library's cache may forget, but must never give one key another's rule. */
-#include "lib/walk/cache.h"
-#include "../report.h"
+/* The rule cache may forget, but must never give one key another's rule. */
+#include "lib/process/keys.h"
+#include "testsuite/unit/report.h"
 
 #include <string.h>
 
 enum { OPERATIONS = 1000000, WORKING_SET = 4000 };
+#define RULE_BITS (SW_COMPACT_SAVES | SW_COMPACT_FROM_FP | SW_COMPACT_ORDINARY | 0xffff)
 
-/* Few tags and few places, so that keys which nearly match meet often. */
+static struct sw_rule_cache cache;
+
+/* Few tags and few slots, so that keys which nearly match meet often. */
 static sw_u64 crowded_key(uint64_t *seed)
 {
 	uint64_t bits = next_random(seed);
 
-	return SW_KEY_LIMIT + (bits & (7ULL << 17 | 0xffff)) + (bits & SW_KEY_EXACT_PC);
+	return SW_KEY_LIMIT / 2 + (bits & (7ULL << 17 | 0xffff)) + (bits & SW_KEY_EXACT_PC);
 }
 
-static sw_entry rule_of(sw_u64 key)
+static sw_compact_rule rule_of(sw_u64 key)
 {
 	uint64_t seed = key;
 
-	return (next_random(&seed) & (SW_ENTRY_COMPACT_BITS | 0xffff)) | SW_ENTRY_COMPACT;
+	return (next_random(&seed) & RULE_BITS) | SW_COMPACT_ORDINARY;
 }
 
-static bool is_rule_of(sw_entry entry, sw_u64 key)
+static bool is_rule_of(sw_compact_rule entry, sw_u64 key)
 {
-	return (entry & (SW_ENTRY_COMPACT_BITS | 0xffff)) == rule_of(key);
+	return (entry & RULE_BITS) == rule_of(key);
 }
 
 static bool never_confuses_keys(void)
@@ -34,15 +37,15 @@ static bool never_confuses_keys(void)
 
 	for (int i = 0; i < OPERATIONS; i++) {
 		sw_u64 key = crowded_key(&seed);
-		sw_entry first = *sw_cache_first_place(key & SW_KEY_INDEX),
-			 found = sw_cache_find(key);
+		sw_compact_rule first = *sw_cache_first_slot(&cache, key),
+				found = sw_cache_find(&cache, key);
 
 		if ((found && !is_rule_of(found, key)) ||
-		    (sw_entry_is_compact_first(first, key) && !is_rule_of(first, key)))
+		    (sw_is_usual_entry(first, key) && !is_rule_of(first, key)))
 			return false;
 		hits += found != 0;
 		if (!found)
-			sw_cache_add(key, rule_of(key));
+			sw_cache_add(&cache, key, rule_of(key));
 	}
 	return hits > OPERATIONS / 200;
 }
@@ -52,17 +55,18 @@ static bool keeps_working_set(sw_u64 step)
 {
 	unsigned misses = 0;
 
-	memset(sw_cache, 0, sizeof(sw_cache));
+	memset(&cache, 0, sizeof(cache));
 	for (int pass = 0; pass < 5; pass++) {
 		uint64_t seed = 9;
 
 		misses = 0;
 		for (sw_u64 i = 0; i < WORKING_SET; i++) {
-			sw_u64 key = SW_KEY_LIMIT + (step ? i * step : next_random(&seed) >> 36);
+			sw_u64 key =
+				SW_KEY_LIMIT / 2 + (step ? i * step : next_random(&seed) >> 36);
 
-			if (!sw_cache_find(key)) {
+			if (!sw_cache_find(&cache, key)) {
 				misses++;
-				sw_cache_add(key, rule_of(key));
+				sw_cache_add(&cache, key, rule_of(key));
 			}
 		}
 	}
@@ -77,12 +81,12 @@ static bool keys_are_never_reused(void)
 	for (uint64_t seed = 1;;) {
 		struct sw_range code = { next_random(&seed) >> 17, (next_random(&seed) >> 26) + 1 };
 
-		if (!sw_cache_new_keys(code, &keys))
-			return last > SW_KEY_LIMIT / 2;
+		if (!sw_new_keys(code, &keys))
+			return last > SW_UNLOADABLE_KEY_LIMIT / 2;
 		if (code.start + keys.bias <= last || (keys.bias & (SW_KEY_INDEX | 7)))
 			return false;
 		last = code.start + code.size + keys.bias;
-		if (last >= SW_KEY_LIMIT)
+		if (last >= SW_UNLOADABLE_KEY_LIMIT)
 			return false;
 	}
 }
