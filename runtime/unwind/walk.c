@@ -181,6 +181,31 @@ static SW_NOINLINE sw_bool sw_interrupted_other_side(struct sw_walk *walk)
 	       walk->given.ops->find_code(walk, pc, &code) && (code.flags & SW_CODE_OTHER_SIDE);
 }
 
+/*
+ * In a frame that it has realigned, gcc describes the saved registers by the frame pointer, and
+ * goes on doing so after the epilogue has restored them. By then fp is the caller's, and outside
+ * the frame.
+ */
+static void sw_drop_restored_saves(struct sw_walk *walk)
+{
+	const struct sw_registers *registers = &walk->anchor.registers;
+	const unsigned fp = walk->given.cpu->fp;
+	struct sw_rule *rule = &walk->frame.rule;
+	sw_addr cfa;
+
+	if (rule->cfa.kind != SW_CFA_REGISTER || rule->cfa.base == fp ||
+	    (rule->flags & SW_RULE_INTERRUPT) || !sw_register_known(registers, rule->cfa.base))
+		return;
+	cfa = registers->values[rule->cfa.base] + (sw_addr)rule->cfa.offset;
+	if (walk->frame.fp >= walk->frame.sp && walk->frame.fp < cfa)
+		return;
+	for (struct sw_location *save = rule->saves; save < rule->saves + rule->save_count; save++)
+		if (save->kind == SW_LOCATION_AT_REGISTER && save->base == fp)
+			*save = (struct sw_location){ .kind = SW_LOCATION_REGISTER_PLUS,
+						      .base = save->target,
+						      .target = save->target };
+}
+
 static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *caller)
 {
 	enum sw_stop stop;
@@ -210,6 +235,8 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	}
 	if (SW_LINKED_CPUS && walk->frame.sp_is_bound && !sw_do_without_sp(walk))
 		return SW_STOP_LOST_REGISTER;
+	if (walk->frame.mark & SW_MARK_EXACT_PC)
+		sw_drop_restored_saves(walk);
 	stop = sw_step(walk, &walk->frame.rule, &walk->anchor.registers, caller, &slot);
 	return stop ? stop : sw_enter_caller(walk, caller, slot, walk->frame.rule_method);
 }
