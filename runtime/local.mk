@@ -70,7 +70,7 @@ examplesdir = $(docdir)/examples
 dist_examples_DATA = $(addprefix examples/,call-trace.stp cpu-profile.stp leaks.stp off-cpu.stp who-calls.stp)
 
 x86_only = $(addprefix runtime/unwind/,cpu/x86/% guess/guess.c)
-arm_only = $(addprefix runtime/unwind/,cpu/aarch64/% cpu/arm/% guess/linked% guess/emulate%)
+arm_only = $(addprefix runtime/unwind/,cpu/aarch64/% cpu/arm/% guess/linked%)
 include_core = printf '\043include "../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
 
 # The hook learns where the command is, and stapwind_core.c which files to compile.

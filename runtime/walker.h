@@ -10,6 +10,7 @@
 #include "settings.h"
 #include "unwind/table/table.h"
 #include "unwind/tree.h"
+#include "unwind/walk.h"
 #include "unwind/walk_cached.h"
 
 #define SW_REMEMBERED_MAPPINGS 8

@@ -26,14 +26,14 @@ SW_API unsigned sw_read_code(struct sw_walk *walk, sw_addr address, sw_u8 *code,
 											   : 0;
 }
 
-static sw_bool sw_add_register(const struct sw_registers *registers, unsigned number,
-			       unsigned scale, sw_addr *sum)
+static sw_bool sw_add_register(const struct sw_registers *registers, unsigned number, int scale,
+			       sw_addr *sum)
 {
 	if (number == SW_NO_REGISTER)
 		return 1;
 	if (!registers || number >= SW_MAX_REGISTERS || !sw_register_known(registers, number))
 		return 0;
-	*sum += registers->values[number] * scale;
+	*sum += registers->values[number] * (sw_addr)scale;
 	return 1;
 }
 
@@ -55,8 +55,8 @@ SW_API sw_bool sw_destination(struct sw_walk *walk, const struct sw_instruction 
 
 	if (!sw_operand_sum(walk->given.cpu, instruction, registers, &sum))
 		return 0;
-	*destination = instruction->loads ? 0 : sum;
-	return !instruction->loads ||
+	*destination = instruction->is_indirect ? 0 : sum;
+	return !instruction->is_indirect ||
 	       walk->given.ops->read_bytes(walk, sum, destination, walk->given.cpu->word_size);
 }
 
@@ -64,7 +64,7 @@ SW_API sw_bool sw_destination(struct sw_walk *walk, const struct sw_instruction 
 static sw_bool sw_decode_call(const struct sw_cpu *cpu, const struct sw_call_site *site,
 			      unsigned length, struct sw_instruction *call)
 {
-	cpu->decode(cpu, site->code + site->size - length, length, site->end - length, call);
+	cpu->decode(site->code + site->size - length, length, site->end - length, call);
 	return call->operation == SW_OP_CALL && call->length == length;
 }
 
@@ -74,7 +74,7 @@ SW_API sw_bool sw_call_target(struct sw_walk *walk, const struct sw_call_site *s
 	struct sw_instruction call;
 	struct sw_code code;
 
-	for (unsigned length = 1; walk->given.cpu->decode && length <= site->size; length++)
+	for (unsigned length = 1; length <= site->size; length++)
 		if (sw_decode_call(walk->given.cpu, site, length, &call) &&
 		    sw_destination(walk, &call, SW_NULL, target) &&
 		    walk->given.ops->find_code(walk, *target, &code))
@@ -91,8 +91,7 @@ static sw_bool sw_stub_came_here(struct sw_walk *walk, sw_addr stub)
 	sw_addr destination;
 
 	for (unsigned i = 0; i < SW_MAX_STUB_INSTRUCTIONS; i++, used += instruction.length) {
-		walk->given.cpu->decode(walk->given.cpu, code + used, size - used, stub + used,
-					&instruction);
+		walk->given.cpu->decode(code + used, size - used, stub + used, &instruction);
 		if (instruction.operation != SW_OP_OTHER)
 			break;
 	}
@@ -107,15 +106,16 @@ SW_API sw_bool sw_call_came_here(struct sw_walk *walk, const struct sw_call_site
 	struct sw_instruction call;
 	sw_addr target;
 
-	for (unsigned length = 1; cpu->decode && length <= site->size; length++) {
+	for (unsigned length = 1; length <= site->size; length++) {
 		if (!sw_decode_call(cpu, site, length, &call))
 			continue;
 		/* The call read its operand before it pushed. */
 		if (call.base == cpu->sp)
 			call.offset += cpu->word_size;
 		if (sw_destination(walk, &call, &walk->anchor.registers, &target) &&
-		    (target == walk->frame.pc || (!call.loads && call.base == SW_NO_REGISTER &&
-						  sw_stub_came_here(walk, target))))
+		    (target == walk->frame.pc ||
+		     (!call.is_indirect && call.base == SW_NO_REGISTER &&
+		      sw_stub_came_here(walk, target))))
 			return 1;
 	}
 	return 0;

@@ -11,7 +11,6 @@ core_sources += \
 	runtime/unwind/cpu/arm/decode_thumb.c \
 	runtime/unwind/cpu/arm/descriptor.c runtime/unwind/cpu/arm/descriptor.h \
 	runtime/unwind/cpu/cpu.c runtime/unwind/cpu/cpu.h \
-	runtime/unwind/cpu/effect.h \
 	runtime/unwind/cpu/instruction.h \
 	runtime/unwind/cpu/x86/decode.c \
 	runtime/unwind/cpu/x86/descriptor.c runtime/unwind/cpu/x86/descriptor.h \
@@ -24,7 +23,6 @@ core_sources += \
 	runtime/unwind/guess/linked_prologue.c \
 	runtime/unwind/guess/linked_settle.c \
 	runtime/unwind/guess/predict.c runtime/unwind/guess/predict.h \
-	runtime/unwind/guess/trace.c runtime/unwind/guess/trace.h \
 	runtime/unwind/registers.h \
 	runtime/unwind/rule.h \
 	runtime/unwind/rule_cache.c runtime/unwind/rule_cache.h \

@@ -91,7 +91,8 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 {
 	sw_addr slot;
 
-	if (walk->anchor.lag || !walk->given.cpu->decode || !sw_prove_caller(walk, caller, &slot))
+	if (walk->anchor.lag || sw_has_link(walk->given.cpu) ||
+	    !sw_prove_caller(walk, caller, &slot))
 		return SW_STOP_NO_DATA;
 	walk->anchor.registers = *caller;
 	sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->frame.mark & SW_MARK_INEXACT));

@@ -136,7 +136,7 @@ static void check_span(struct checker *checker, size_t index)
 		sw_u64 start = file->sections[i].address - span->address;
 
 		/* An ARM module's .plt is one byte, which the kernel replaces. */
-		if (file->cpu->decode_effect && header->sh_size == 1)
+		if (sw_has_link(file->cpu) && header->sh_size == 1)
 			continue;
 		if ((header->sh_flags & SHF_EXECINSTR) && start < span->size)
 			check_range(checker, &place, rows, start,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Finds the entries of an ARM PLT by their code, since their size varies. */
-#include "runtime/unwind/cpu/effect.h"
+#include "runtime/unwind/cpu/instruction.h"
 #include "translator/names/plt.h"
 
 #define A64_BTI_C 0xd503245f

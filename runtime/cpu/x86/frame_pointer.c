@@ -27,25 +27,25 @@ static void sw_decode_kernel(const struct sw_cpu *cpu, unsigned long pc,
 
 	if (size)
 		SW_CALL(recover_probed_instruction)(code, pc);
-	cpu->decode(cpu, code, size, pc, instruction);
+	cpu->decode(code, size, pc, instruction);
 }
 
 static bool sw_is_direct(const struct sw_instruction *instruction)
 {
-	return !instruction->loads && instruction->base == SW_NO_REGISTER &&
+	return !instruction->is_indirect && instruction->base == SW_NO_REGISTER &&
 	       instruction->index == SW_NO_REGISTER;
 }
 
 static enum sw_scan_verdict sw_scan_move(const struct sw_cpu *cpu,
 					 const struct sw_instruction *move, struct sw_scan *scan)
 {
-	bool adds = !move->loads && move->index == SW_NO_REGISTER;
+	bool adds = move->operation == SW_OP_SET && move->index == SW_NO_REGISTER;
 
-	if (move->target == cpu->fp && adds && move->base == cpu->sp && !move->offset) {
+	if (move->registers[0] == cpu->fp && adds && move->base == cpu->sp && !move->offset) {
 		scan->popped += cpu->word_size;
 		return SW_SCAN_BARE;
 	}
-	if (move->target != cpu->sp)
+	if (move->registers[0] != cpu->sp)
 		return SW_SCAN_ON;
 	scan->popped += (int)move->offset;
 	if (adds && move->base == cpu->fp)
@@ -61,15 +61,18 @@ static enum sw_scan_verdict sw_scan_step(const struct sw_cpu *cpu,
 
 	scan->pc += next->length;
 	switch (next->operation) {
-	case SW_OP_MOVE:
+	case SW_OP_SET:
 		return sw_scan_move(cpu, next, scan);
-	case SW_OP_PUSH:
+	case SW_OP_STORE:
 		scan->popped -= cpu->word_size;
-		scan->pushed_fp |= next->target == cpu->fp;
+		scan->pushed_fp |= next->registers[0] == cpu->fp;
 		return SW_SCAN_ON;
-	case SW_OP_POP:
+	case SW_OP_LOAD:
+		if (!next->writeback)
+			return sw_scan_move(cpu, next, scan);
 		scan->popped += cpu->word_size;
-		return next->target == cpu->fp && !scan->pushed_fp ? SW_SCAN_FRAMED : SW_SCAN_ON;
+		return next->registers[0] == cpu->fp && !scan->pushed_fp ? SW_SCAN_FRAMED
+									 : SW_SCAN_ON;
 	case SW_OP_CALL:
 		/* Only ftrace's call comes before the prologue. */
 		return pc - sw_function_at(pc).start <= SW_ENDBR_SIZE ? SW_SCAN_ON : SW_SCAN_FRAMED;

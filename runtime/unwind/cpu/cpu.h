@@ -3,7 +3,7 @@
 #ifndef SW_UNWIND_CPU_CPU_H
 #define SW_UNWIND_CPU_CPU_H
 
-#include "effect.h"
+#include "instruction.h"
 #include "../rule.h"
 
 /* The longest stretch of code that the descriptors look at, before or after an address. */
@@ -43,7 +43,9 @@ struct sw_cpu {
 	sw_u8 status_register;	/* or 0; it has the flags and the IT state where ARM's cpsr does */
 	sw_u8 status_mode_flag; /* where that has the mode of an exact pc */
 
-	/* For a CPU with a link register, which is the return column. */
+	/* Does a call leave its return address in a link register? That is the return column. */
+	sw_bool has_link;
+	/* These are only for such a CPU. */
 	sw_bool pops_pc;
 	sw_bool records_float; /* a record may lie anywhere in its frame */
 	sw_u8 record_count;
@@ -60,22 +62,16 @@ struct sw_cpu {
 	sw_bool (*ends_in_probed_call)(const sw_u8 *end, unsigned size, unsigned mode);
 	/* If `code` starts a sigreturn call, gives the rule for the kernel's signal frame. */
 	sw_bool (*sigreturn_rule)(const sw_u8 *code, unsigned size, struct sw_rule *rule);
-	/*
-	 * Optional, for a CPU whose calls push their return address; with it the fallback checks
-	 * its guesses against the code. What is cut short or unknown is an SW_OP_TRAP of length 0.
-	 */
-	void (*decode)(const struct sw_cpu *cpu, const sw_u8 *code, unsigned size, sw_addr pc,
+	/* The pc has its Thumb bit. What is cut short or unknown is an SW_OP_TRAP. */
+	void (*decode)(const sw_u8 *code, unsigned size, sw_addr pc,
 		       struct sw_instruction *instruction);
-	/* In place of `decode`, for a CPU with a link register. The pc carries its mode. */
-	void (*decode_effect)(const sw_u8 *code, unsigned size, sw_addr pc,
-			      struct sw_effect *effect);
 	/* Optional. Does the code around a return address show that its frame has no caller? */
 	sw_bool (*is_outermost)(const sw_u8 *at, unsigned before, unsigned after);
 };
 
 SW_INLINE sw_bool sw_has_link(const struct sw_cpu *cpu)
 {
-	return SW_LINKED_CPUS && cpu->decode_effect;
+	return SW_LINKED_CPUS && cpu->has_link;
 }
 
 SW_INLINE sw_u8 sw_mode_mask(const struct sw_cpu *cpu)

@@ -3,19 +3,18 @@
 #include "../call_site.h"
 #include "../check_frame.h"
 #include "../step.h"
-#include "trace.h"
 
-#define SW_LONGEST_EFFECT 12
 #define SW_ANY_FLAGS 0xffff
 
 SW_API void sw_emulator_init(struct sw_walk *walk)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;
 
-	for (unsigned i = 0; i < SW_COUNT(emulator->rotors); i++)
-		emulator->rotors[i] = 0;
+	for (unsigned i = 0; i < SW_COUNT(emulator->branches); i++)
+		emulator->branches[i] = 0;
 	emulator->window_start = 0;
 	emulator->window_size = 0;
+	emulator->goal = 0;
 	emulator->link_save = 0;
 	emulator->doubts_rule = 0;
 }
@@ -33,7 +32,8 @@ SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registe
 	emulator->it_state = 0;
 	emulator->store_count = 0;
 	emulator->is_first_step = 1;
-	emulator->has_chosen = 0;
+	emulator->repeats = 0;
+	emulator->has_chosen = emulator->has_tried_new_side = 0;
 	emulator->has_skipped_profiler = 0;
 	emulator->link_is_first = 1;
 	emulator->link_is_restored = 0;
@@ -47,38 +47,58 @@ SW_API void sw_emulator_begin(struct sw_walk *walk, struct sw_registers *registe
 	}
 }
 
-SW_API const struct sw_effect *sw_emulator_decode(struct sw_walk *walk, sw_addr pc)
+SW_API const struct sw_instruction *sw_emulator_decode(struct sw_walk *walk, sw_addr pc)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;
 	sw_addr address = sw_pc_address(walk->given.cpu, pc),
 		offset = address - emulator->window_start;
 
-	if (offset >= emulator->window_size || emulator->window_size - offset < SW_LONGEST_EFFECT) {
+	if (offset >= emulator->window_size || emulator->window_size - offset < SW_CODE_WINDOW) {
 		/* A search backwards gets the code before. */
-		offset = emulator->window_start - address <= SW_LONGEST_EFFECT &&
+		offset = emulator->window_start - address <= SW_CODE_WINDOW &&
 					 address % SW_SMALLEST_PAGE >= SW_EMULATOR_WINDOW
-				 ? SW_EMULATOR_WINDOW - SW_LONGEST_EFFECT
+				 ? SW_EMULATOR_WINDOW - SW_CODE_WINDOW
 				 : 0;
+		sw_spend(walk, SW_READ_WORK);
 		emulator->window_start = address - offset;
 		emulator->window_size = (sw_u16)sw_read_code(walk, emulator->window_start,
 							     emulator->window, SW_EMULATOR_WINDOW);
 		if (offset > emulator->window_size)
 			offset = emulator->window_size;
 	}
-	walk->given.cpu->decode_effect(emulator->window + offset,
-				       emulator->window_size - (unsigned)offset, pc,
-				       &emulator->effect);
-	return &emulator->effect;
+	walk->given.cpu->decode(emulator->window + offset, emulator->window_size - (unsigned)offset,
+				pc, &emulator->instruction);
+	return &emulator->instruction;
 }
 
 /* Each choice goes the other way than it last did, which leads out of any loop that has an exit. */
-static sw_bool sw_turn_rotor(struct sw_emulator *emulator, sw_addr pc)
+static sw_bool sw_choose(struct sw_emulator *emulator, sw_addr pc, sw_bool preferred)
 {
-	sw_u32 bit = (sw_u32)pc / 2 % (1U << SW_ROTOR_BITS);
+	enum { UNTRIED, TRIED_PREFERRED, LAST_OTHER, LAST_PREFERRED };
+	const unsigned index = (unsigned)(pc / 2 % (1U << SW_BRANCH_BITS)), shift = index % 4 * 2;
+	const unsigned before = emulator->branches[index / 4] >> shift & 3;
+	const unsigned after = before == LAST_PREFERRED ? LAST_OTHER : before + 1;
 
+	emulator->branches[index / 4] ^= (sw_u8)((before ^ after) << shift);
+	emulator->repeats = before <= TRIED_PREFERRED ? 0 : (sw_u16)(emulator->repeats + 1);
+	emulator->has_tried_new_side |= before <= TRIED_PREFERRED;
 	emulator->has_chosen = 1;
-	emulator->rotors[bit / 32] ^= 1U << bit % 32;
-	return !(emulator->rotors[bit / 32] >> bit % 32 & 1);
+	return (after != LAST_OTHER) == preferred;
+}
+
+/* Code mostly runs forwards, so a path that has passed the goal counts as far from it. */
+static sw_addr sw_distance_to_goal(const struct sw_emulator *emulator, sw_addr pc)
+{
+	return pc <= emulator->goal ? emulator->goal - pc : (pc - emulator->goal) * 16;
+}
+
+static sw_bool sw_takes_branch(struct sw_emulator *emulator, sw_addr pc, sw_addr next)
+{
+	const sw_addr target = emulator->instruction.offset;
+
+	return sw_choose(emulator, pc,
+			 emulator->goal && sw_distance_to_goal(emulator, target) <
+						   sw_distance_to_goal(emulator, next));
 }
 
 /* An epilogue may be several conditional instructions, so a choice holds until flags are set. */
@@ -91,12 +111,12 @@ static sw_bool sw_condition_holds(struct sw_emulator *emulator, unsigned conditi
 	sw_u16 holding, failing;
 	sw_bool holds;
 
-	if (condition >= SW_ALWAYS)
+	if (!SW_LINKED_CPUS || condition >= SW_ALWAYS)
 		return 1;
 	holding =
 		emulator->flag_values & (satisfying[condition / 2] ^ (condition & 1 ? 0xffff : 0));
 	failing = emulator->flag_values ^ holding;
-	holds = holding && (!failing || sw_turn_rotor(emulator, pc));
+	holds = holding && (!failing || sw_choose(emulator, pc, 0));
 	emulator->flag_values = holds ? holding : failing;
 	return holds;
 }
@@ -109,20 +129,6 @@ static sw_bool sw_value_of(const struct sw_registers *registers, unsigned number
 	if (number >= SW_MAX_REGISTERS || !sw_register_known(registers, number))
 		return 0;
 	*value = registers->values[number];
-	return 1;
-}
-
-static sw_bool sw_effect_sum(const struct sw_walk *walk, const struct sw_registers *registers,
-			     sw_addr *sum)
-{
-	const struct sw_effect *effect = &walk->scratch.emulator.effect;
-	sw_addr base, index;
-
-	if (!sw_value_of(registers, effect->base, &base) ||
-	    !sw_value_of(registers, effect->index, &index))
-		return 0;
-	*sum = (base + effect->offset + (effect->subtracts ? -index : index)) &
-	       walk->given.cpu->address_mask;
 	return 1;
 }
 
@@ -140,7 +146,7 @@ static void sw_assign(struct sw_walk *walk, struct sw_registers *registers, unsi
 	registers->known = (registers->known & ~(1U << number)) | (sw_u32)is_known << number;
 }
 
-static struct sw_paper_word *sw_find_store(struct sw_emulator *emulator, sw_addr address)
+static struct sw_stored_word *sw_find_store(struct sw_emulator *emulator, sw_addr address)
 {
 	for (unsigned i = 0; i < emulator->store_count; i++)
 		if (emulator->stores[i].address == address)
@@ -149,10 +155,11 @@ static struct sw_paper_word *sw_find_store(struct sw_emulator *emulator, sw_addr
 }
 
 /* *slot becomes the address if the word is really there, else 0. */
-static sw_bool sw_paper_load(struct sw_walk *walk, sw_addr address, sw_addr *value, sw_addr *slot)
+static sw_bool sw_emulate_word_load(struct sw_walk *walk, sw_addr address, sw_addr *value,
+				    sw_addr *slot)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;
-	const struct sw_paper_word *word = sw_find_store(emulator, address);
+	const struct sw_stored_word *word = sw_find_store(emulator, address);
 
 	*slot = word ? 0 : address;
 	*value = word ? word->value : 0;
@@ -163,16 +170,16 @@ static sw_bool sw_paper_load(struct sw_walk *walk, sw_addr address, sw_addr *val
 	       sw_peek_stack(walk, address, value);
 }
 
-static void sw_paper_store(struct sw_walk *walk, const struct sw_registers *registers,
-			   unsigned source, sw_addr address)
+static void sw_emulate_word_store(struct sw_walk *walk, const struct sw_registers *registers,
+				  unsigned source, sw_addr address)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;
-	struct sw_paper_word *word = sw_find_store(emulator, address);
+	struct sw_stored_word *word = sw_find_store(emulator, address);
 
 	if (!word && emulator->store_count < SW_EMULATOR_STORES)
 		word = &emulator->stores[emulator->store_count++];
 	if (word) {
-		*word = (struct sw_paper_word){ .address = address, .source = (sw_u8)source };
+		*word = (struct sw_stored_word){ .address = address, .source = (sw_u8)source };
 		word->is_known = sw_value_of(registers, source, &word->value);
 		return;
 	}
@@ -182,10 +189,11 @@ static void sw_paper_store(struct sw_walk *walk, const struct sw_registers *regi
 		emulator->lost_high = address;
 }
 
-/* Registers are saved and restored through these alone. */
+/* Registers are saved and restored through these alone, but for x86 code that realigns sp. */
 static sw_bool sw_is_frame_base(const struct sw_cpu *cpu, unsigned base)
 {
-	return base == cpu->sp || (base < SW_MAX_REGISTERS && (cpu->frame_pointers >> base & 1));
+	return !sw_has_link(cpu) || base == cpu->sp ||
+	       (base < SW_MAX_REGISTERS && (cpu->frame_pointers >> base & 1));
 }
 
 static void sw_emulate_store(struct sw_walk *walk, const struct sw_registers *registers,
@@ -193,18 +201,17 @@ static void sw_emulate_store(struct sw_walk *walk, const struct sw_registers *re
 {
 	const struct sw_cpu *cpu = walk->given.cpu;
 	struct sw_emulator *emulator = &walk->scratch.emulator;
-	const struct sw_effect *effect = &emulator->effect;
+	const struct sw_instruction *instruction = &emulator->instruction;
 
-	for (unsigned i = 0; i < effect->count; i++, address += cpu->word_size) {
-		unsigned source = effect->registers[i];
+	for (unsigned i = 0; i < instruction->count; i++, address += cpu->word_size) {
+		unsigned source = instruction->registers[i];
 
 		if (source == cpu->return_column && emulator->link_is_first && !emulator->link_save)
 			emulator->link_save = registers->pc;
-		/* The lowest registers hold arguments and scratch values, which no caller gets
-		 * back. */
+		/* ARM's lowest registers hold only arguments, and would crowd out the rest. */
 		if (source < SW_MAX_REGISTERS &&
-		    source >= (unsigned)__builtin_ctz(cpu->callee_saved))
-			sw_paper_store(walk, registers, source, address);
+		    (!sw_has_link(cpu) || source >= (unsigned)__builtin_ctz(cpu->callee_saved)))
+			sw_emulate_word_store(walk, registers, source, address);
 	}
 }
 
@@ -212,72 +219,75 @@ static void sw_emulate_store(struct sw_walk *walk, const struct sw_registers *re
 static void sw_emulate_literal(struct sw_walk *walk, struct sw_registers *registers,
 			       sw_addr address)
 {
-	const struct sw_effect *effect = &walk->scratch.emulator.effect;
+	const struct sw_instruction *instruction = &walk->scratch.emulator.instruction;
 	sw_addr value = 0;
 	sw_bool is_known =
-		effect->registers[0] != walk->given.cpu->return_column &&
+		instruction->registers[0] != walk->given.cpu->return_column &&
 		walk->given.ops->read_bytes(walk, address, &value, walk->given.cpu->word_size);
 
-	sw_assign(walk, registers, effect->registers[0], is_known, value);
+	sw_assign(walk, registers, instruction->registers[0], is_known, value);
 }
 
-static enum sw_cue sw_emulate_load(struct sw_walk *walk, struct sw_registers *registers,
-				   sw_bool has_address, sw_addr address)
+static enum sw_event sw_emulate_load(struct sw_walk *walk, struct sw_registers *registers,
+				     sw_bool has_address, sw_addr address)
 {
 	const struct sw_cpu *cpu = walk->given.cpu;
 	struct sw_emulator *emulator = &walk->scratch.emulator;
-	const struct sw_effect *effect = &emulator->effect;
+	const struct sw_instruction *instruction = &emulator->instruction;
 
-	for (unsigned i = 0; i < effect->count; i++, address += cpu->word_size) {
-		unsigned target = effect->registers[i];
+	for (unsigned i = 0; i < instruction->count; i++, address += cpu->word_size) {
+		unsigned target = instruction->registers[i];
 		sw_addr value = 0, slot = 0;
-		sw_bool is_known = has_address && sw_paper_load(walk, address, &value, &slot);
+		sw_bool is_known =
+			has_address && sw_emulate_word_load(walk, address, &value, &slot);
 
 		sw_assign(walk, registers, target == SW_PC_REGISTER ? cpu->return_column : target,
 			  is_known, value);
 		if (target == SW_PC_REGISTER || target == cpu->return_column) {
 			emulator->link_slot = slot;
-			emulator->link_is_restored = effect->restores_link;
+			emulator->link_is_restored = instruction->restores_link;
 		}
 	}
-	return sw_effect_lists(effect, SW_PC_REGISTER) ? SW_CUE_RETURNED : SW_CUE_NONE;
+	return sw_instruction_lists(instruction, SW_PC_REGISTER) ? SW_EVENT_RETURNED
+								 : SW_EVENT_NONE;
 }
 
 /* Does what the instruction does to registers and memory. */
-static enum sw_cue sw_emulate_data(struct sw_walk *walk, struct sw_registers *registers)
+static enum sw_event sw_emulate_data(struct sw_walk *walk, struct sw_registers *registers)
 {
 	const struct sw_cpu *cpu = walk->given.cpu;
-	const struct sw_effect *effect = &walk->scratch.emulator.effect;
-	unsigned target = effect->registers[0];
+	const struct sw_instruction *instruction = &walk->scratch.emulator.instruction;
+	unsigned target = instruction->registers[0];
 	sw_addr sum = 0, value;
-	sw_bool has_sum = sw_effect_sum(walk, registers, &sum), is_known;
-	sw_bool in_frame = has_sum && sw_is_frame_base(cpu, effect->base);
+	sw_bool has_sum = sw_operand_sum(cpu, instruction, registers, &sum), is_known;
+	sw_bool in_frame = has_sum && sw_is_frame_base(cpu, instruction->base);
 
-	if (effect->kind == SW_EFFECT_STORE && in_frame)
+	if (instruction->operation == SW_OP_STORE && in_frame)
 		sw_emulate_store(walk, registers, sum);
-	if (effect->writeback) {
-		is_known = sw_value_of(registers, effect->base, &value);
-		sw_assign(walk, registers, effect->base, is_known,
-			  value + (sw_addr)effect->writeback);
+	if (instruction->writeback) {
+		is_known = sw_value_of(registers, instruction->base, &value);
+		sw_assign(walk, registers, instruction->base, is_known,
+			  value + (sw_addr)instruction->writeback);
 	}
-	for (sw_u32 left = effect->clobbers; left; left &= left - 1)
+	for (sw_u32 left = instruction->clobbers; left; left &= left - 1)
 		sw_assign(walk, registers, (unsigned)__builtin_ctz(left), 0, 0);
-	if (effect->kind == SW_EFFECT_SET) {
+	if (instruction->operation == SW_OP_SET) {
 		/* Code that makes up a return address is making a call of its own kind. */
-		is_known =
-			has_sum && (target != cpu->return_column || effect->base != SW_NO_REGISTER);
+		is_known = has_sum &&
+			   (target != cpu->return_column || instruction->base != SW_NO_REGISTER);
 		sw_assign(walk, registers, target, is_known, sum);
-	} else if (effect->kind == SW_EFFECT_INSERT) {
+	} else if (instruction->operation == SW_OP_INSERT) {
 		is_known = sw_value_of(registers, target, &value);
 		sw_assign(walk, registers, target, is_known,
-			  (value & ~(0xffffULL << effect->shift)) | effect->offset
-									    << effect->shift);
-	} else if (effect->kind == SW_EFFECT_LOAD) {
-		if (effect->base != SW_NO_REGISTER || effect->count > 1)
+			  (value & ~(0xffffULL << instruction->shift)) |
+				  instruction->offset << instruction->shift);
+	} else if (instruction->operation == SW_OP_LOAD) {
+		if (!sw_has_link(cpu) || instruction->base != SW_NO_REGISTER ||
+		    instruction->count > 1)
 			return sw_emulate_load(walk, registers, in_frame, sum);
 		sw_emulate_literal(walk, registers, sum);
 	}
-	return SW_CUE_NONE;
+	return SW_EVENT_NONE;
 }
 
 /* After clone and vfork, parent and child part by the result, and have different frames. */
@@ -285,13 +295,13 @@ static void sw_emulate_flags(struct sw_emulator *emulator, const struct sw_regis
 			     sw_bool in_block)
 {
 	const sw_u16 zero = 0xf0f0;
-	const struct sw_effect *effect = &emulator->effect;
+	const struct sw_instruction *instruction = &emulator->instruction;
 	sw_addr value;
 
-	if (effect->flags == SW_SETS_FLAGS || (effect->flags && !in_block))
+	if (instruction->flags == SW_SETS_FLAGS || (instruction->flags && !in_block))
 		emulator->flag_values = SW_ANY_FLAGS;
-	if (effect->kind == SW_EFFECT_TEST_ZERO && emulator->is_first_step &&
-	    sw_value_of(registers, effect->base, &value))
+	if (instruction->operation == SW_OP_TEST_ZERO && emulator->is_first_step &&
+	    sw_value_of(registers, instruction->base, &value))
 		emulator->flag_values = value ? (sw_u16)~zero : zero;
 }
 
@@ -322,74 +332,108 @@ SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *reg
 	return 1;
 }
 
-static enum sw_cue sw_emulate_effect(struct sw_walk *walk, struct sw_registers *registers,
-				     sw_addr *next)
+/* False if the code alone does not say. A PLT stub jumps through a word that may hold anything. */
+static sw_bool sw_jump_target(struct sw_walk *walk, sw_addr *target)
+{
+	const struct sw_instruction *jump = &walk->scratch.emulator.instruction;
+	struct sw_code code;
+
+	return sw_destination(walk, jump, SW_NULL, target) &&
+	       (!jump->is_indirect ||
+		(sw_spend(walk, SW_READ_WORK) && walk->given.ops->find_code(walk, *target, &code)));
+}
+
+static void sw_emulate_leave(struct sw_walk *walk, struct sw_registers *registers)
+{
+	const struct sw_cpu *cpu = walk->given.cpu;
+	sw_addr fp, saved = 0, slot;
+	const sw_bool has_fp = sw_value_of(registers, cpu->fp, &fp);
+	const sw_bool has_saved = has_fp && sw_emulate_word_load(walk, fp, &saved, &slot);
+
+	sw_assign(walk, registers, cpu->sp, has_fp, fp + cpu->word_size);
+	sw_assign(walk, registers, cpu->fp, has_saved, saved);
+}
+
+static enum sw_event sw_emulate_operation(struct sw_walk *walk, struct sw_registers *registers,
+					  sw_addr *next)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;
-	const struct sw_effect *effect = &emulator->effect;
+	const struct sw_instruction *instruction = &emulator->instruction;
 
-	switch ((enum sw_effect_kind)effect->kind) {
-	case SW_EFFECT_IF_THEN:
-		emulator->it_state = (sw_u8)effect->offset;
-		return SW_CUE_NONE;
-	case SW_EFFECT_SYSTEM_CALL:
-		return sw_is_in_sigreturn(walk, registers->pc) ? SW_CUE_SIGRETURN : SW_CUE_NONE;
-	case SW_EFFECT_CALL:
-		return SW_CUE_CALL;
-	case SW_EFFECT_JUMP:
-		if (effect->base != SW_NO_REGISTER)
-			return emulator->link_is_restored ? SW_CUE_RETURNED : SW_CUE_COMPUTED_JUMP;
-		*next = effect->offset;
-		return SW_CUE_NONE;
-	case SW_EFFECT_BRANCH:
-		if (sw_turn_rotor(emulator, registers->pc))
-			*next = effect->offset;
-		return SW_CUE_NONE;
-	case SW_EFFECT_STUB:
-		return SW_CUE_STUB;
-	case SW_EFFECT_RETURN:
-		return SW_CUE_RETURNED;
-	case SW_EFFECT_TRAP:
-		return SW_CUE_DEAD_END;
+	switch ((enum sw_operation)instruction->operation) {
+	case SW_OP_IF_THEN:
+		emulator->it_state = (sw_u8)instruction->offset;
+		return SW_EVENT_NONE;
+	case SW_OP_SYSTEM_CALL:
+		return SW_LINKED_CPUS && sw_is_in_sigreturn(walk, registers->pc)
+			       ? SW_EVENT_SIGRETURN
+			       : SW_EVENT_NONE;
+	case SW_OP_CALL:
+		return SW_EVENT_CALL;
+	case SW_OP_JUMP:
+		emulator->repeats++;
+		if (sw_jump_target(walk, next))
+			return SW_EVENT_NONE;
+		return emulator->link_is_restored ? SW_EVENT_RETURNED : SW_EVENT_COMPUTED_JUMP;
+	case SW_OP_ALIGN:
+		registers->values[walk->given.cpu->sp] &= instruction->offset;
+		return SW_EVENT_NONE;
+	case SW_OP_LEAVE:
+		sw_emulate_leave(walk, registers);
+		return SW_EVENT_NONE;
+	case SW_OP_BRANCH:
+		if (sw_takes_branch(emulator, registers->pc, *next))
+			*next = instruction->offset;
+		return SW_EVENT_NONE;
+	case SW_OP_STUB:
+		return SW_EVENT_STUB;
+	case SW_OP_RETURN:
+		return SW_EVENT_RETURNED;
+	case SW_OP_TRAP:
+		return SW_EVENT_DEAD_END;
 	default:
 		return sw_emulate_data(walk, registers);
 	}
 }
 
-SW_API enum sw_cue sw_emulate_one(struct sw_walk *walk, struct sw_registers *registers)
+SW_API enum sw_event sw_emulator_execute(struct sw_walk *walk, struct sw_registers *registers)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;
-	const struct sw_effect *effect = sw_emulator_decode(walk, registers->pc);
-	sw_addr next = (registers->pc + effect->length) & walk->given.cpu->address_mask;
+	const struct sw_instruction *instruction = &emulator->instruction;
+	sw_addr next = (registers->pc + instruction->length) & walk->given.cpu->address_mask;
 	unsigned block = emulator->it_state;
-	enum sw_cue cue = SW_CUE_NONE;
+	enum sw_event event = SW_EVENT_NONE;
 
 	emulator->it_state = block & 7 ? (sw_u8)((block & 0xe0) | (block << 1 & 0x1f)) : 0;
 	/* A breakpoint takes the condition of the instruction that it hides. */
-	if (effect->kind == SW_EFFECT_TRAP ||
-	    sw_condition_holds(emulator, block ? block >> 4 : effect->condition, registers->pc)) {
+	if (instruction->operation == SW_OP_TRAP ||
+	    sw_condition_holds(emulator, block ? block >> 4 : instruction->condition,
+			       registers->pc)) {
 		sw_emulate_flags(emulator, registers, block);
-		cue = sw_emulate_effect(walk, registers, &next);
+		event = sw_emulate_operation(walk, registers, &next);
 	}
 	emulator->is_first_step = 0;
-	emulator->has_skipped_profiler |= effect->calls_profiler;
-	if (cue == SW_CUE_RETURNED)
-		return sw_emulator_return(walk, registers) ? cue : SW_CUE_DEAD_END;
-	if (!cue)
+	emulator->has_skipped_profiler |= instruction->calls_profiler;
+	if (event == SW_EVENT_RETURNED)
+		return sw_emulator_return(walk, registers) ? event : SW_EVENT_DEAD_END;
+	if (!event)
 		registers->pc = next;
-	return cue;
+	return event;
 }
 
-SW_API enum sw_cue sw_emulate(struct sw_walk *walk, struct sw_registers *registers, unsigned *steps)
+SW_API enum sw_event sw_emulate(struct sw_walk *walk, struct sw_registers *registers,
+				unsigned *steps)
 {
 	while (*steps) {
-		enum sw_cue cue = sw_emulate_one(walk, registers);
+		enum sw_event event;
 
+		sw_emulator_decode(walk, registers->pc);
+		event = sw_emulator_execute(walk, registers);
 		--*steps;
-		if (cue)
-			return cue;
+		if (event)
+			return event;
 	}
-	return SW_CUE_DEAD_END;
+	return SW_EVENT_DEAD_END;
 }
 
 SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *registers)
@@ -398,19 +442,19 @@ SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *reg
 
 	sw_assign(walk, registers, cpu->return_column, 0, 0);
 	registers->known &= cpu->callee_saved | 1U << cpu->sp;
-	registers->pc += walk->scratch.emulator.effect.length;
+	registers->pc += walk->scratch.emulator.instruction.length;
 	walk->scratch.emulator.flag_values = SW_ANY_FLAGS;
 }
 
-static sw_bool sw_read_paper(struct sw_walk *walk, sw_addr address, sw_addr *value)
+static sw_bool sw_read_emulated_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	const struct sw_paper_word *word = sw_find_store(&walk->scratch.emulator, address);
+	const struct sw_stored_word *word = sw_find_store(&walk->scratch.emulator, address);
 	sw_addr slot;
 
 	/* A frame pointer may lead to another stack. */
 	if (!word && !sw_range_has(walk->stack, address, 1))
 		return sw_read_stack(walk, address, value);
-	return sw_paper_load(walk, address, value, &slot);
+	return sw_emulate_word_load(walk, address, value, &slot);
 }
 
 SW_API SW_NOINLINE sw_bool sw_emulator_step(struct sw_walk *walk, const struct sw_rule *rule,
@@ -421,7 +465,7 @@ SW_API SW_NOINLINE sw_bool sw_emulator_step(struct sw_walk *walk, const struct s
 	sw_addr slot;
 
 	walk->anchor.presumed = 0;
-	if (sw_step_reading(walk, rule, &frame, registers, &slot, sw_read_paper) ||
+	if (sw_step_reading(walk, rule, &frame, registers, &slot, sw_read_emulated_stack) ||
 	    sw_has_lost_push(walk, registers))
 		return 0;
 	if (slot)

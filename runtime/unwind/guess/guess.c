@@ -2,9 +2,9 @@
 /* doc/internals/fallback.md gives the order of the guesses, and the reasons. */
 #include "guess.h"
 #include "../check_frame.h"
+#include "emulate.h"
 #include "predict.h"
 #include "../step.h"
-#include "trace.h"
 
 #define SW_HARD_WORK 1024
 #define SW_MAX_SAVED_REGISTERS 6
@@ -154,13 +154,13 @@ static struct sw_candidate sw_weigh_stack(struct sw_walk *walk, struct sw_candid
 					  const struct sw_prediction *prediction,
 					  struct sw_registers *scratch)
 {
-	sw_addr end = walk->stack.start + walk->stack.size, planted = prediction->slot;
+	sw_addr end = walk->stack.start + walk->stack.size, pushed = prediction->slot;
 	struct sw_candidate favourite = record, sniffed;
 
 	if (record.fit && prediction->saw_code && !prediction->uses_fp)
 		favourite.fit = SW_FIT_POSSIBLE;
-	if (planted && (!record.fit || planted < record.slot))
-		favourite = (struct sw_candidate){ .slot = planted, .fit = SW_FIT_LIKELY };
+	if (pushed && (!record.fit || pushed < record.slot))
+		favourite = (struct sw_candidate){ .slot = pushed, .fit = SW_FIT_LIKELY };
 	else if (record.fit)
 		sw_doubt_record(walk, &favourite, scratch);
 	if (favourite.fit == SW_FIT_SHOWN)

@@ -7,7 +7,6 @@
 #include "predict.h"
 #include "emulate.h"
 #include "../step.h"
-#include "trace.h"
 
 #define SW_MAX_STEPS_OF_PATH 768
 #define SW_MAX_PROLOGUE_DISTANCE 16384 /* bytes */
@@ -56,14 +55,14 @@ static sw_bool sw_try_rule(struct sw_guess *guess)
 static sw_bool sw_try_path(struct sw_guess *guess, unsigned *steps)
 {
 	struct sw_walk *walk = guess->walk;
-	enum sw_cue cue;
+	enum sw_event event;
 
 	sw_emulator_begin(walk, guess->caller);
-	while ((cue = sw_emulate(walk, guess->caller, steps)) == SW_CUE_CALL)
+	while ((event = sw_emulate(walk, guess->caller, steps)) == SW_EVENT_CALL)
 		sw_emulator_pass_call(walk, guess->caller);
 	guess->slot = walk->scratch.emulator.link_slot;
-	return (cue == SW_CUE_RETURNED ||
-		(cue == SW_CUE_STUB && sw_emulator_return(walk, guess->caller))) &&
+	return (event == SW_EVENT_RETURNED ||
+		(event == SW_EVENT_STUB && sw_emulator_return(walk, guess->caller))) &&
 	       sw_is_plausible(guess);
 }
 

@@ -4,7 +4,6 @@
 #include "../call_site.h"
 #include "emulate.h"
 #include "../step.h"
-#include "trace.h"
 
 #define SW_LONGEST_STUB 6      /* instructions */
 #define SW_LONGEST_EPILOGUE 16 /* bytes, from restoring the link register to a tail call */
@@ -18,9 +17,9 @@ SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target)
 	if (!sw_register_known(registers, cpu->return_column))
 		return 0;
 	for (unsigned length = 4; length >= sw_code_unit(cpu, link); length -= 2) {
-		const struct sw_effect *call = sw_emulator_decode(walk, link - length);
+		const struct sw_instruction *call = sw_emulator_decode(walk, link - length);
 
-		if (call->kind != SW_EFFECT_CALL || call->length != length)
+		if (call->operation != SW_OP_CALL || call->length != length)
 			continue;
 		*target = call->offset;
 		if (call->base == SW_NO_REGISTER)
@@ -34,20 +33,20 @@ SW_API sw_bool sw_link_call_target(struct sw_walk *walk, sw_addr *target)
 	return 0;
 }
 
-static sw_bool sw_touches_frame(const struct sw_cpu *cpu, const struct sw_effect *effect)
+static sw_bool sw_touches_frame(const struct sw_cpu *cpu, const struct sw_instruction *instruction)
 {
-	sw_u32 written = effect->clobbers;
+	sw_u32 written = instruction->clobbers;
 
-	for (unsigned i = 0; effect->kind != SW_EFFECT_STORE && i < effect->count; i++)
-		if (effect->registers[i] < SW_MAX_REGISTERS)
-			written |= 1U << effect->registers[i];
-	if (effect->writeback && effect->base < SW_MAX_REGISTERS)
-		written |= 1U << effect->base;
+	for (unsigned i = 0; instruction->operation != SW_OP_STORE && i < instruction->count; i++)
+		if (instruction->registers[i] < SW_MAX_REGISTERS)
+			written |= 1U << instruction->registers[i];
+	if (instruction->writeback && instruction->base < SW_MAX_REGISTERS)
+		written |= 1U << instruction->base;
 	return written & (cpu->callee_saved | 1U << cpu->sp | 1U << cpu->return_column);
 }
 
 /* A stub leaves its register at its destination, or at the word that holds that. */
-static sw_bool sw_stub_went_here(struct sw_walk *walk, const struct sw_effect *stub)
+static sw_bool sw_stub_went_here(struct sw_walk *walk, const struct sw_instruction *stub)
 {
 	sw_addr value = walk->anchor.registers.values[stub->base], loaded = 0;
 
@@ -67,16 +66,17 @@ static sw_bool sw_was_just_called(struct sw_walk *walk)
 	if (!sw_link_call_target(walk, &pc))
 		return 0;
 	for (unsigned i = 0; i < SW_LONGEST_STUB && pc != walk->frame.pc; i++) {
-		const struct sw_effect *effect = sw_emulator_decode(walk, pc);
+		const struct sw_instruction *instruction = sw_emulator_decode(walk, pc);
 
-		if (effect->kind == SW_EFFECT_STUB)
-			return sw_stub_went_here(walk, effect);
-		if (effect->kind == SW_EFFECT_JUMP && effect->base == SW_NO_REGISTER)
-			pc = effect->offset;
-		else if (sw_effect_may_jump(effect) || sw_touches_frame(walk->given.cpu, effect))
+		if (instruction->operation == SW_OP_STUB)
+			return sw_stub_went_here(walk, instruction);
+		if (instruction->operation == SW_OP_JUMP && instruction->base == SW_NO_REGISTER)
+			pc = instruction->offset;
+		else if (sw_instruction_may_jump(instruction) ||
+			 sw_touches_frame(walk->given.cpu, instruction))
 			return 0;
 		else
-			pc += effect->length;
+			pc += instruction->length;
 	}
 	return pc == walk->frame.pc;
 }
@@ -96,13 +96,14 @@ static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 	unsigned unit = sw_code_unit(walk->given.cpu, walk->frame.pc);
 
 	for (unsigned back = unit; back <= SW_LONGEST_EPILOGUE; back += unit) {
-		const struct sw_effect *effect = sw_emulator_decode(walk, walk->frame.pc - back);
+		const struct sw_instruction *instruction =
+			sw_emulator_decode(walk, walk->frame.pc - back);
 
-		if (effect->length > back)
+		if (instruction->length > back)
 			continue;
-		if (sw_effect_may_jump(effect) && effect->kind != SW_EFFECT_TRAP)
+		if (sw_instruction_may_jump(instruction) && instruction->operation != SW_OP_TRAP)
 			return 0;
-		if (effect->restores_link && effect->condition == SW_ALWAYS)
+		if (instruction->restores_link && instruction->condition == SW_ALWAYS)
 			return 1;
 	}
 	return 0;
@@ -111,11 +112,11 @@ static sw_bool sw_follows_epilogue(struct sw_walk *walk)
 /* Short of registers, gcc jumps to a case of a switch by adding to the link register. */
 static sw_bool sw_follows_sum_in_link(struct sw_walk *walk)
 {
-	const struct sw_effect *effect = sw_emulator_decode(
+	const struct sw_instruction *instruction = sw_emulator_decode(
 		walk, walk->frame.pc - sw_code_unit(walk->given.cpu, walk->frame.pc));
 
-	return effect->kind == SW_EFFECT_SET && effect->index != SW_NO_REGISTER &&
-	       effect->registers[0] == walk->given.cpu->return_column;
+	return instruction->operation == SW_OP_SET && instruction->index != SW_NO_REGISTER &&
+	       instruction->registers[0] == walk->given.cpu->return_column;
 }
 
 static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *registers)
@@ -145,22 +146,22 @@ static sw_bool sw_step_at_call(struct sw_walk *walk, struct sw_registers *regist
 static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller, sw_bool has_rule,
 			      unsigned *steps)
 {
-	enum sw_cue cue;
+	enum sw_event event;
 
 	sw_emulator_begin(walk, caller);
-	cue = sw_emulate(walk, caller, steps);
-	if (cue == SW_CUE_CALL)
+	event = sw_emulate(walk, caller, steps);
+	if (event == SW_EVENT_CALL)
 		return sw_step_at_call(walk, caller);
-	if (cue == SW_CUE_SIGRETURN)
+	if (event == SW_EVENT_SIGRETURN)
 		return sw_emulator_step(walk, &walk->frame.rule, caller);
 	walk->given.cpu->entry_rule(walk->given.cpu, &walk->frame.rule);
 	/* The head of a PLT, which has no rule, ends like a stub but has pushed. */
-	if (cue == SW_CUE_STUB)
+	if (event == SW_EVENT_STUB)
 		return has_rule && sw_emulator_return(walk, caller);
-	if (cue == SW_CUE_COMPUTED_JUMP)
+	if (event == SW_EVENT_COMPUTED_JUMP)
 		return walk->scratch.emulator.link_is_first && sw_follows_epilogue(walk) &&
 		       sw_emulator_return(walk, caller);
-	return cue == SW_CUE_RETURNED &&
+	return event == SW_EVENT_RETURNED &&
 	       !(walk->scratch.emulator.link_is_first && sw_follows_sum_in_link(walk));
 }
 

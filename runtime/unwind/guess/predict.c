@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "predict.h"
 #include "../check_frame.h"
-#include "trace.h"
+#include "emulate.h"
 
+/* A path ends after so many jumps that lead to no new code, and a search when a path finds none. */
+#define SW_MAX_REPEATS 12
 #define SW_LOWEST_CODE 4096
 #define SW_SMALL_FUNCTION 0x400
 #define SW_LARGEST_FUNCTION 0x20000
@@ -31,11 +33,78 @@ SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct 
 					      : SW_WORD_DATA;
 }
 
+/* A run of the emulator along one path after another, which shows its user every instruction-> */
+struct sw_search {
+	struct sw_walk *walk;
+	struct sw_registers *registers; /* before `instruction` */
+	const struct sw_instruction *instruction;
+	/* A function's entry and its sp there, or 0 to start from the current frame's registers. */
+	sw_addr entry, entry_sp;
+	unsigned steps_left;
+	sw_bool path_has_ended;
+};
+
+static void sw_search_start(struct sw_search *search, sw_addr goal)
+{
+	struct sw_emulator *emulator = &search->walk->scratch.emulator;
+
+	sw_emulator_init(search->walk);
+	emulator->goal = goal;
+	emulator->has_tried_new_side = 1;
+	search->path_has_ended = 1;
+}
+
+/* False where the path ends. */
+static sw_bool sw_search_execute(const struct sw_search *search)
+{
+	struct sw_registers *registers = search->registers;
+	const unsigned sp = search->walk->given.cpu->sp;
+
+	switch (sw_emulator_execute(search->walk, registers)) {
+	case SW_EVENT_NONE:
+		return sw_register_known(registers, sp);
+	case SW_EVENT_CALL:
+		sw_emulator_pass_call(search->walk, registers);
+		return 1;
+	case SW_EVENT_COMPUTED_JUMP:
+		/* One of a switch's cases comes next, unless this is a stub with no frame. */
+		registers->pc += search->instruction->length;
+		return registers->values[sp] != search->entry_sp;
+	default:
+		return 0;
+	}
+}
+
+/* Goes on to the next instruction-> False when the paths or the steps have run out. */
+static sw_bool sw_search_next(struct sw_search *search)
+{
+	struct sw_walk *walk = search->walk;
+	struct sw_registers *registers = search->registers;
+	const struct sw_emulator *emulator = &walk->scratch.emulator;
+
+	if (!search->steps_left-- || !sw_spend(walk, 1))
+		return 0;
+	if (search->path_has_ended || emulator->repeats > SW_MAX_REPEATS ||
+	    !sw_search_execute(search)) {
+		if (!emulator->has_tried_new_side)
+			return 0;
+		search->path_has_ended = 0;
+		sw_emulator_begin(walk, registers);
+		if (search->entry) {
+			registers->pc = search->entry;
+			registers->known = 0;
+			sw_register_set(registers, walk->given.cpu->sp, search->entry_sp);
+		}
+	}
+	search->instruction = sw_emulator_decode(walk, registers->pc);
+	return 1;
+}
+
 /* A tail call through a pointer, or a switch. */
 static sw_bool sw_is_computed_jump(const struct sw_instruction *instruction)
 {
 	return instruction->operation == SW_OP_JUMP &&
-	       (instruction->loads || instruction->base != SW_NO_REGISTER);
+	       (instruction->is_indirect || instruction->base != SW_NO_REGISTER);
 }
 
 /* Past a call that never returns lies another function, whose own calls are then misaligned. */
@@ -45,11 +114,11 @@ static sw_bool sw_has_strayed(const struct sw_cpu *cpu, sw_addr sp, sw_addr call
 }
 
 /* The slot that holds the return address if this instruction leaves the function, or 0. */
-static sw_addr sw_exit_slot(const struct sw_trace *trace, sw_addr call_sp)
+static sw_addr sw_exit_slot(const struct sw_search *search, sw_addr call_sp)
 {
-	const struct sw_walk *walk = trace->walk;
-	const struct sw_instruction *instruction = &trace->instruction;
-	sw_addr sp = trace->registers->values[walk->given.cpu->sp];
+	const struct sw_walk *walk = search->walk;
+	const struct sw_instruction *instruction = search->instruction;
+	sw_addr sp = search->registers->values[walk->given.cpu->sp];
 	sw_bool returns = instruction->operation == SW_OP_RETURN;
 
 	if (sp < walk->frame.sp || !(returns || sw_is_computed_jump(instruction)))
@@ -63,49 +132,48 @@ static sw_addr sw_exit_slot(const struct sw_trace *trace, sw_addr call_sp)
 	return sp <= call_sp || (!returns && sp == walk->frame.sp) ? 0 : sp;
 }
 
-static sw_bool sw_uses_frame_pointer(const struct sw_trace *trace)
+static sw_bool sw_uses_frame_pointer(const struct sw_search *search)
 {
-	unsigned fp = trace->walk->given.cpu->fp;
+	unsigned fp = search->walk->given.cpu->fp;
 
-	return trace->instruction.base == fp && (sw_s64)trace->instruction.offset < 0 &&
-	       sw_register_known(trace->registers, fp) &&
-	       trace->registers->values[fp] == trace->walk->frame.fp;
+	return search->instruction->base == fp && (sw_s64)search->instruction->offset < 0 &&
+	       sw_register_known(search->registers, fp) &&
+	       search->registers->values[fp] == search->walk->frame.fp;
 }
 
 static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 					    struct sw_registers *caller,
 					    struct sw_prediction *prediction)
 {
-	struct sw_trace trace;
+	struct sw_search search = { .walk = walk,
+				    .registers = caller,
+				    .steps_left = SW_MAX_STEPS_TO_RETURN };
 	sw_addr call_sp =
 		walk->frame.mark & SW_MARK_EXACT_PC ? 0 : walk->frame.sp; /* at the first call */
 
-	caller->pc = walk->frame.pc;
-	sw_trace_start(&trace, walk, &walk->anchor.registers, caller, walk->frame.sp,
-		       SW_MAX_STEPS_TO_RETURN);
-	trace.goal = goal;
-	while (sw_trace_next(&trace)) {
-		sw_addr exit_slot = sw_exit_slot(&trace, call_sp);
+	sw_search_start(&search, goal);
+	while (sw_search_next(&search)) {
+		sw_addr exit_slot = sw_exit_slot(&search, call_sp);
 		struct sw_call_site site;
 		enum sw_word word =
 			exit_slot ? sw_classify_slot(walk, exit_slot, &site) : SW_WORD_DATA;
 
-		prediction->saw_code |= trace.instruction.operation != SW_OP_TRAP;
-		prediction->uses_fp |= sw_uses_frame_pointer(&trace);
+		prediction->saw_code |= search.instruction->operation != SW_OP_TRAP;
+		prediction->uses_fp |= sw_uses_frame_pointer(&search);
 		if (word == SW_WORD_RETURN_ADDRESS) {
 			prediction->slot = exit_slot;
 			return 1;
 		}
 		if (word != SW_WORD_DATA && !prediction->slot &&
-		    trace.instruction.operation == SW_OP_RETURN &&
+		    search.instruction->operation == SW_OP_RETURN &&
 		    sw_slot_is_aligned(walk->given.cpu, exit_slot))
 			prediction->slot = exit_slot;
-		if (trace.instruction.operation != SW_OP_CALL)
+		if (search.instruction->operation != SW_OP_CALL)
 			continue;
 		if (!call_sp)
 			call_sp = caller->values[walk->given.cpu->sp];
 		if (sw_has_strayed(walk->given.cpu, caller->values[walk->given.cpu->sp], call_sp))
-			sw_trace_abandon_path(&trace);
+			search.path_has_ended = 1;
 	}
 	return 0;
 }
@@ -118,16 +186,16 @@ SW_API sw_bool sw_predict_return(struct sw_walk *walk, struct sw_registers *call
 	       sw_search_return(walk, 0, caller, prediction);
 }
 
-/* What a trace from a function's entry has seen so far. */
+/* What a search from a function's entry has seen so far. */
 struct sw_sightings {
 	sw_addr distance; /* to the current frame's pc, from the last place that had no frame */
 	sw_bool allocates, leaves, returns_elsewhere, contradicts;
 };
 
-static sw_bool sw_has_same_frame(const struct sw_trace *trace)
+static sw_bool sw_has_same_frame(const struct sw_search *search)
 {
-	const struct sw_walk *walk = trace->walk;
-	const struct sw_registers *registers = trace->registers;
+	const struct sw_walk *walk = search->walk;
+	const struct sw_registers *registers = search->registers;
 
 	return registers->values[walk->given.cpu->sp] == walk->frame.sp ||
 	       (sw_register_known(registers, walk->given.cpu->fp) &&
@@ -135,16 +203,16 @@ static sw_bool sw_has_same_frame(const struct sw_trace *trace)
 }
 
 /* The fit, if this instruction settles it. */
-static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *seen)
+static enum sw_fit sw_sight(const struct sw_search *search, struct sw_sightings *seen)
 {
-	const struct sw_walk *walk = trace->walk;
-	const struct sw_instruction *instruction = &trace->instruction;
-	sw_addr pc = trace->registers->pc, sp = trace->registers->values[walk->given.cpu->sp];
-	sw_bool frameless = sp == trace->first_sp;
+	const struct sw_walk *walk = search->walk;
+	const struct sw_instruction *instruction = search->instruction;
+	sw_addr pc = search->registers->pc, sp = search->registers->values[walk->given.cpu->sp];
+	sw_bool frameless = sp == search->entry_sp;
 
 	if (frameless && instruction->operation != SW_OP_RETURN &&
 	    instruction->operation != SW_OP_JUMP)
-		seen->distance = trace->goal - pc;
+		seen->distance = sw_walk_site(walk) - pc;
 	seen->allocates |= instruction->operation == SW_OP_ALLOCATE;
 	seen->returns_elsewhere |= instruction->operation == SW_OP_RETURN &&
 				   !sw_range_has(walk->frame.code.keys.range, pc, 1);
@@ -152,14 +220,14 @@ static enum sw_fit sw_sight(const struct sw_trace *trace, struct sw_sightings *s
 			instruction->base != SW_NO_REGISTER;
 	if (walk->frame.mark & SW_MARK_EXACT_PC ? pc == walk->frame.pc
 						: pc + instruction->length == walk->frame.pc) {
-		if (sw_has_same_frame(trace))
+		if (sw_has_same_frame(search))
 			return SW_FIT_SHOWN;
 		if (seen->allocates && sp > walk->frame.sp)
 			return SW_FIT_LIKELY;
 		seen->contradicts = 1;
 	}
 	/* No jump leads to a case or a landing pad, but most calls are made from one depth. */
-	if (frameless || seen->contradicts || !sw_has_same_frame(trace) ||
+	if (frameless || seen->contradicts || !sw_has_same_frame(search) ||
 	    !(instruction->operation == SW_OP_CALL || sw_is_computed_jump(instruction)))
 		return SW_FIT_NONE;
 	if (seen->distance < SW_SMALL_FUNCTION)
@@ -186,19 +254,21 @@ SW_API SW_NOINLINE void sw_weigh_entry(struct sw_walk *walk, sw_addr entry,
 {
 	const struct sw_cpu *cpu = walk->given.cpu;
 	struct sw_sightings seen = { .distance = ~(sw_addr)0 };
-	struct sw_trace trace;
+	struct sw_search search = { .walk = walk,
+				    .registers = scratch,
+				    .entry = entry,
+				    .entry_sp = candidate->slot,
+				    .steps_left = SW_MAX_STEPS_FROM_ENTRY };
 
 	candidate->fp_slot = 0;
-	scratch->pc = entry;
-	sw_trace_start(&trace, walk, SW_NULL, scratch, candidate->slot, SW_MAX_STEPS_FROM_ENTRY);
-	trace.goal = sw_frame_site(walk->frame.pc, walk->frame.mark);
-	while (sw_trace_next(&trace)) {
-		candidate->fit = sw_sight(&trace, &seen);
+	sw_search_start(&search, sw_walk_site(walk));
+	while (sw_search_next(&search)) {
+		candidate->fit = sw_sight(&search, &seen);
 		candidate->distance = seen.distance;
 		if (candidate->fit)
 			return;
-		if (trace.instruction.operation == SW_OP_PUSH &&
-		    trace.instruction.target == cpu->fp && !candidate->fp_slot)
+		if (search.instruction->operation == SW_OP_STORE &&
+		    search.instruction->registers[0] == cpu->fp && !candidate->fp_slot)
 			candidate->fp_slot = scratch->values[cpu->sp] - cpu->word_size;
 	}
 	candidate->fp_slot = 0;

@@ -3,6 +3,7 @@
 #ifndef TEST_CACHED_WALK_H
 #define TEST_CACHED_WALK_H
 
+#include "runtime/unwind/walk.h"
 #include "runtime/unwind/walk_cached.h"
 
 static inline sw_bool read_for_step(void *reader, sw_addr base, sw_addr offset, sw_addr *value)

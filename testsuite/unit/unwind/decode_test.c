@@ -36,8 +36,10 @@ static bool has_same_flow(const struct sw_instruction *instruction, const char *
 	operand += strspn(operand, " ");
 	if (starts_with(text, "ret"))
 		return operation == SW_OP_RETURN;
+	if (starts_with(text, "call") && strtoull(operand, NULL, 16) == next)
+		return operation == SW_OP_STORE && instruction->writeback == -cpu->word_size;
 	if (starts_with(text, "call"))
-		expected = strtoull(operand, NULL, 16) == next ? SW_OP_PUSH : SW_OP_CALL;
+		expected = SW_OP_CALL;
 	else if (starts_with(text, "jmp"))
 		expected = SW_OP_JUMP;
 	else if (*text == 'j' || starts_with(text, "loop"))
@@ -52,10 +54,10 @@ static bool agrees(sw_addr pc, const sw_u8 *code, unsigned size, const char *tex
 {
 	struct sw_instruction instruction;
 
-	cpu->decode(cpu, code, size - 1, pc, &instruction);
+	cpu->decode(code, size - 1, pc, &instruction);
 	if (instruction.length) /* cut short, it must be refused */
 		return false;
-	cpu->decode(cpu, code, SW_CODE_WINDOW, pc, &instruction);
+	cpu->decode(code, SW_CODE_WINDOW, pc, &instruction);
 	if (instruction.operation == SW_OP_TRAP)
 		return starts_with(text, "hlt") || starts_with(text, "ud") ||
 		       starts_with(text, "int3") || (!code[0] && !code[1]);

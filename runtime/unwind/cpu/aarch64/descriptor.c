@@ -95,7 +95,8 @@ SW_API const struct sw_cpu *sw_cpu_aarch64(void)
 		.ends_in_call = sw_aarch64_ends_in_call,
 		.ends_in_probed_call = sw_aarch64_ends_in_probed_call,
 		.sigreturn_rule = sw_aarch64_sigreturn_rule,
-		.decode_effect = sw_aarch64_decode,
+		.has_link = 1,
+		.decode = sw_aarch64_decode,
 	};
 
 	return &cpu;

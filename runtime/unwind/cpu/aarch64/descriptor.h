@@ -11,6 +11,6 @@ enum sw_aarch64_register { SW_X17 = 17, SW_X19 = 19, SW_X29 = 29, SW_X30, SW_AAR
 SW_API const struct sw_cpu *sw_cpu_aarch64(void);
 
 SW_API void sw_aarch64_decode(const sw_u8 *code, unsigned size, sw_addr pc,
-			      struct sw_effect *effect);
+			      struct sw_instruction *instruction);
 
 #endif

@@ -15,37 +15,38 @@ SW_INLINE sw_u32 sw_rotate_right(sw_u32 value, unsigned bits)
 	return value >> bits | value << (-bits & 31);
 }
 
-SW_INLINE void sw_arm_clobber(struct sw_effect *effect, unsigned number)
+SW_INLINE void sw_arm_clobber(struct sw_instruction *instruction, unsigned number)
 {
 	if (number == SW_ARM_PC)
-		sw_effect_operand(effect, SW_EFFECT_JUMP, SW_UNTRACKED_REGISTER, 0);
+		sw_instruction_operand(instruction, SW_OP_JUMP, SW_UNTRACKED_REGISTER, 0);
 	else
-		effect->clobbers |= 1U << number;
+		instruction->clobbers |= 1U << number;
 }
 
-SW_INLINE void sw_arm_jump_through(struct sw_effect *effect, unsigned number)
+SW_INLINE void sw_arm_jump_through(struct sw_instruction *instruction, unsigned number)
 {
-	sw_effect_operand(effect, number == SW_ARM_LR ? SW_EFFECT_RETURN : SW_EFFECT_JUMP, number,
-			  0);
+	sw_instruction_operand(instruction, number == SW_ARM_LR ? SW_OP_RETURN : SW_OP_JUMP, number,
+			       0);
 }
 
 /* target = base + offset. A base of r15 is left for sw_arm_finish. */
-SW_API void sw_arm_set(struct sw_effect *effect, unsigned target, unsigned base, sw_s64 offset);
-SW_API void sw_arm_sum(struct sw_effect *effect, unsigned target, unsigned base, unsigned index,
-		       sw_bool subtracts);
+SW_API void sw_arm_set(struct sw_instruction *instruction, unsigned target, unsigned base,
+		       sw_s64 offset);
+SW_API void sw_arm_sum(struct sw_instruction *instruction, unsigned target, unsigned base,
+		       unsigned index, sw_bool subtracts);
 
 /* Sets the address of any load or store with an immediate offset. */
-SW_API void sw_arm_address(struct sw_effect *effect, unsigned base, sw_u32 offset,
+SW_API void sw_arm_address(struct sw_instruction *instruction, unsigned base, sw_u32 offset,
 			   struct sw_indexing indexing);
 /* Makes it move one more whole register. */
-SW_API void sw_arm_transfer(struct sw_effect *effect, sw_bool loads, unsigned number);
+SW_API void sw_arm_transfer(struct sw_instruction *instruction, sw_bool loads, unsigned number);
 
 /* These have the same encoding in both instruction sets. */
-SW_API void sw_arm_decode_multiple(sw_u32 word, struct sw_effect *effect);
-SW_API void sw_arm_decode_coprocessor(sw_u32 word, struct sw_effect *effect);
-SW_API void sw_arm_decode_vector_transfer(sw_u32 word, struct sw_effect *effect);
+SW_API void sw_arm_decode_multiple(sw_u32 word, struct sw_instruction *instruction);
+SW_API void sw_arm_decode_coprocessor(sw_u32 word, struct sw_instruction *instruction);
+SW_API void sw_arm_decode_vector_transfer(sw_u32 word, struct sw_instruction *instruction);
 
 /* Sorts out the uses of lr and of r15, which reads as `value`. */
-SW_API void sw_arm_finish(struct sw_effect *effect, sw_addr value);
+SW_API void sw_arm_finish(struct sw_instruction *instruction, sw_addr value);
 
 #endif

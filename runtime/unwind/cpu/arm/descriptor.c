@@ -108,13 +108,13 @@ static sw_bool sw_arm_is_outermost(const sw_u8 *at, unsigned before, unsigned af
 	return 0;
 }
 
-static void sw_arm_decode_effect(const sw_u8 *code, unsigned size, sw_addr pc,
-				 struct sw_effect *effect)
+static void sw_arm_decode_either(const sw_u8 *code, unsigned size, sw_addr pc,
+				 struct sw_instruction *instruction)
 {
 	if (pc & SW_THUMB)
-		sw_thumb_decode(code, size, pc - SW_THUMB, effect);
+		sw_thumb_decode(code, size, pc - SW_THUMB, instruction);
 	else
-		sw_arm_decode(code, size, pc, effect);
+		sw_arm_decode(code, size, pc, instruction);
 }
 
 SW_API const struct sw_cpu *sw_cpu_arm(void)
@@ -155,7 +155,8 @@ SW_API const struct sw_cpu *sw_cpu_arm(void)
 		.ends_in_call = sw_arm_ends_in_call,
 		.ends_in_probed_call = sw_arm_ends_in_probed_call,
 		.sigreturn_rule = sw_arm_sigreturn_rule,
-		.decode_effect = sw_arm_decode_effect,
+		.has_link = 1,
+		.decode = sw_arm_decode_either,
 		.is_outermost = sw_arm_is_outermost,
 	};
 

@@ -25,7 +25,9 @@ SW_API const struct sw_cpu *sw_cpu_arm(void);
 /* The rule for r0-r15 and cpsr stored in that order, starting at `offset` from a register. */
 SW_API void sw_arm_context_rule(unsigned base, sw_s32 offset, struct sw_rule *rule);
 
-SW_API void sw_arm_decode(const sw_u8 *code, unsigned size, sw_addr pc, struct sw_effect *effect);
-SW_API void sw_thumb_decode(const sw_u8 *code, unsigned size, sw_addr pc, struct sw_effect *effect);
+SW_API void sw_arm_decode(const sw_u8 *code, unsigned size, sw_addr pc,
+			  struct sw_instruction *instruction);
+SW_API void sw_thumb_decode(const sw_u8 *code, unsigned size, sw_addr pc,
+			    struct sw_instruction *instruction);
 
 #endif

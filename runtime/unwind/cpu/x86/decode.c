@@ -6,6 +6,9 @@
 #define SW_X86_ESCAPED 0x100 /* added to an opcode that follows 0x0f */
 #define SW_X86_VECTOR 0x200  /* stands for every opcode of the later maps, and of VEX and EVEX */
 
+/* These become a store and a load, once the instruction's own operand is no longer needed. */
+enum { SW_X86_PUSH = SW_OP_TRAP + 1, SW_X86_POP };
+
 enum sw_x86_rex { SW_X86_REX_B = 1, SW_X86_REX_X = 2, SW_X86_REX_R = 4, SW_X86_REX_W = 8 };
 
 /*
@@ -53,7 +56,8 @@ struct sw_x86_decoder {
 	const sw_u8 *code;
 	unsigned size, next; /* next may pass size: bytes there read as 0 */
 	unsigned opcode, rex;
-	unsigned reg; /* ModRM's middle field */
+	unsigned reg;	   /* ModRM's middle field */
+	sw_bool in_memory; /* the operand that ModRM names */
 	sw_bool wide, short_operand, short_address, segment, pc_relative;
 	sw_addr immediate;
 };
@@ -142,7 +146,7 @@ static void sw_x86_read_modrm(struct sw_x86_decoder *decoder, struct sw_instruct
 	unsigned displacement = mode == 1 ? 1 : mode == 2 ? 4 : 0;
 
 	decoder->reg = modrm >> 3 & 7;
-	instruction->loads = mode != 3;
+	decoder->in_memory = mode != 3;
 	if (mode != 3 && decoder->short_address && !decoder->wide) {
 		decoder->next += mode == 0 && base == 6 ? 2 : mode;
 		instruction->base = SW_UNTRACKED_REGISTER;
@@ -152,7 +156,7 @@ static void sw_x86_read_modrm(struct sw_x86_decoder *decoder, struct sw_instruct
 		unsigned sib = sw_x86_byte(decoder);
 
 		base = sib & 7;
-		instruction->scale = (sw_u8)(1 << (sib >> 6));
+		instruction->scale = (sw_s8)(1 << (sib >> 6));
 		if ((sib >> 3 & 7) != 4 || (decoder->rex & SW_X86_REX_X))
 			instruction->index = sw_x86_register(decoder, sib >> 3, SW_X86_REX_X);
 	}
@@ -196,7 +200,7 @@ static enum sw_operation sw_x86_arithmetic(const struct sw_x86_decoder *decoder,
 					   struct sw_instruction *instruction)
 {
 	sw_u8 reg = sw_x86_register(decoder, decoder->reg, SW_X86_REX_R);
-	sw_u8 other = instruction->loads ? SW_NO_REGISTER : instruction->base;
+	sw_u8 other = decoder->in_memory ? SW_NO_REGISTER : instruction->base;
 
 	switch (decoder->opcode) {
 	case 0x29: /* sub */
@@ -204,51 +208,49 @@ static enum sw_operation sw_x86_arithmetic(const struct sw_x86_decoder *decoder,
 	case 0x2b:
 		return reg == sp ? SW_OP_ALLOCATE : SW_OP_OTHER;
 	case 0x39: /* cmp: a loop that probes a large frame ends when sp has come down to a limit */
-		instruction->target = other;
+		instruction->registers[0] = other;
 		instruction->base = reg;
-		return other == sp ? SW_OP_MOVE : SW_OP_OTHER;
+		return other == sp ? SW_OP_SET : SW_OP_OTHER;
 	case 0x81: /* add, and or sub, with an immediate */
 	case 0x83:
-		instruction->target = other;
+		instruction->registers[0] = other;
 		instruction->offset = decoder->reg == 5 ? -decoder->immediate : decoder->immediate;
 		if (decoder->reg == 4 && other == sp)
 			return SW_OP_ALIGN;
 		return other != SW_NO_REGISTER && (decoder->reg == 0 || decoder->reg == 5)
-			       ? SW_OP_MOVE
+			       ? SW_OP_SET
 			       : SW_OP_OTHER;
 	case 0x89: /* mov */
-		instruction->target = other;
+		instruction->registers[0] = other;
 		instruction->base = reg;
-		return other != SW_NO_REGISTER ? SW_OP_MOVE : SW_OP_OTHER;
+		return other != SW_NO_REGISTER ? SW_OP_SET : SW_OP_OTHER;
 	case 0x8b:
 	case 0x8d: /* lea */
-		instruction->target = reg;
-		instruction->loads &= decoder->opcode == 0x8b;
-		return SW_OP_MOVE;
+		instruction->registers[0] = reg;
+		return decoder->opcode == 0x8b && decoder->in_memory ? SW_OP_LOAD : SW_OP_SET;
 	default:
 		return SW_OP_OTHER;
 	}
 }
 
-static enum sw_operation sw_x86_relative(struct sw_x86_decoder *decoder,
-					 struct sw_instruction *instruction,
-					 enum sw_operation operation)
+static unsigned sw_x86_relative(struct sw_x86_decoder *decoder, struct sw_instruction *instruction,
+				unsigned operation)
 {
 	decoder->pc_relative = 1;
 	instruction->offset = decoder->immediate;
 	return operation;
 }
 
-static enum sw_operation sw_x86_operation(struct sw_x86_decoder *decoder, unsigned sp,
-					  struct sw_instruction *instruction)
+static unsigned sw_x86_operation(struct sw_x86_decoder *decoder, unsigned sp,
+				 struct sw_instruction *instruction)
 {
-	static const sw_u8 group_5[8] = { [2] = SW_OP_CALL, [3] = SW_OP_TRAP, [4] = SW_OP_JUMP,
-					  [5] = SW_OP_TRAP, [6] = SW_OP_PUSH, [7] = SW_OP_TRAP };
+	static const sw_u8 group_5[8] = { [2] = SW_OP_CALL, [3] = SW_OP_TRAP,  [4] = SW_OP_JUMP,
+					  [5] = SW_OP_TRAP, [6] = SW_X86_PUSH, [7] = SW_OP_TRAP };
 	unsigned opcode = decoder->opcode;
 
 	if (opcode >> 4 == 5) {
-		instruction->target = sw_x86_register(decoder, opcode, SW_X86_REX_B);
-		return opcode < 0x58 ? SW_OP_PUSH : SW_OP_POP;
+		instruction->registers[0] = sw_x86_register(decoder, opcode, SW_X86_REX_B);
+		return opcode < 0x58 ? SW_X86_PUSH : SW_X86_POP;
 	}
 	if (opcode >> 4 == 7 || opcode >> 4 == 0x18 || (opcode >= 0xe0 && opcode <= 0xe3))
 		return sw_x86_relative(decoder, instruction, SW_OP_BRANCH);
@@ -258,11 +260,11 @@ static enum sw_operation sw_x86_operation(struct sw_x86_decoder *decoder, unsign
 	case 0x68:
 	case 0x6a:
 	case 0x9c:
-		return SW_OP_PUSH;
+		return SW_X86_PUSH;
 	case 0x8f: /* or one of AMD's XOP instructions, whose length is not known here */
-		return decoder->reg ? SW_OP_TRAP : SW_OP_POP;
+		return decoder->reg ? SW_OP_TRAP : SW_X86_POP;
 	case 0x9d:
-		return SW_OP_POP;
+		return SW_X86_POP;
 	case 0xc2:
 	case 0xc3:
 		instruction->offset = decoder->immediate & 0xffff;
@@ -271,12 +273,13 @@ static enum sw_operation sw_x86_operation(struct sw_x86_decoder *decoder, unsign
 		return SW_OP_LEAVE;
 	case 0xe8: /* a call of the next instruction only fetches the pc */
 		return sw_x86_relative(decoder, instruction,
-				       decoder->immediate ? SW_OP_CALL : SW_OP_PUSH);
+				       decoder->immediate ? SW_OP_CALL : SW_X86_PUSH);
 	case 0xe9:
 	case 0xeb:
 		return sw_x86_relative(decoder, instruction, SW_OP_JUMP);
 	case 0xff:
-		return (enum sw_operation)group_5[decoder->reg];
+		instruction->is_indirect = decoder->in_memory;
+		return group_5[decoder->reg];
 	default:
 		if (decoder->wide ? !(decoder->rex & SW_X86_REX_W) : decoder->short_operand)
 			return SW_OP_OTHER;
@@ -284,25 +287,49 @@ static enum sw_operation sw_x86_operation(struct sw_x86_decoder *decoder, unsign
 	}
 }
 
-SW_API void sw_x86_decode(const struct sw_cpu *cpu, const sw_u8 *code, unsigned size, sw_addr pc,
+static void sw_x86_move_stack(struct sw_instruction *instruction, unsigned sp, sw_s32 word_size)
+{
+	const sw_bool pushes = instruction->operation == SW_X86_PUSH;
+
+	sw_instruction_operand(instruction, pushes ? SW_OP_STORE : SW_OP_LOAD, sp,
+			       pushes ? -word_size : 0);
+	instruction->index = SW_NO_REGISTER;
+	instruction->writeback = pushes ? -word_size : word_size;
+}
+
+static void sw_x86_decode(sw_bool wide, const sw_u8 *code, unsigned size, sw_addr pc,
 			  struct sw_instruction *instruction)
 {
 	struct sw_x86_decoder decoder = { .code = code,
 					  .size = size < SW_X86_LONGEST ? size : SW_X86_LONGEST,
-					  .wide = cpu->word_size == 8 };
+					  .wide = wide };
+	const unsigned sp = wide ? (unsigned)SW_RSP : (unsigned)SW_ESP;
 	char form = sw_x86_read_opcode(&decoder);
 
-	*instruction = (struct sw_instruction){ .operation = SW_OP_TRAP,
-						.target = SW_NO_REGISTER,
-						.base = SW_NO_REGISTER,
-						.index = SW_NO_REGISTER };
+	sw_instruction_init(instruction, 0);
+	instruction->operation = SW_OP_TRAP;
+	sw_instruction_add_register(instruction, SW_NO_REGISTER);
 	if (form == 'm' || form == 'B' || form == 'Z' || form == 'g' || form == 'V')
 		sw_x86_read_modrm(&decoder, instruction);
 	decoder.immediate = sw_x86_signed(&decoder, sw_x86_immediate_size(&decoder, form));
 	if (form == 'x' || decoder.next > decoder.size)
 		return;
 	instruction->length = (sw_u8)decoder.next;
-	instruction->operation = (sw_u8)sw_x86_operation(&decoder, cpu->sp, instruction);
+	instruction->operation = (sw_u8)sw_x86_operation(&decoder, sp, instruction);
 	if (decoder.pc_relative)
 		instruction->offset += pc + decoder.next;
+	if (instruction->operation >= SW_X86_PUSH)
+		sw_x86_move_stack(instruction, sp, wide ? 8 : 4);
+}
+
+SW_API void sw_x86_64_decode(const sw_u8 *code, unsigned size, sw_addr pc,
+			     struct sw_instruction *instruction)
+{
+	sw_x86_decode(1, code, size, pc, instruction);
+}
+
+SW_API void sw_i386_decode(const sw_u8 *code, unsigned size, sw_addr pc,
+			   struct sw_instruction *instruction)
+{
+	sw_x86_decode(0, code, size, pc, instruction);
 }

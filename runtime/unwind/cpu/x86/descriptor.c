@@ -150,7 +150,7 @@ SW_API const struct sw_cpu *sw_cpu_x86_64(void)
 		.ends_in_call = sw_x86_ends_in_call,
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_x86_64_sigreturn_rule,
-		.decode = sw_x86_decode,
+		.decode = sw_x86_64_decode,
 	};
 
 	return &cpu;
@@ -178,7 +178,7 @@ SW_API const struct sw_cpu *sw_cpu_i386(void)
 		.ends_in_call = sw_x86_ends_in_call,
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_i386_sigreturn_rule,
-		.decode = sw_x86_decode,
+		.decode = sw_i386_decode,
 	};
 
 	return &cpu;

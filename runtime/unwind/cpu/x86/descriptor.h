@@ -32,7 +32,10 @@ enum sw_i386_register { SW_EAX, SW_ECX, SW_EDX, SW_EBX, SW_ESP, SW_EBP, SW_ESI, 
 SW_API const struct sw_cpu *sw_cpu_x86_64(void);
 SW_API const struct sw_cpu *sw_cpu_i386(void);
 
-SW_API void sw_x86_decode(const struct sw_cpu *cpu, const sw_u8 *code, unsigned size, sw_addr pc,
-			  struct sw_instruction *instruction);
+/* What these refuse has a length of 0. */
+SW_API void sw_x86_64_decode(const sw_u8 *code, unsigned size, sw_addr pc,
+			     struct sw_instruction *instruction);
+SW_API void sw_i386_decode(const sw_u8 *code, unsigned size, sw_addr pc,
+			   struct sw_instruction *instruction);
 
 #endif
