@@ -54,8 +54,11 @@ static char *root_of(uint32_t pid)
 	return sw_asprintf("/proc/%" PRIu32 "/root", pid);
 }
 
-/* Without a build-id, nothing shows that our file at the unit's path is the process's too. */
-static bool needs_own_root(const struct sw_unit *unit, uint32_t pid, struct stat *theirs)
+/*
+ * True if the process sees another file at the unit's path than we do, as in a container. That is
+ * asked only for a file with no build-id, since the build-id tells for any other.
+ */
+static bool is_other_file(const struct sw_unit *unit, uint32_t pid, struct stat *theirs)
 {
 	char *root = root_of(pid), *path = sw_asprintf("%s%s", root, name_of(unit));
 	struct stat ours;
@@ -81,12 +84,8 @@ static struct sw_symbolizer *open_in_root(const struct sw_unit *unit, uint32_t p
 static struct sw_symbolizer *open_user_file(const struct sw_unit *unit, uint32_t pid)
 {
 	struct sw_wanted_object wanted = { name_of(unit), unit->build_id, NULL };
-	struct sw_symbolizer *symbolizer, *contained;
-	struct stat theirs;
+	struct sw_symbolizer *symbolizer = sw_symbolizer_create(&wanted), *contained;
 
-	if (needs_own_root(unit, pid, &theirs))
-		return open_in_root(unit, pid);
-	symbolizer = sw_symbolizer_create(&wanted);
 	if (!sw_symbolizer_problem(symbolizer) || !unit->build_id)
 		return symbolizer;
 	contained = open_in_root(unit, pid);
@@ -99,13 +98,13 @@ static struct sw_symbolizer *open_user_file(const struct sw_unit *unit, uint32_t
 }
 
 static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
-				       const struct sw_unit *unit, uint32_t pid)
+				       const struct sw_unit *unit, uint32_t pid, bool only_in_root)
 {
 	struct sw_symbolizer *symbolizer;
 	char *path = NULL;
 
 	if (unit->kind == SW_UNIT_USER && *name_of(unit) != '[') {
-		symbolizer = open_user_file(unit, pid);
+		symbolizer = only_in_root ? open_in_root(unit, pid) : open_user_file(unit, pid);
 		if (sw_symbolizer_problem(symbolizer))
 			sw_warn_printable("%s; its frames have no lines",
 					  sw_symbolizer_problem(symbolizer));
@@ -124,26 +123,26 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 }
 
 /* Equal for units that come from one file. */
-static char *file_key(const struct sw_unit *unit, uint32_t pid)
+static char *file_key(const struct sw_unit *unit, const struct stat *theirs)
 {
-	struct stat theirs;
-
-	if (needs_own_root(unit, pid, &theirs))
-		return sw_asprintf("%d %jx:%jx %s", unit->kind, (uintmax_t)theirs.st_dev,
-				   (uintmax_t)theirs.st_ino, name_of(unit));
+	if (theirs)
+		return sw_asprintf("%d %jx:%jx %s", unit->kind, (uintmax_t)theirs->st_dev,
+				   (uintmax_t)theirs->st_ino, name_of(unit));
 	return sw_asprintf("%d %s %s", unit->kind, unit->build_id ? unit->build_id : "-",
 			   name_of(unit));
 }
 
 static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_t pid)
 {
-	char *key = file_key(unit, pid);
+	struct stat theirs;
+	bool only_in_root = is_other_file(unit, pid, &theirs);
+	char *key = file_key(unit, only_in_root ? &theirs : NULL);
 	uint32_t file = sw_intern_text(&namer->files, key);
 
 	free(key);
 	if (file == namer->symbolizers.count)
 		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
-		*SW_PUSH(namer->symbolizers) = open_file(namer, unit, pid);
+		*SW_PUSH(namer->symbolizers) = open_file(namer, unit, pid, only_in_root);
 	unit->symbolizer = namer->symbolizers.items[file];
 	unit->object =
 		sw_profile_add_object(namer->profile, name_of(unit), unit->build_id,
