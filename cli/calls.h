@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The two halves of `stapwind calls`. Each is built only if its library is there. */
+/*
+ * The two actions of `stapwind calls`. Recording needs LTTng and reporting needs libbabeltrace2, so
+ * each is in a file of its own. If that is left out of the build, calls.c has a stand-in that says
+ * what to install.
+ */
 #ifndef SW_CLI_CALLS_H
 #define SW_CLI_CALLS_H
 

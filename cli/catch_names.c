@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The internal command that a crashed program runs for its names and lines: see lib/crash/crash.h.
+/*
+ * The internal command that a crashing program starts to symbolize its stack, which is not safe to
+ * do in a signal handler. lib/crash/crash.h describes the input.
  */
 #include "cli/command.h"
 #include "lib/crash/crash.h"

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the subcommands of `stapwind` share. */
+/*
+ * `stapwind` is one program with many subcommands. Each has a file in cli/ that parses its
+ * arguments, calls the folder that does the work, and chooses the messages and the exit status. The
+ * file registers a struct sw_command, which main.c finds by name.
+ */
 #ifndef SW_CLI_COMMAND_H
 #define SW_CLI_COMMAND_H
 
@@ -24,8 +28,7 @@ struct sw_command {
 
 bool sw_asks_for_help(const char *argument);
 
-/* Like getopt_long, but gives '?' after it has reported a mistake. `letters` starts with : or +:.
- */
+/* Like getopt_long, but reports a mistake and gives '?'. `letters` must start with : or +:. */
 int sw_next_option(int argc, char **argv, const char *letters, const struct option *names);
 
 #endif

@@ -148,8 +148,7 @@ static void check_rc_file(void)
 		       "stapwind enable");
 	report_fault(sw_sudo_conflict(&rc), USEFUL, "Stapwind enabled with and without sudo");
 	report_fault(sw_makefiles_conflict(rc.words.items), NEEDED, "no other hook in the rc file");
-	report_fault(sw_server_conflict(rc.words.items), NEEDED,
-		     "no need of a compile server");
+	report_fault(sw_server_conflict(rc.words.items), NEEDED, "no need of a compile server");
 	sw_rc_file_deinit(&rc);
 }
 

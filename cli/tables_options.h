@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What `tables`, `dump` and `check` share: options that steer the translator. */
+/*
+ * `tables`, `dump` and `check` all run the translator, so they share the option that tells it where
+ * debug files are.
+ */
 #ifndef SW_CLI_TABLES_OPTIONS_H
 #define SW_CLI_TABLES_OPTIONS_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* A profile merged by function name, with inlined calls as calls: what a flame graph shows. */
+/*
+ * The boxes of a flame graph. A profile keeps stacks apart by address, whereas a reader wants them
+ * by function. This merges calls of the same name from the same caller, makes each inlined call a
+ * call of its own, and lists the result in the order in which it is drawn.
+ */
 #ifndef SW_PROFILE_CALL_TREE_H
 #define SW_PROFILE_CALL_TREE_H
 

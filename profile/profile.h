@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Call stacks with weights, whatever measured them. Its texts are printable: see text.h. */
+/*
+ * A profile is a set of samples, each a call stack with a weight such as the time spent there. It
+ * is the one model between the sources that measure (sources/) and the writers of files (writers/),
+ * so neither side knows of the other.
+ *
+ * A stack is a chain of locations. A location is an address in an object, with the source-level
+ * frames there: more than one if calls were inlined. Equal things are stored once and named by
+ * number. All texts are safe to print: see util/text.h.
+ */
 #ifndef SW_PROFILE_PROFILE_H
 #define SW_PROFILE_PROFILE_H
 
@@ -9,7 +17,7 @@
 /* What follows the name of a guessed frame, in every format. */
 #define SW_INEXACT_SUFFIX " (inexact)"
 
-/* A note is no code: it stands in a stack to say that frames are missing there. */
+/* A note is a made-up frame that marks where real ones are missing. */
 enum sw_code_kind { SW_CODE_USER, SW_CODE_KERNEL, SW_CODE_JIT, SW_CODE_NOTE };
 
 /* Texts are numbers for sw_profile_text; 0 is the empty one. */

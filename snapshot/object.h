@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* A file that the dumped process had mapped: what the core knows of it, and the file itself. */
+/*
+ * An object is a program or library that the dumped process had mapped. A core usually holds only
+ * its first page, with the headers and the build-id. This uses that page to find the right file on
+ * disk, and then provides the file's code, unwind table and names.
+ */
 #ifndef SW_SNAPSHOT_OBJECT_H
 #define SW_SNAPSHOT_OBJECT_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The two forms of output. Both stream, since an overflowed stack has very many frames. */
+/*
+ * Walks every thread of a dumped process and prints its stack on standard output, as text or as
+ * JSON. Each frame is printed as soon as it is named, since an overflowed stack has very many.
+ */
 #ifndef SW_SNAPSHOT_PRINT_H
 #define SW_SNAPSHOT_PRINT_H
 

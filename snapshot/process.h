@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The process that a core file shows, completed from the files that it had mapped. */
+/*
+ * A dumped process, put together again from its core file and the files that it had mapped. This is
+ * all that a walk needs: memory, code and unwind tables by address. A file is opened only when a
+ * stack leads into it, and what cannot be found is noted as a problem.
+ */
 #ifndef SW_SNAPSHOT_PROCESS_H
 #define SW_SNAPSHOT_PROCESS_H
 
@@ -29,7 +33,7 @@ void sw_core_process_deinit(struct sw_core_process *process);
 struct sw_core_object *sw_core_object_at(struct sw_core_process *process, sw_addr address,
 					 uint64_t *file_offset);
 
-/* Appends a thread's frames, up to `limit`. The walk tells how it ended; its ops are gone. */
+/* Appends a thread's frames, up to `limit`. `result` serves only to tell how the walk ended. */
 void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
 			 struct sw_frames *frames, unsigned limit, struct sw_walk *result);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The walk's view of a core file. */
+/* Lets the unwinder read stacks, code and rules from a dumped process. */
 #include "snapshot/process.h"
 
 #include <string.h>
@@ -36,7 +36,7 @@ static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 	return true;
 }
 
-/* Code is rarely dumped. The file stands in for it, but not for what may have been written to. */
+/* Code is rarely dumped, so it is read from the file. Writable memory may differ from that. */
 static bool read_byte(struct sw_core_process *process, sw_addr address, unsigned char *byte)
 {
 	const struct sw_core_segment *segment;

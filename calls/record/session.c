@@ -130,8 +130,7 @@ bool sw_session_open(struct sw_session *session, const struct sw_session_request
 	}
 	session->name = name;
 	session->handle = lttng_create_handle(name, &user_space);
-	/* Definitions are few, and calls mean nothing without them, so they always wait for room.
-	 */
+	/* Calls cannot be read without the definitions, so that channel always blocks. */
 	return add_channel(session->handle, &channels->definitions, DEFINITIONS_KIB, true) &&
 	       add_channel(session->handle, &channels->calls, request->buffer_kib,
 			   request->blocks) &&

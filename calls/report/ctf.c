@@ -41,7 +41,7 @@ struct field {
 #define ROBUST_1 SW_CALLS_ROBUST "1:"
 #define FAST_1 SW_CALLS_FAST "1:"
 
-/* A release adds to this table, and never takes from it. */
+/* Old traces must stay readable, so never remove an entry. */
 static const struct schema {
 	const char *name;
 	enum sw_event_kind kind;

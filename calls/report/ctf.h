@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Reads the events that concern calls from CTF traces, in the order of time. */
+/*
+ * LTTng stores traces in the Common Trace Format (CTF). This reads the events that matter to a
+ * report of calls, in the order of time, and gives each as a plain struct. It knows the events of
+ * our preloads and of LTTng's own, so the rest of the report needs no knowledge of either, or of
+ * libbabeltrace2.
+ */
 #ifndef SW_CALLS_REPORT_CTF_H
 #define SW_CALLS_REPORT_CTF_H
 
@@ -19,7 +24,7 @@ enum sw_event_kind {
 	SW_EVENT_PROCESS_NAME
 };
 
-/* What an entry or exit says. Each level has all that those above it have. */
+/* How much an entry or exit says: the function, also its call site, or also its stack id. */
 enum sw_detail { SW_DETAIL_FAST, SW_DETAIL_CALL_SITE, SW_DETAIL_STACK };
 
 #define SW_EVENT_MAX_ITEMS 255

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds the CTF traces under a folder. */
+/*
+ * A recording is a tree of folders, and each folder with a file named `metadata` is one CTF trace.
+ * This finds them. It also checks that their files are not cut short, which libbabeltrace2 would
+ * miss or hang on.
+ */
 #ifndef SW_CALLS_REPORT_CTF_FILES_H
 #define SW_CALLS_REPORT_CTF_FILES_H
 

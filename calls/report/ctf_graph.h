@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Has libbabeltrace2 merge all the traces under a folder into one series of messages. */
+/*
+ * libbabeltrace2 reads traces through a graph of components. This builds one that has a source for
+ * each trace under a folder, merges their messages by time, and hands each to a function.
+ */
 #ifndef SW_CALLS_REPORT_CTF_GRAPH_H
 #define SW_CALLS_REPORT_CTF_GRAPH_H
 

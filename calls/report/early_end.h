@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Cleans up if a signal ends a report. Some mean a damaged trace: libbabeltrace2 meets that with an
- * assertion or a division by 0, and maps files that may then shrink.
+ * Removes a half-written report if a signal ends the program. SIGABRT, SIGFPE and SIGBUS are
+ * reported as a damaged trace: libbabeltrace2 meets some damage with an assertion or a division by
+ * 0, and it maps files that may shrink while it reads them.
  */
 #ifndef SW_CALLS_REPORT_EARLY_END_H
 #define SW_CALLS_REPORT_EARLY_END_H

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Names for the addresses in a trace. */
+/*
+ * Symbolizes the addresses in a trace. A trace repeats a few addresses millions of times, so each
+ * is looked up once and kept. Equal functions are one struct, which lets the report compare them by
+ * pointer.
+ */
 #ifndef SW_CALLS_REPORT_NAMES_H
 #define SW_CALLS_REPORT_NAMES_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Fits an entry or an exit into its thread's calls. */
+/*
+ * Nesting decides, for each entry or exit, which of its thread's calls are still open. That is not
+ * always the last one entered: events get lost, and longjmp skips exits. An event with a stack id
+ * says exactly. For the others it is inferred from the order of events and from call sites.
+ */
 #ifndef SW_CALLS_REPORT_NEST_H
 #define SW_CALLS_REPORT_NEST_H
 

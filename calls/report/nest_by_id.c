@@ -84,7 +84,7 @@ static bool may_be_hidden(const struct sw_open_call *open, const struct sw_open_
 	return open->is_assumed && !is_same_call(open, next);
 }
 
-/* A stripped file's frames do not tell an inlined call from the one that holds it: `addr` does. */
+/* In a stripped file, only the event's `addr` shows that an inlined call has begun. */
 static void find_nameless_inlining(struct sw_open_calls *stack, const struct sw_open_call *open,
 				   const struct sw_function *function)
 {

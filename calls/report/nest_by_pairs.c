@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Without stack ids, exits are paired with entries, and call sites mend what they can. */
+/* Without stack ids, each exit is paired with an entry. Call sites correct some of the errors. */
 #include "calls/report/nest.h"
 
 void sw_note_loading(struct sw_threads *threads, const struct sw_event *event)
@@ -37,7 +37,7 @@ static void doubt_above(struct sw_traced_thread *thread, size_t depth)
 		thread->sure_depth = depth;
 }
 
-/* The outermost traced call outlives any gap, as far as anyone can tell. */
+/* After lost events, only the outermost traced call is assumed to be still open. */
 static void doubt_after_gap(struct sw_traced_thread *thread)
 {
 	size_t depth = 1;
@@ -48,8 +48,9 @@ static void doubt_after_gap(struct sw_traced_thread *thread)
 }
 
 /*
- * The depth of the innermost open call of a function, from `site` unless that is 0; or 0. Calls
- * above it have ended unseen, and if the function is open more than once, so may it have.
+ * Returns the depth of a function's innermost open call, or 0 if it has none. A `site` other than
+ * 0 must match too. Deeper calls have ended without an exit. If the function is open more than
+ * once, the match may be the wrong call, so the nesting is marked as uncertain.
  */
 static size_t resynchronise(struct sw_traced_thread *thread, const struct sw_function *function,
 			    uint64_t site)

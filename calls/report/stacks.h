@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The stack trees of a trace, pieced together from their definitions. */
+/*
+ * An event of the robust preload carries only the id of its stack. Separate events define each id
+ * as a frame and the id of its caller, and say which objects were loaded. This collects those
+ * definitions, in whatever order they come, and turns an id back into named frames.
+ */
 #ifndef SW_CALLS_REPORT_STACKS_H
 #define SW_CALLS_REPORT_STACKS_H
 
@@ -30,8 +34,8 @@ void sw_stacks_deinit(struct sw_stacks *stacks);
 void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event);
 
 /*
- * Null unless the node and all its callers are defined. The first definition that is missing makes
- * it read the whole trace for them.
+ * Null unless the node and all its callers are defined. A definition may come later than its use,
+ * so the first time that one is missing, this reads the whole trace for definitions.
  */
 const struct sw_stack_node *sw_stacks_find(struct sw_stacks *stacks, uint64_t id);
 

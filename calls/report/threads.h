@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The calls that each thread of a trace has open, and the view that is told as they change. */
+/*
+ * While a trace is read, each thread has a stack of open calls: those that have begun and not yet
+ * ended. The nesting code (nest.h) opens and closes them through the functions here, which keep
+ * their times and tell a view of each change.
+ */
 #ifndef SW_CALLS_REPORT_THREADS_H
 #define SW_CALLS_REPORT_THREADS_H
 
@@ -13,9 +17,9 @@ struct sw_open_call {
 	uint32_t view_data;
 	bool is_entered; /* its entry is in the trace; else it was only found on the stack */
 	bool is_inlined;
-	bool is_assumed;   /* inlined, and no debug information can say when it has ended */
+	bool is_assumed;   /* taken to be inlined, but no debug information shows it */
 	bool is_uncertain; /* its callers may not be as shown */
-	bool interrupts;   /* it is a signal's frame */
+	bool interrupts;   /* it was called by a signal, so its caller's pc is exact */
 };
 
 struct sw_open_calls {
@@ -33,9 +37,9 @@ struct sw_traced_thread {
 	struct sw_traced_process *process;
 	struct sw_open_calls calls;
 	uint64_t last_time; /* of its last event */
-	bool missed_events; /* since then, perhaps */
+	bool missed_events; /* some may have been lost since then */
 	size_t sure_depth;  /* calls above this depth may have ended unseen */
-	bool is_introduced; /* for the view */
+	bool is_introduced; /* the view has written the name of its process */
 };
 
 enum sw_ending {
@@ -54,7 +58,7 @@ struct sw_view {
 	/* An entry or exit, while its call is the innermost. */
 	void (*event)(struct sw_view *view, struct sw_traced_thread *thread,
 		      const struct sw_event *event);
-	/* One that has no place among the thread's calls. `function` may be null. */
+	/* An entry or exit whose stack is unknown. `function` may be null. */
 	void (*stray)(struct sw_view *view, struct sw_traced_thread *thread,
 		      const struct sw_event *event, const struct sw_function *function);
 	void (*gap)(struct sw_view *view, const struct sw_event *event);
@@ -70,10 +74,10 @@ struct sw_threads {
 	SW_VECTOR(struct sw_traced_thread *) threads;
 	SW_VECTOR(struct sw_traced_process *) processes;
 	struct sw_open_calls scratch;
-	uint64_t gaps_end; /* of all so far */
+	uint64_t gaps_end; /* the latest time at which a gap so far ends */
 	uint64_t events, strays, uncertain;
 	int64_t self_time;   /* of all closed calls: no sum that a view makes is greater */
-	bool has_overflowed; /* that one */
+	bool has_overflowed; /* self_time has, which only a damaged trace can cause */
 };
 
 void sw_threads_deinit(struct sw_threads *threads);

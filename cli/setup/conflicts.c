@@ -70,7 +70,7 @@ static bool has_option(char **words, const char *name)
 	return false;
 }
 
-/* The signs that stap goes by. */
+/* These are the settings from which stap concludes the same. */
 static bool needs_signed_modules(void)
 {
 	static const char lockdown[] = "/sys/kernel/security/lockdown";

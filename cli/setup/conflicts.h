@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Set-ups in which stap would pass over Stapwind's hook, or fail because of it. */
+/*
+ * Stapwind enters a module's build through one option of stap, which names a makefile: the hook.
+ * Some set-ups defeat that, because another option replaces the hook or the module is built on a
+ * compile server. These functions recognise them, for `enable`, `stap` and `doctor`.
+ */
 #ifndef SW_CLI_SETUP_CONFLICTS_H
 #define SW_CLI_SETUP_CONFLICTS_H
 

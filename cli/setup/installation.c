@@ -72,9 +72,9 @@ static uint64_t installation_stamp(void)
 }
 
 /*
- * To make, the mark's path is the setting of a variable that nothing reads. But stap then also
- * repeats its slow queries of the kernel after each install. So an installation in a build folder
- * has no mark, and a macro carries the stamp.
+ * The third option is normally -B and the mark's path, which make takes as setting an unused
+ * variable. A new -B also makes stap repeat its slow queries of the kernel. To spare developers
+ * that, an installation in a build folder has no mark, and passes a hash of its files with -D.
  */
 char **sw_stap_options(void)
 {

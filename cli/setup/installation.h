@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Where this installation, and the kernel's files, are; and the options that point stap at it. */
+/*
+ * Where Stapwind's files are installed, and the options that make stap use them. stap caches
+ * modules by their options and does not know of our files, so one of the options changes whenever
+ * the installation does.
+ */
 #ifndef SW_CLI_SETUP_INSTALLATION_H
 #define SW_CLI_SETUP_INSTALLATION_H
 
@@ -7,10 +11,9 @@
 
 #define SW_HOOK SW_DATADIR "/runtime/hook.mk"
 #define SW_TAPSETS SW_DATADIR "/tapsets"
-/* The stamp ends its name, so that an rc file with an older one causes no redefinition. */
+/* A hash is appended to this name, so an older line in the rc file defines a different macro. */
 #define SW_STAMP_MACRO "STAPWIND_BUILD"
-/* Follows SW_DATADIR. `make install` leaves one such file, named after a hash of all it installs.
- */
+/* The mark is a file below SW_DATADIR that `make install` names after a hash of the rest. */
 #define SW_MARK_PATTERN "/installed/id=*"
 
 /* Whether make and the shell take it as plain text without quotes, as kbuild needs. */
@@ -21,7 +24,7 @@ const char *sw_installation_fault(void);
 
 #define SW_STAP_OPTION_COUNT 3
 
-/* stap's cache looks at options but not at our files, so the last stands for those. Static. */
+/* The hook, the tapsets, and the option that changes with the installation. Do not free them. */
 char **sw_stap_options(void);
 
 /* The same options as a line of stap's rc file, from malloc. */

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Asks runtime/hook.mk, through kbuild, whether it would put Stapwind into a script's module. */
+/*
+ * Only runtime/hook.mk decides which kernels and SystemTaps are supported. To get its answer
+ * without building a script, this starts a module's build and stops it as soon as the hook has
+ * decided.
+ */
 #ifndef SW_CLI_SETUP_KERNEL_SUPPORT_H
 #define SW_CLI_SETUP_KERNEL_SUPPORT_H
 

@@ -59,7 +59,7 @@ static void add_words(struct sw_rc_file *rc, const char *line, unsigned number)
 
 static void take_line(struct sw_rc_file *rc, const char *line, size_t size, unsigned number)
 {
-	/* An editor may have put the mark ahead of our line. It belongs to the file. */
+	/* An editor may have put a byte order mark ahead of our line. It must stay first. */
 	size_t mark = strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))
 			      ? 0
 			      : strlen(BYTE_ORDER_MARK);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* stap's file of default options, of which one line may be ours. */
+/*
+ * stap reads default options from its rc file, ~/.systemtap/rc. Stapwind is enabled when one line
+ * there holds its options. The file is the user's, so this adds or removes that line and keeps
+ * every other byte.
+ */
 #ifndef SW_CLI_SETUP_RC_FILE_H
 #define SW_CLI_SETUP_RC_FILE_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The formats of a profile. The same profile gives the same bytes; errors stay in the stream. */
+/*
+ * A writer turns a profile into one file format: a flame graph, folded stacks or pprof. The same
+ * profile always gives the same bytes. Writers do not report failed writes; the caller checks the
+ * stream afterwards.
+ */
 #ifndef SW_PROFILE_WRITERS_WRITERS_H
 #define SW_PROFILE_WRITERS_WRITERS_H
 

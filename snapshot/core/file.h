@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What a core file itself holds: threads, memory, and which files were mapped where. */
+/*
+ * A core file is an ELF file that holds a process as it was at one moment. Its segments are the
+ * memory that was dumped, and its notes give each thread's registers and the list of mapped files.
+ * This reads those, and opens no other file. A truncated or damaged core gives whatever is still
+ * there.
+ */
 #ifndef SW_SNAPSHOT_CORE_FILE_H
 #define SW_SNAPSHOT_CORE_FILE_H
 

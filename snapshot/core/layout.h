@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Where Linux puts things in the notes of a core file. To support a CPU, add one entry. */
+/*
+ * The notes of a core file hold the kernel's own structs, whose layout differs by CPU. A table of
+ * offsets lets any host read any CPU's core. To support another CPU, add one entry to layout.c.
+ */
 #ifndef SW_SNAPSHOT_CORE_LAYOUT_H
 #define SW_SNAPSHOT_CORE_LAYOUT_H
 

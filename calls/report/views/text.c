@@ -13,7 +13,7 @@ struct text_view {
 	struct sw_view view;
 	FILE *out;
 	bool has_heading;
-	/* Its innermost call is not yet printed, in the hope that it ends at once. */
+	/* A call is held back until the next event, so that a leaf takes one line. */
 	const struct sw_traced_thread *pending;
 	struct sw_open_call pending_call;
 	size_t pending_depth;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The forms of a report. Errors stay in the stream. */
+/*
+ * A view writes one form of report. It is told of each call as it opens and closes (see struct
+ * sw_view), and frees itself at the end. Views do not report failed writes; the caller checks the
+ * stream.
+ */
 #ifndef SW_CALLS_REPORT_VIEWS_VIEWS_H
 #define SW_CALLS_REPORT_VIEWS_VIEWS_H
 

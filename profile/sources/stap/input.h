@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Reads what the profiling script prints. doc/profile.md lists the records. */
+/*
+ * The profiling script (profile.stp) prints its stacks and counts as lines of text, which
+ * doc/profile.md lists. This reads them into a profile, and counts the samples that were lost or
+ * whose stacks are not whole.
+ */
 #ifndef SW_PROFILE_SOURCES_STAP_INPUT_H
 #define SW_PROFILE_SOURCES_STAP_INPUT_H
 
@@ -8,7 +12,7 @@
 
 #include <stdio.h>
 
-/* Samples by reason. */
+/* A count of samples for each reason that they were lost, or incomplete. */
 struct sw_tally {
 	struct sw_interner reasons;
 	SW_VECTOR(uint64_t) counts;

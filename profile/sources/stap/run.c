@@ -53,8 +53,7 @@ static int start_stap(struct watch *watch, const struct sw_profile_request *requ
 	char *target_option = request->command ? "-c" : request->pid ? "-x" : NULL;
 	char *off_cpu = request->off_cpu ? "1" : "0";
 	char script[] = SW_DATADIR "/profile/sources/stap/profile.stp";
-	/* Writing the whole profile in one probe takes more time and buffer than stap's defaults.
-	 */
+	/* One probe prints the whole profile, which exceeds stap's default limits. */
 	char *arguments[] = { "stapwind",
 			      "stap",
 			      script,
@@ -121,8 +120,9 @@ static void follow_records(struct watch *watch)
 }
 
 /*
- * stap gives up its results if it is interrupted too often. Ctrl-C has reached it already, and a
- * SIGINT from kill(2) may have, so that one is passed on only if stap then does not end.
+ * stap drops its results if it is interrupted too often. Ctrl-C reaches it directly, so that is
+ * never passed on. A SIGINT from kill(2) may have gone to the whole group, so that is passed on
+ * only if stap is still running a little later.
  */
 static void take_signal(struct watch *watch, const siginfo_t *signal)
 {

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Runs the profiling script, through `stapwind stap`, and shows its progress. */
+/*
+ * Runs the profiling script in a child `stapwind stap`, with its output in a temporary file.
+ * Meanwhile it shows progress, and makes sure that an interrupt ends the script without losing its
+ * results.
+ */
 #ifndef SW_PROFILE_SOURCES_STAP_RUN_H
 #define SW_PROFILE_SOURCES_STAP_RUN_H
 

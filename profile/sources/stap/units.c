@@ -110,7 +110,7 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 					  sw_symbolizer_problem(symbolizer));
 		return symbolizer;
 	}
-	/* These are only searched for, so without a build-id a find would prove nothing. */
+	/* The kernel, modules and the vDSO have no path, so only a build-id identifies them. */
 	if (unit->build_id && unit->kind == SW_UNIT_USER)
 		return open_vdso(unit);
 	if (unit->build_id)

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Names the addresses that the profiling script reports, each in a unit: a piece of loaded code. */
+/*
+ * Symbolizes the frames of the profiling script. The script reports each frame as an offset in a
+ * unit, which is one piece of loaded code: the kernel, a section of a module, a mapped file, or
+ * anonymous memory. This finds the unit's file, or a JIT's perf map, and looks up functions and
+ * lines there.
+ */
 #ifndef SW_PROFILE_SOURCES_STAP_UNITS_H
 #define SW_PROFILE_SOURCES_STAP_UNITS_H
 
