@@ -38,7 +38,7 @@ stapwind_features = \
 	$(if $(call stapwind_mentions,uprobe_unregister_nosync,include/linux/uprobes.h),\
 		$(if $(call stapwind_stock_mentions,uprobe_unregister_nosync,linux/uprobes-inode.c),,UPROBE_HANDLES))
 
-override NOSTDINC_FLAGS += -I$(stapwind_runtime)/overrides -I$(obj)
+override NOSTDINC_FLAGS += $(addprefix -I$(stapwind_runtime)/,stap/overrides compat/systemtap) -I$(obj)
 # The core uses the compiler's atomic operations, which would otherwise call libgcc.
 override NOSTDINC_FLAGS += $(if $(CONFIG_ARM64),-mno-outline-atomics)
 

@@ -2,24 +2,28 @@
 # The kernel runtime is installed as source: stap compiles it into each script's module.
 nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.c ehabi.h orc.c orc.h) \
 	runtime/build_id.c \
-	runtime/cpu/arm/arm.c \
+	runtime/compat/systemtap/kretprobe_entry.h \
+	runtime/compat/systemtap/linux/kprobes.c \
+	runtime/compat/systemtap/linux/uprobes-inode.c \
+	runtime/compat/systemtap/runtime.h \
+	runtime/compat/systemtap/stp_utrace.c \
+	runtime/compat/systemtap/vsprintf.c \
 	runtime/cpu/arm/common.c \
 	runtime/cpu/arm/common.h \
 	runtime/cpu/arm/registers.h \
-	runtime/cpu/arm64/arm64.c \
+	runtime/cpu/arm/rules.c \
 	runtime/cpu/arm64/registers.h \
+	runtime/cpu/arm64/rules.c \
 	runtime/cpu/x86/frame_pointer.c \
-	runtime/cpu/x86/i386.c \
 	runtime/cpu/x86/registers.h \
+	runtime/cpu/x86/rules_32.c \
+	runtime/cpu/x86/rules_64.c \
 	runtime/cpu/x86/stacks.c \
-	runtime/cpu/x86/x86_64.c \
-	runtime/drain.c \
 	runtime/embedded.h \
-	runtime/format.c \
 	runtime/hook.mk \
-	runtime/id_export.c \
-	runtime/id_print.c \
-	runtime/ids.c \
+	runtime/ids/export.c \
+	runtime/ids/ids.c \
+	runtime/ids/print.c \
 	runtime/kernel/call.h \
 	runtime/kernel/code.c \
 	runtime/kernel/module_identity.h \
@@ -35,23 +39,19 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/late/queue.c \
 	runtime/late/tracepoints.h \
 	runtime/objects.c \
-	runtime/overrides/kretprobe_entry.h \
-	runtime/overrides/linux/kprobes.c \
-	runtime/overrides/linux/uprobes-inode.c \
-	runtime/overrides/runtime.h \
-	runtime/overrides/stack.c \
-	runtime/overrides/stapwind_core.c \
-	runtime/overrides/stp_utrace.c \
-	runtime/overrides/sym.c \
-	runtime/overrides/unwind.c \
-	runtime/overrides/vsprintf.c \
 	runtime/peek.h \
-	runtime/places.c \
-	runtime/script_api.c \
-	runtime/session.c \
 	runtime/settings.h \
 	runtime/stacks.c \
-	runtime/stock_api.c \
+	runtime/stap/drain.c \
+	runtime/stap/format.c \
+	runtime/stap/overrides/stack.c \
+	runtime/stap/overrides/stapwind_core.c \
+	runtime/stap/overrides/sym.c \
+	runtime/stap/overrides/unwind.c \
+	runtime/stap/script_api.c \
+	runtime/stap/session.c \
+	runtime/stap/stock_api.c \
+	runtime/symbolize.c \
 	runtime/user/files.c \
 	runtime/user/mappings.c \
 	runtime/user/page_cache.c \
@@ -71,17 +71,17 @@ dist_examples_DATA = $(addprefix examples/,call-trace.stp cpu-profile.stp leaks.
 
 x86_only = $(addprefix runtime/unwind/,cpu/x86/% guess/guess.c)
 arm_only = $(addprefix runtime/unwind/,cpu/aarch64/% cpu/arm/% guess/linked%)
-include_core = printf '\043include "../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
+include_core = printf '\043include "../../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
 
 # The hook learns where the command is, and stapwind_core.c which files to compile.
 installed_runtime = $(DESTDIR)$(pkgdatadir)/runtime
 install_steps += install-runtime-lists
 install-runtime-lists:
-	$(MKDIR_P) '$(installed_runtime)/overrides'
+	$(MKDIR_P) '$(installed_runtime)/stap/overrides'
 	echo 'stapwind_command := $(bindir)/stapwind' >'$(installed_runtime)/paths.mk'
-	$(call include_core,$(arm_only)) formats/orc.c >'$(installed_runtime)/overrides/stapwind_x86_files.h'
-	$(call include_core,$(x86_only)) formats/ehabi.c >'$(installed_runtime)/overrides/stapwind_arm_files.h'
+	$(call include_core,$(arm_only)) formats/orc.c >'$(installed_runtime)/stap/overrides/stapwind_x86_files.h'
+	$(call include_core,$(x86_only)) formats/ehabi.c >'$(installed_runtime)/stap/overrides/stapwind_arm_files.h'
 
 uninstall_steps += uninstall-runtime-lists
 uninstall-runtime-lists:
-	rm -f '$(installed_runtime)/paths.mk' '$(installed_runtime)/overrides'/stapwind_*_files.h
+	rm -f '$(installed_runtime)/paths.mk' '$(installed_runtime)/stap/overrides'/stapwind_*_files.h

@@ -7,7 +7,7 @@
 #include "stapwind_config.h"
 
 #ifdef SW_SUPPORTED
-#include "../../kernel/module_identity.h"
+#include "../../../kernel/module_identity.h"
 
 static bool sw_is_probed_build(const char *name, unsigned long address)
 {

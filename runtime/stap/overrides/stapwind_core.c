@@ -3,11 +3,11 @@
  * The freestanding code of a script's module, which stap_symbols.c includes. What only other CPUs
  * need is left out, to keep the module small and quick to build: no descriptor here leads to it.
  */
-#include "../embedded.h"
-#include "../unwind/cpu/aarch64/descriptor.h"
-#include "../unwind/cpu/arm/descriptor.h"
-#include "../unwind/cpu/x86/descriptor.h"
-#include "../unwind/guess/guess.h"
+#include "../../embedded.h"
+#include "../../unwind/cpu/aarch64/descriptor.h"
+#include "../../unwind/cpu/arm/descriptor.h"
+#include "../../unwind/cpu/x86/descriptor.h"
+#include "../../unwind/guess/guess.h"
 
 #ifdef CONFIG_X86
 #define sw_cpu_aarch64() SW_NULL
