@@ -126,15 +126,15 @@ static __always_inline int sw_format_frame(char *text, size_t size, struct sw_wa
 					   enum sw_side side, unsigned depth, int flags)
 {
 	unsigned long pc = walker->pcs[depth], site = sw_frame_site(pc, walker->marks[depth]);
-	struct sw_place place = {};
+	struct sw_symbol_info info = {};
 
 	if ((flags & _STP_SYM_SYMBOL) && side == SW_USER)
-		sw_user_place(sw_code_mapping(walker, site), site, pc - site, &place);
+		sw_symbolize_user(sw_code_mapping(walker, site), site, pc - site, &info);
 	else if (flags & _STP_SYM_SYMBOL)
-		sw_kernel_place(site, pc - site, walker->symbol, &place);
+		sw_symbolize_kernel(site, pc - site, walker->symbol, &info);
 	if (walker->marks[depth] & SW_MARK_INEXACT)
 		flags |= _STP_SYM_INEXACT;
-	return sw_format_place(text, size, pc, flags, &place);
+	return sw_format_symbol(text, size, pc, flags, &info);
 }
 
 /* Prints if `text` is null. Only a form with names can carry the mark of a guess. */

@@ -41,16 +41,16 @@ static void sw_warn_of_user_gap(struct sw_walker *walker)
 {
 	static int warned_of_anonymous, warned_of_full_list;
 	const struct sw_mapping *mapping = sw_code_mapping(walker, walker->walk.gap_site);
-	struct sw_place place;
+	struct sw_symbol_info info;
 
 	if (!mapping || mapping->is_uprobe_area)
 		return;
 	if (mapping->object) {
-		sw_user_place(mapping, walker->walk.gap_site, 0, &place);
+		sw_symbolize_user(mapping, walker->walk.gap_site, 0, &info);
 		if (sw_is_first_warning(&mapping->object->warned))
 			_stp_warn(
 				"stapwind: %s has no usable unwind data at +0x%lx; install its debug file, or build it with -fasynchronous-unwind-tables",
-				place.object, place.object_offset);
+				info.object, info.object_offset);
 	} else if (mapping->file) {
 		sw_warn_of_file(mapping->file, walker->gap_reason);
 	} else if (READ_ONCE(sw_file_numbers.refusals)) {

@@ -71,7 +71,7 @@ static void sw_export_node(struct context *c, u32 id)
 	struct sw_stored_frame frame = sw_unpack_frame(node->frame);
 	u32 known_units = sw_export->units.used, unit;
 	u64 offset = frame.offset, span = 0;
-	struct sw_place place;
+	struct sw_symbol_info info;
 
 	if (frame.kind == SW_STORED_ROOT) {
 		_stp_printf("root %u %s\n", id, sw_stop_text(frame.offset));
@@ -82,10 +82,10 @@ static void sw_export_node(struct context *c, u32 id)
 	unit = sw_tree_child(&sw_export->units, frame.index << 3 | frame.kind, span);
 	if (unit > known_units)
 		sw_export_unit(unit, &frame);
-	sw_stored_place(c, &frame, &place);
+	sw_symbolize_stored(c, &frame, &info);
 	_stp_printf("node %u %u %u %llx %s ", id, node->parent, unit, offset,
 		    frame.mark & SW_MARK_INEXACT ? "inexact" : "exact");
-	sw_print_escaped(place.symbol ?: "-");
+	sw_print_escaped(info.symbol ?: "-");
 	_stp_print("\n");
 }
 

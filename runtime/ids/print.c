@@ -14,8 +14,8 @@ static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame 
 	return &sw_objects[frame->index].table.spans[frame->offset >> SW_SPAN_SHIFT];
 }
 
-static void sw_stored_place(struct context *c, const struct sw_stored_frame *frame,
-			    struct sw_place *place)
+static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame *frame,
+			    struct sw_symbol_info *info)
 {
 	unsigned past = !(frame->mark & SW_MARK_EXACT_PC);
 	char *name = c->uwcontext_kernel.walker.symbol;
@@ -24,29 +24,29 @@ static void sw_stored_place(struct context *c, const struct sw_stored_frame *fra
 	const struct sw_span *span;
 	u64 offset;
 
-	*place = (struct sw_place){};
+	*info = (struct sw_symbol_info){};
 	switch (frame->kind) {
 	case SW_STORED_KERNEL:
-		sw_kernel_place(sw_kernel.text.start + frame->offset, past, name, place);
+		sw_symbolize_kernel(sw_kernel.text.start + frame->offset, past, name, info);
 		break;
 	case SW_STORED_MODULE_SPAN:
 		object = &sw_objects[frame->index];
 		span = sw_stored_module_span(frame, &offset);
-		*place = (struct sw_place){ object->name, offset + past, span->size };
-		sw_place_in_table(&object->table, span, offset, past, place);
+		*info = (struct sw_symbol_info){ object->name, offset + past, span->size };
+		sw_symbolize_in_table(&object->table, span, offset, past, info);
 		break;
 	case SW_STORED_MODULE_LOAD:
 		load = &sw_module_loads[frame->index];
-		*place = (struct sw_place){ load->name, frame->offset + past, load->text.size };
+		*info = (struct sw_symbol_info){ load->name, frame->offset + past, load->text.size };
 		if (READ_ONCE(load->module))
-			sw_kernel_place(load->text.start + frame->offset, past, name, place);
+			sw_symbolize_kernel(load->text.start + frame->offset, past, name, info);
 		break;
 	case SW_STORED_OBJECT:
 	case SW_STORED_FILE:
 		object = sw_stored_object(frame);
 		span = object ? sw_table_code_span(&object->table, frame->offset, 1) : NULL;
-		sw_place_in_file(frame->kind == SW_STORED_FILE ? &sw_files[frame->index] : NULL,
-				 object, span, frame->offset, past, place);
+		sw_symbolize_in_file(frame->kind == SW_STORED_FILE ? &sw_files[frame->index] : NULL,
+				 object, span, frame->offset, past, info);
 		break;
 	default:
 		/* Generated code stays nameless: what is at its address now may be something else.
@@ -60,16 +60,16 @@ static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
 	struct sw_stored_frame frame = sw_unpack_frame(sw_ids.nodes[id].frame);
 	int flags =
 		folded ? _STP_SYM_SYMBOL : _STP_SYM_PRE_SPACE | _STP_SYM_SYMBOL | _STP_SYM_NEWLINE;
-	struct sw_place place;
+	struct sw_symbol_info info;
 
-	sw_stored_place(c, &frame, &place);
-	if (!place.symbol)
+	sw_symbolize_stored(c, &frame, &info);
+	if (!info.symbol)
 		flags |= _STP_SYM_OFFSET;
 	else if (!folded)
 		flags |= _STP_SYM_DATA | _STP_SYM_FILENAME | _STP_SYM_LINENUMBER;
 	if (frame.mark & SW_MARK_INEXACT)
 		flags |= _STP_SYM_INEXACT;
-	sw_format_place(NULL, 0, frame.offset + !(frame.mark & SW_MARK_EXACT_PC), flags, &place);
+	sw_format_symbol(NULL, 0, frame.offset + !(frame.mark & SW_MARK_EXACT_PC), flags, &info);
 }
 
 static void sw_script_print_id(struct context *c, long id)

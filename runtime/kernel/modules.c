@@ -54,7 +54,7 @@ static bool sw_find_kernel_site(struct sw_object *object, unsigned long address,
 	return false;
 }
 
-static void sw_place_kernel(struct sw_object *object)
+static void sw_locate_kernel(struct sw_object *object)
 {
 	const struct sw_table *table = &object->table;
 	unsigned spans = sw_table_count(table, SW_PART_SPANS);
@@ -77,7 +77,7 @@ static void sw_place_kernel(struct sw_object *object)
 }
 
 /* sysfs has no sections yet for an arriving module, so each is found through one of its symbols. */
-static void sw_place_module(struct sw_object *object, const struct module *module)
+static void sw_locate_module(struct sw_object *object, const struct module *module)
 {
 	const struct sw_table *table = &object->table;
 
@@ -132,7 +132,7 @@ static void sw_note_module(struct module *module)
 	strscpy(load->name, module->name, sizeof(load->name));
 	load->object = sw_object_for_module(module);
 	if (load->object)
-		sw_place_module(load->object, module);
+		sw_locate_module(load->object, module);
 	smp_store_release(&sw_module_load_count, sw_module_load_count + 1);
 }
 
@@ -181,7 +181,7 @@ static int sw_modules_init(void)
 
 	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
 		if (sw_object_is(object, SW_OBJECT_KERNEL))
-			sw_place_kernel(object);
+			sw_locate_kernel(object);
 	sw_module_loads = _stp_vzalloc(SW_MAX_MODULE_LOADS * sizeof(*sw_module_loads));
 	if (!sw_module_loads)
 		return -ENOMEM;

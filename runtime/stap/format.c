@@ -21,22 +21,22 @@ static void sw_format_numbers(char *text, int flags, unsigned long offset, unsig
 			 offset, size);
 }
 
-static void sw_format_source(struct sw_line *line, int flags, const struct sw_place *place)
+static void sw_format_source(struct sw_line *line, int flags, const struct sw_symbol_info *info)
 {
-	if (!place->source)
+	if (!info->source)
 		return;
 	if (flags & _STP_SYM_FILENAME) {
 		line->at = flags & _STP_SYM_SYMBOL ? " at " : "";
-		line->source = place->source;
+		line->source = info->source;
 	}
 	if (flags & _STP_SYM_LINENUMBER)
 		snprintf(line->line, sizeof(line->line), flags & _STP_SYM_FILENAME ? ":%u" : "%u",
-			 place->line);
+			 info->line);
 }
 
 /* Prints if `text` is null. Returns the length that the whole line needs, as snprintf does. */
-static int sw_format_place(char *text, size_t size, unsigned long address, int flags,
-			   const struct sw_place *place)
+static int sw_format_symbol(char *text, size_t size, unsigned long address, int flags,
+			   const struct sw_symbol_info *info)
 {
 	struct sw_line line = { .symbol = "", .at = "", .source = "", .object = "" };
 	const char *before = flags & _STP_SYM_PRE_SPACE ? " " : "";
@@ -45,23 +45,23 @@ static int sw_format_place(char *text, size_t size, unsigned long address, int f
 	const char *after = flags & _STP_SYM_POST_SPACE ? " "
 			    : flags & _STP_SYM_NEWLINE	? "\n"
 							: "";
-	bool named = (flags & _STP_SYM_SYMBOL) && place->symbol;
-	bool bracket = (flags & _STP_SYM_MODULE) && place->object;
+	bool named = (flags & _STP_SYM_SYMBOL) && info->symbol;
+	bool bracket = (flags & _STP_SYM_MODULE) && info->object;
 
 	if (bracket)
 		line.object =
-			flags & _STP_SYM_MODULE_BASENAME ? kbasename(place->object) : place->object;
-	sw_format_source(&line, flags, place);
+			flags & _STP_SYM_MODULE_BASENAME ? kbasename(info->object) : info->object;
+	sw_format_source(&line, flags, info);
 	if (named) {
-		line.symbol = place->symbol;
-		sw_format_numbers(line.symbol_numbers, flags, place->symbol_offset,
-				  place->symbol_size);
+		line.symbol = info->symbol;
+		sw_format_numbers(line.symbol_numbers, flags, info->symbol_offset,
+				  info->symbol_size);
 	} else if (bracket) {
-		sw_format_numbers(line.object_numbers, flags, place->object_offset,
-				  place->object_size);
-	} else if ((flags & _STP_SYM_OFFSET) && place->object) {
-		line.symbol = kbasename(place->object);
-		sw_format_numbers(line.symbol_numbers, flags, place->object_offset, 0);
+		sw_format_numbers(line.object_numbers, flags, info->object_offset,
+				  info->object_size);
+	} else if ((flags & _STP_SYM_OFFSET) && info->object) {
+		line.symbol = kbasename(info->object);
+		sw_format_numbers(line.symbol_numbers, flags, info->object_offset, 0);
 	}
 	if (flags & _STP_SYM_HEX_SYMBOL || !(*line.symbol || *line.source || *line.line))
 		snprintf(line.address, sizeof(line.address), named ? "0x%lx : " : "0x%lx", address);

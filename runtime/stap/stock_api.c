@@ -14,7 +14,7 @@ static unsigned long sw_site_of(struct context *c, enum sw_side side, unsigned l
 }
 
 /* With a task, the address is a user one; only the current task's can be named. */
-static void sw_place_of(unsigned long address, struct task_struct *task, struct sw_place *place)
+static void sw_symbolize(unsigned long address, struct task_struct *task, struct sw_symbol_info *info)
 {
 	struct context *c = _stp_runtime_get_context();
 	bool in_probe = c && atomic_read(&c->busy);
@@ -25,21 +25,21 @@ static void sw_place_of(unsigned long address, struct task_struct *task, struct 
 		address = (u32)address;
 	site = in_probe ? sw_site_of(c, task ? SW_USER : SW_KERNEL, address) : address;
 	if (task)
-		sw_user_place(task->mm == current->mm && sw_read_mapping(site, &mapping) ? &mapping
+		sw_symbolize_user(task->mm == current->mm && sw_read_mapping(site, &mapping) ? &mapping
 											 : NULL,
-			      site, address - site, place);
+			      site, address - site, info);
 	else
-		sw_kernel_place(site, address - site,
-				in_probe ? c->uwcontext_kernel.walker.symbol : NULL, place);
+		sw_symbolize_kernel(site, address - site,
+				in_probe ? c->uwcontext_kernel.walker.symbol : NULL, info);
 }
 
 static int sw_format_address(char *text, size_t size, unsigned long address, int flags,
 			     struct task_struct *task)
 {
-	struct sw_place place;
+	struct sw_symbol_info info;
 
-	sw_place_of(address, task, &place);
-	return sw_format_place(text, size, address, flags, &place);
+	sw_symbolize(address, task, &info);
+	return sw_format_symbol(text, size, address, flags, &info);
 }
 
 /* Later SystemTaps pass the context too. */
@@ -52,16 +52,16 @@ static const char *_stp_kallsyms_lookup(unsigned long address, unsigned long *si
 					unsigned long *offset, const char **object,
 					struct task_struct *task)
 {
-	struct sw_place place;
+	struct sw_symbol_info info;
 
-	sw_place_of(address, task, &place);
+	sw_symbolize(address, task, &info);
 	if (size)
-		*size = place.symbol ? place.symbol_size : place.object_size;
+		*size = info.symbol ? info.symbol_size : info.object_size;
 	if (offset)
-		*offset = place.symbol ? place.symbol_offset : place.object_offset;
+		*offset = info.symbol ? info.symbol_offset : info.object_offset;
 	if (object)
-		*object = place.object;
-	return place.symbol;
+		*object = info.object;
+	return info.symbol;
 }
 
 static unsigned long _stp_stack_kernel_get(struct context *c, unsigned depth)
