@@ -3,6 +3,7 @@
 #include "objfile/bounds.h"
 #include "objfile/decompress.h"
 #include "util/memory.h"
+#include "runtime/unwind/cpu/machines.h"
 
 #include <errno.h>
 #include <stdlib.h>

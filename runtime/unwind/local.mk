@@ -10,8 +10,9 @@ core_sources += \
 	runtime/unwind/cpu/arm/decode.c runtime/unwind/cpu/arm/decode.h \
 	runtime/unwind/cpu/arm/decode_thumb.c \
 	runtime/unwind/cpu/arm/descriptor.c runtime/unwind/cpu/arm/descriptor.h \
-	runtime/unwind/cpu/cpu.c runtime/unwind/cpu/cpu.h \
+	runtime/unwind/cpu/cpu.h \
 	runtime/unwind/cpu/instruction.h \
+	runtime/unwind/cpu/machines.c runtime/unwind/cpu/machines.h \
 	runtime/unwind/cpu/x86/decode.c \
 	runtime/unwind/cpu/x86/descriptor.c runtime/unwind/cpu/x86/descriptor.h \
 	runtime/unwind/frame.h \

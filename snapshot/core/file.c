@@ -3,6 +3,7 @@
 
 #include "objfile/locate.h"
 #include "util/memory.h"
+#include "runtime/unwind/cpu/machines.h"
 
 #include <errno.h>
 #include <inttypes.h>

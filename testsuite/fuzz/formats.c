@@ -9,6 +9,7 @@
 #include "formats/ehabi.h"
 #include "formats/orc.h"
 #include "formats/sframe.h"
+#include "runtime/unwind/cpu/machines.h"
 
 #include <elf.h>
 #include <stdbool.h>

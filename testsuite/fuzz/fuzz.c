@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "fuzz.h"
+#include "runtime/unwind/cpu/machines.h"
 
 #include <elf.h>
 #include <stdio.h>

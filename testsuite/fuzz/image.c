@@ -7,6 +7,7 @@
 
 /* Whole, for the parts that run only on ARM or once in a process. */
 #include "lib/process/image.c" /* NOLINT(bugprone-suspicious-include) */
+#include "runtime/unwind/cpu/machines.h"
 
 #include <sanitizer/asan_interface.h>
 #include <string.h>

@@ -7,6 +7,7 @@
 #include "translator/pass/stap_process.h"
 #include "translator/translate.h"
 #include "util/message.h"
+#include "runtime/unwind/cpu/machines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -91,7 +91,4 @@ SW_INLINE sw_addr sw_strip_signature(sw_addr pc, sw_addr mask)
 	return (pc & ~mask) | (-(pc >> 55 & 1) & mask);
 }
 
-/* Null for a CPU that has no descriptor. */
-SW_API const struct sw_cpu *sw_cpu_for_machine(unsigned elf_machine);
-
 #endif

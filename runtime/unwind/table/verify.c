@@ -4,6 +4,7 @@
  * lies about it gives wrong answers, as one with wrong rules does, but every search still ends.
  */
 #include "table.h"
+#include "../cpu/machines.h"
 
 /* Look-ups scan the spans, so their number bounds the time that a probe spends there. */
 #define SW_MAX_SPANS 4096

@@ -10,6 +10,7 @@
 #include "../stepper/judge.h"
 #include "../stepper/truth.h"
 #include "remote.h"
+#include "runtime/unwind/cpu/machines.h"
 
 static const char usage[] =
 	"usage: emulated [-v] [-V] [-n STOPS] [-f EVERY] arm|aarch64 PROGRAM [ARGUMENT...]\n"

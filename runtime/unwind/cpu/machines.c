@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "cpu.h"
+#include "machines.h"
 #include "aarch64/descriptor.h"
 #include "arm/descriptor.h"
 #include "x86/descriptor.h"
