@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Finds the build-id of an untrusted ELF file, in a bounded number of small reads. */
-#include <linux/elf.h>
+#include "build_id.h"
+
+#include "unwind/walk.h"
 
 #define SW_MAX_PROGRAM_HEADERS 64
 #define SW_MAX_NOTES 32
 #define SW_NT_GNU_BUILD_ID 3
-
-typedef bool sw_read_file_fn(const void *source, u64 offset, void *bytes, size_t size);
-
-struct sw_build_id {
-	u8 size; /* 0 if there is none */
-	u8 bytes[SW_MAX_ID_SIZE];
-};
 
 static bool sw_search_notes(sw_read_file_fn *read, const void *source, const Elf64_Phdr *segment,
 			    struct sw_build_id *id)
@@ -80,18 +74,16 @@ static void sw_read_build_id(sw_read_file_fn *read, const void *source, struct s
 			return;
 }
 
-/* The source is a struct sw_range of kernel memory. */
 static bool sw_read_memory(const void *source, u64 offset, void *bytes, size_t size)
 {
 	const struct sw_range *range = source;
 
 	if (offset > range->size || size > range->size - offset)
 		return false;
-	memcpy(bytes, SW_POINTER(range->start + offset), size);
+	memcpy(bytes, (const char *)(unsigned long)range->start + offset, size);
 	return true;
 }
 
-/* May sleep. */
 static bool sw_read_file(const void *file, u64 offset, void *bytes, size_t size)
 {
 	loff_t position = (loff_t)offset;
@@ -99,7 +91,6 @@ static bool sw_read_file(const void *file, u64 offset, void *bytes, size_t size)
 	return position >= 0 && kernel_read((struct file *)file, bytes, size, &position) == size;
 }
 
-/* Null unless it is a regular file. */
 static struct file *sw_open_path(const char *path)
 {
 	struct file *file = filp_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK | O_NOCTTY, 0);

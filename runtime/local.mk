@@ -2,6 +2,7 @@
 # The kernel runtime is installed as source: stap compiles it into each script's module.
 nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.c ehabi.h orc.c orc.h) \
 	runtime/build_id.c \
+	runtime/build_id.h \
 	runtime/compat/systemtap/kretprobe_entry.h \
 	runtime/compat/systemtap/linux/kprobes.c \
 	runtime/compat/systemtap/linux/uprobes-inode.c \
@@ -14,6 +15,8 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/cpu/arm/rules.c \
 	runtime/cpu/arm64/registers.h \
 	runtime/cpu/arm64/rules.c \
+	runtime/cpu/kernel.h \
+	runtime/cpu/registers.h \
 	runtime/cpu/x86/frame_pointer.c \
 	runtime/cpu/x86/registers.h \
 	runtime/cpu/x86/rules_32.c \
@@ -22,28 +25,45 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/embedded.h \
 	runtime/hook.mk \
 	runtime/ids/export.c \
+	runtime/ids/export.h \
 	runtime/ids/ids.c \
+	runtime/ids/ids.h \
 	runtime/ids/print.c \
+	runtime/ids/print.h \
 	runtime/kernel/call.h \
 	runtime/kernel/code.c \
+	runtime/kernel/code.h \
 	runtime/kernel/module_identity.h \
 	runtime/kernel/modules.c \
+	runtime/kernel/modules.h \
 	runtime/kernel/return_hooks.c \
+	runtime/kernel/return_hooks.h \
 	runtime/kernel/stacks.c \
+	runtime/kernel/stacks.h \
 	runtime/kernel/unexported.c \
+	runtime/kernel/unexported.h \
 	runtime/kernel/walk.c \
+	runtime/kernel/walk.h \
 	runtime/late/channel.c \
+	runtime/late/channel.h \
 	runtime/late/helper.c \
+	runtime/late/helper.h \
 	runtime/late/hold.c \
+	runtime/late/hold.h \
 	runtime/late/protocol.h \
 	runtime/late/queue.c \
+	runtime/late/queue.h \
 	runtime/late/tracepoints.h \
 	runtime/objects.c \
+	runtime/objects.h \
 	runtime/peek.h \
 	runtime/settings.h \
 	runtime/stacks.c \
+	runtime/stacks.h \
 	runtime/stap/drain.c \
+	runtime/stap/drain.h \
 	runtime/stap/format.c \
+	runtime/stap/format.h \
 	runtime/stap/overrides/stack.c \
 	runtime/stap/overrides/stapwind_core.c \
 	runtime/stap/overrides/sym.c \
@@ -51,16 +71,26 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/stap/script_api.c \
 	runtime/stap/session.c \
 	runtime/stap/stock_api.c \
+	runtime/stap/stock_api.h \
 	runtime/symbolize.c \
+	runtime/symbolize.h \
 	runtime/user/files.c \
+	runtime/user/files.h \
 	runtime/user/mappings.c \
+	runtime/user/mappings.h \
 	runtime/user/page_cache.c \
+	runtime/user/page_cache.h \
 	runtime/user/path.c \
+	runtime/user/path.h \
 	runtime/user/return_hooks.c \
+	runtime/user/return_hooks.h \
 	runtime/user/vma.c \
+	runtime/user/vma.h \
 	runtime/user/walk.c \
+	runtime/user/walk.h \
 	runtime/walker.h \
 	runtime/warnings.c \
+	runtime/warnings.h \
 	tapsets/linux/stapwind-depth.stp \
 	tapsets/linux/stapwind-ids.stp \
 	tapsets/linux/stapwind-profile.stp \

@@ -8,6 +8,8 @@
 
 #include <linux/uaccess.h>
 
+#include "unwind/walk.h"
+
 #define SW_POINTER(address) ((void *)(unsigned long)(address))
 
 /* From _stext to the end of the data. */

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Takes and writes stacks. A probe walks each side once, and only as far as it is asked to. */
+#include "stacks.h"
+
+#include "kernel/walk.h"
+#include "stap/format.h"
+#include "symbolize.h"
+#include "user/mappings.h"
+#include "user/walk.h"
+#include "warnings.h"
 
 /* What a walk and the formatting of its frames may need of the kernel's stack. */
 #define SW_STACK_NEEDED 2560
-
-enum sw_side { SW_KERNEL, SW_USER };
 
 /* A CPU runs one probe at a time, so its kernel and user walks can share a cache. */
 static DEFINE_PER_CPU(struct sw_rule_cache *, sw_rule_cache);
@@ -13,8 +18,7 @@ static int sw_caches_init(void)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-	{
+	for_each_possible_cpu(cpu) {
 		per_cpu(sw_rule_cache, cpu) =
 			_stp_vzalloc_node(sizeof(struct sw_rule_cache), cpu_to_node(cpu));
 		if (!per_cpu(sw_rule_cache, cpu))
@@ -27,8 +31,7 @@ static void sw_caches_deinit(void)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-	{
+	for_each_possible_cpu(cpu) {
 		if (per_cpu(sw_rule_cache, cpu))
 			_stp_vfree(per_cpu(sw_rule_cache, cpu));
 		per_cpu(sw_rule_cache, cpu) = NULL;
@@ -45,7 +48,6 @@ static __always_inline struct unwind_cache *sw_side_cache(struct context *c, enu
 	return side == SW_USER ? &c->uwcache_user : &c->uwcache_kernel;
 }
 
-/* False if the walk has had to be refused. */
 static bool sw_walker_reset(struct sw_walker *walker)
 {
 	walker->frames = (struct sw_frames){ .pcs = walker->pcs, .marks = walker->marks };
@@ -60,7 +62,6 @@ static bool sw_walker_reset(struct sw_walker *walker)
 	return false;
 }
 
-/* Has `count` frames found, if there are so many. Those found earlier may include guesses. */
 static __always_inline struct sw_walker *sw_take_frames(struct context *c, enum sw_side side,
 							unsigned count, bool may_guess)
 {
@@ -97,7 +98,6 @@ static unsigned sw_frame_count(const struct sw_walker *walker)
 	return min_t(unsigned, walker->frames.count, MAXBACKTRACE);
 }
 
-/* Why a stack that has been walked to its end is not whole, if it is not. */
 static enum sw_stop sw_stack_status(const struct sw_walker *walker)
 {
 	enum sw_stop status = sw_walk_status(&walker->walk);
@@ -137,7 +137,6 @@ static __always_inline int sw_format_frame(char *text, size_t size, struct sw_wa
 	return sw_format_symbol(text, size, pc, flags, &info);
 }
 
-/* Prints if `text` is null. Only a form with names can carry the mark of a guess. */
 static __always_inline void sw_write_stack(char *text, size_t size, struct context *c,
 					   enum sw_side side, int flags)
 {

@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What is known of an address: its object, its symbol and its line. */
+#include "symbolize.h"
 
-struct sw_symbol_info {
-	const char *object; /* null if the address is in none */
-	unsigned long object_offset, object_size;
-	const char *symbol; /* null if it is in none */
-	unsigned long symbol_offset, symbol_size;
-	const char *source;
-	u32 line;
-};
+#include "kernel/code.h"
+#include "kernel/module_identity.h"
+#include "kernel/modules.h"
+#include "kernel/unexported.h"
+#include "peek.h"
+#include "user/mappings.h"
 
-/* `past` is how far the address to be printed lies past the site: 1 for a return address. */
-static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_span *span, u64 offset,
-			      unsigned past, struct sw_symbol_info *info)
+static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_span *span,
+				  u64 offset, unsigned past, struct sw_symbol_info *info)
 {
 	const struct sw_symbol *symbol = sw_table_symbol(table, span, offset);
 
@@ -27,7 +24,7 @@ static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_
 
 /* Offsets count from the object's lowest page, as tools that take file+offset expect. */
 static void sw_symbolize_in_user_object(const struct sw_object *object, const struct sw_span *span,
-				    u64 file_offset, unsigned past, struct sw_symbol_info *info)
+					u64 file_offset, unsigned past, struct sw_symbol_info *info)
 {
 	const struct sw_table *table = &object->table;
 	u64 lowest = span->address, highest = 0, offset = file_offset - span->file_offset;
@@ -43,8 +40,8 @@ static void sw_symbolize_in_user_object(const struct sw_object *object, const st
 }
 
 static void sw_symbolize_in_file(const struct sw_file *file, const struct sw_object *object,
-			     const struct sw_span *span, u64 file_offset, unsigned past,
-			     struct sw_symbol_info *info)
+				 const struct sw_span *span, u64 file_offset, unsigned past,
+				 struct sw_symbol_info *info)
 {
 	*info = (struct sw_symbol_info){ .object_offset = file_offset + past };
 	if (file) {
@@ -58,47 +55,46 @@ static void sw_symbolize_in_file(const struct sw_file *file, const struct sw_obj
 }
 
 static void sw_symbolize_user(const struct sw_mapping *mapping, unsigned long site, unsigned past,
-			  struct sw_symbol_info *info)
+			      struct sw_symbol_info *info)
 {
 	if (mapping)
 		sw_symbolize_in_file(mapping->file, mapping->object, mapping->span,
-				 sw_offset_in_file(mapping, site), past, info);
+				     sw_offset_in_file(mapping, site), past, info);
 	else
 		*info = (struct sw_symbol_info){};
 }
 
 static void sw_symbolize_by_kallsyms(unsigned long address, unsigned past, char *name,
-				 struct sw_symbol_info *info)
+				     struct sw_symbol_info *info)
 {
 	char *module;
 
 	if (!name)
 		return;
-	info->symbol = SW_CALL(kallsyms_lookup)(address, &info->symbol_size,
-						 &info->symbol_offset, &module, name);
+	info->symbol = SW_CALL(kallsyms_lookup)(address, &info->symbol_size, &info->symbol_offset,
+						&module, name);
 	info->symbol_offset += past;
 }
 
 /* kallsyms would give other code here the name of the module init code that it has replaced. */
 static void sw_symbolize_generated(unsigned long address, unsigned past, char *name,
-				    struct sw_symbol_info *info)
+				   struct sw_symbol_info *info)
 {
 	struct sw_range copy;
 
 	if (sw_ftrace_trampoline(address, &copy))
 		*info = (struct sw_symbol_info){ .object = "ftrace",
-					    .symbol = "ftrace_trampoline",
-					    .symbol_offset = address + past - copy.start,
-					    .symbol_size = copy.size };
+						 .symbol = "ftrace_trampoline",
+						 .symbol_offset = address + past - copy.start,
+						 .symbol_size = copy.size };
 	else if (SW_CALL(is_bpf_text_address)(address))
 		sw_symbolize_by_kallsyms(address, past, name, info);
 	if (info->symbol && !info->object)
 		info->object = "bpf";
 }
 
-/* Code without a table is named by the kernel, into `name`, of KSYM_NAME_LEN bytes if not null. */
 static void sw_symbolize_kernel(unsigned long address, unsigned past, char *name,
-			    struct sw_symbol_info *info)
+				struct sw_symbol_info *info)
 {
 	const struct module *module = sw_module_at(address);
 	const struct sw_module_load *load = sw_load_of(module);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The state of one side's stack in one probe. It lives in struct context, so each CPU has its own.
+/*
+ * A walker holds one stack of one probe, either the kernel's or the user's: the walk, and the
+ * frames that it has found. It lives in SystemTap's struct context, so each CPU has its own.
  */
 #ifndef SW_WALKER_H
 #define SW_WALKER_H

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Tells the user, once for each object, why a stack stopped being exact there and what to do. */
+#include "warnings.h"
+
+#include "embedded.h"
+#include "kernel/module_identity.h"
+#include "kernel/modules.h"
+#include "symbolize.h"
+#include "user/files.h"
+#include "user/mappings.h"
 
 static bool sw_is_first_warning(int *warned)
 {
@@ -65,7 +72,6 @@ static void sw_warn_of_user_gap(struct sw_walker *walker)
 	}
 }
 
-/* The kernel has its own unwind data, so only a module that was built without it gets advice. */
 static void sw_warn_of_kernel_gap(struct sw_walker *walker)
 {
 	const struct module *module = sw_module_at(walker->walk.gap_site);

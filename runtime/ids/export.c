@@ -1,5 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Writes stacks by id in the line format that `stapwind profile` reads. For one probe at a time. */
+#include "export.h"
+
+#include "../build_id.h"
+#include "../kernel/modules.h"
+#include "../kernel/unexported.h"
+#include "../objects.h"
+#include "../symbolize.h"
+#include "../user/files.h"
+#include "../walker.h"
+#include "ids.h"
+#include "print.h"
 
 #define SW_MAX_EXPORTED_SECTIONS 8192
 
@@ -89,7 +99,6 @@ static void sw_export_node(struct context *c, u32 id)
 	_stp_print("\n");
 }
 
-/* Writes whatever of this stack has not been written yet, callers first. */
 static void sw_script_export_id(struct context *c, long id)
 {
 	const u32 *path;
@@ -101,8 +110,7 @@ static void sw_script_export_id(struct context *c, long id)
 
 static int sw_export_init(void)
 {
-	/* No more units can exist than objects, files and module loads, besides modules' sections.
-	 */
+	/* A unit is an object, a file, a module load or a section of a module. */
 	u32 units = SW_MAX_OBJECTS + STAPWIND_MAX_FILES + SW_MAX_MODULE_LOADS +
 		    SW_MAX_EXPORTED_SECTIONS;
 

@@ -1,40 +1,25 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * Stack ids. A frame is stored as an object and an offset, so that its name outlives the process
- * or module. Every stack hangs from a root that holds its status, and a guessed frame carries its
- * mark, so stacks that differ in either never share an id.
- */
+#include "ids.h"
+
+#include "../kernel/module_identity.h"
+#include "../kernel/modules.h"
+#include "../objects.h"
+#include "../peek.h"
+#include "../user/files.h"
+#include "../user/mappings.h"
+#include "../warnings.h"
 
 /* A stored frame is: 2 marks, a kind in 3 bits, an index in 19, and an offset in 40. */
 #define SW_STORED_MARKS (SW_MARK_EXACT_PC | SW_MARK_INEXACT)
 #define SW_STORED_MARK_SHIFT 58 /* moves those two to the top */
 #define SW_KIND_SHIFT 59
 #define SW_INDEX_SHIFT 40
-#define SW_SPAN_SHIFT 28
-
-enum sw_stored_kind {
-	SW_STORED_ROOT,	       /* the offset is the status */
-	SW_STORED_KERNEL,      /* the offset counts from _stext */
-	SW_STORED_MODULE_SPAN, /* index: object; the offset holds a span's number, and one in it */
-	SW_STORED_MODULE_LOAD, /* index: module load; the offset counts from its base */
-	SW_STORED_OBJECT,      /* index: object; the offset is in its file */
-	SW_STORED_FILE,	       /* index: a file that had no table yet */
-	SW_STORED_ADDRESS      /* index and offset together are the address, less its top bits */
-};
-
-struct sw_stored_frame {
-	enum sw_stored_kind kind;
-	unsigned index, mark;
-	u64 offset; /* of the site */
-};
 
 /* Each of these addresses follows a site, and plus `bias` is that site's stored form. */
 struct sw_stored_range {
 	struct sw_range returns;
 	u64 bias;
 };
-
-static struct sw_tree sw_ids;
 
 static u64 sw_stored(enum sw_stored_kind kind, u64 index, u64 offset)
 {
@@ -171,8 +156,6 @@ static __always_inline u32 sw_script_id(struct context *c, enum sw_side side)
 	return id;
 }
 
-/* Lists an id and its callers, innermost first, then the root. Returns the number of frames, or -1.
- */
 static int sw_id_path(struct context *c, long id, const u32 **path)
 {
 	u32 *ids = c->uwcontext_user.walker.id_path;

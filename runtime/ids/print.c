@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Prints the stack of an id. */
+#include "print.h"
 
-/* The object of a stored user frame. A file's table may have arrived since the stack was taken. */
+#include "../kernel/modules.h"
+#include "../kernel/unexported.h"
+#include "../stap/format.h"
+#include "../user/files.h"
+
 static const struct sw_object *sw_stored_object(const struct sw_stored_frame *frame)
 {
 	return frame->kind == SW_STORED_FILE ? smp_load_acquire(&sw_files[frame->index].object)
@@ -15,7 +19,7 @@ static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame 
 }
 
 static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame *frame,
-			    struct sw_symbol_info *info)
+				struct sw_symbol_info *info)
 {
 	unsigned past = !(frame->mark & SW_MARK_EXACT_PC);
 	char *name = c->uwcontext_kernel.walker.symbol;
@@ -37,7 +41,8 @@ static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame 
 		break;
 	case SW_STORED_MODULE_LOAD:
 		load = &sw_module_loads[frame->index];
-		*info = (struct sw_symbol_info){ load->name, frame->offset + past, load->text.size };
+		*info = (struct sw_symbol_info){ load->name, frame->offset + past,
+						 load->text.size };
 		if (READ_ONCE(load->module))
 			sw_symbolize_kernel(load->text.start + frame->offset, past, name, info);
 		break;
@@ -46,11 +51,10 @@ static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame 
 		object = sw_stored_object(frame);
 		span = object ? sw_table_code_span(&object->table, frame->offset, 1) : NULL;
 		sw_symbolize_in_file(frame->kind == SW_STORED_FILE ? &sw_files[frame->index] : NULL,
-				 object, span, frame->offset, past, info);
+				     object, span, frame->offset, past, info);
 		break;
 	default:
-		/* Generated code stays nameless: what is at its address now may be something else.
-		 */
+		/* Generated code gets no name, as other code may be at its address by now. */
 		break;
 	}
 }

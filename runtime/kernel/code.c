@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Which addresses are kernel code, and what our tables say of them. */
+#include "code.h"
 
-/*
- * Kernel code has the upper half of the cache's keys: the low 48 bits of a 64-bit address are a key
- * as they stand. The cache is cleared when sw_kernel_generation says that code may have changed.
- */
-#ifdef CONFIG_64BIT
-#define SW_KERNEL_KEYS ((struct sw_keys){ { -(SW_KEY_LIMIT / 2), SW_KEY_LIMIT / 2 }, SW_KEY_LIMIT })
-#else
-#define SW_KERNEL_KEYS \
-	((struct sw_keys){ { TASK_SIZE_MAX, SZ_4G - TASK_SIZE_MAX }, SW_KEY_LIMIT / 2 })
-#endif
+#include "../cpu/registers.h"
+#include "../objects.h"
+#include "../peek.h"
+#include "module_identity.h"
+#include "modules.h"
+#include "unexported.h"
 
 static inline bool sw_is_core_text(unsigned long address)
 {
@@ -36,7 +32,6 @@ static bool sw_is_return_trampoline(unsigned long address)
 	       sw_range_has(sw_kernel.graph_trampoline, address, 1);
 }
 
-/* The ftrace_ops whose trampoline holds an address, or null. */
 static const struct ftrace_ops *sw_ftrace_trampoline(unsigned long address, struct sw_range *code)
 {
 #ifdef CONFIG_DYNAMIC_FTRACE
@@ -50,7 +45,6 @@ static const struct ftrace_ops *sw_ftrace_trampoline(unsigned long address, stru
 #endif
 }
 
-/* False, with the rule unchanged or SW_RULE_NONE, if no table has one. */
 static bool sw_kernel_table_rule(unsigned long address, struct sw_rule *rule)
 {
 	struct sw_object *object = sw_kernel_object;
@@ -67,13 +61,11 @@ static bool sw_kernel_table_rule(unsigned long address, struct sw_rule *rule)
 	return rule->kind != SW_RULE_NONE;
 }
 
-/* Rules may also be asked for other frames than the one that the walk stands in. */
 static inline bool sw_is_current_return_site(const struct sw_walk *walk, sw_addr site)
 {
 	return !(walk->frame.mark & SW_MARK_EXACT_PC) && site == sw_walk_site(walk);
 }
 
-/* In place of find_code, where a cache hit will prove that the address is code. */
 static __always_inline sw_bool sw_kernel_keys(struct sw_walk *walk, sw_addr address,
 					      struct sw_code *code)
 {

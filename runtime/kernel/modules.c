@@ -1,30 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Where the kernel and its modules are loaded, and which of them have a table. */
+#include "modules.h"
 
-#define SW_MAX_MODULE_LOADS 2048
+#include "unexported.h"
 
-/* One load of a module. It stays after the module has gone, for the stack ids that refer to it. */
-struct sw_module_load {
-	struct module *module; /* null once it is unloaded */
-	struct sw_object *object;
-	struct sw_range text;
-	char name[MODULE_NAME_LEN];
-	int warned;
-};
-
-/* An address of kernel code or data, in a table's terms. */
-struct sw_kernel_site {
-	struct sw_object *object;
-	const struct sw_span *span;
-	unsigned long offset;
-};
-
-static struct sw_object *sw_kernel_object;
-static struct sw_module_load *sw_module_loads;
 static unsigned sw_module_load_count;
 static DEFINE_MUTEX(sw_modules_mutex);
-/* Rises whenever a module's address may come to hold other code. */
-static atomic_t sw_kernel_generation;
 
 static struct sw_range sw_module_range(const struct module *module, enum sw_module_part part)
 {
@@ -33,7 +13,6 @@ static struct sw_range sw_module_range(const struct module *module, enum sw_modu
 	return (struct sw_range){ start, size };
 }
 
-/* Needs preemption off. */
 static struct sw_module_load *sw_load_of(const struct module *module)
 {
 	for (unsigned i = smp_load_acquire(&sw_module_load_count); module && i--;)
@@ -119,8 +98,7 @@ static struct sw_object *sw_object_for_module(const struct module *module)
 	return NULL;
 }
 
-/* Needs sw_modules_mutex. Past the limit a module is still walked and named, by the kernel's data.
- */
+/* Needs sw_modules_mutex. A module past the limit is walked and named by the kernel's own data. */
 static void sw_note_module(struct module *module)
 {
 	struct sw_module_load *load = &sw_module_loads[sw_module_load_count];
@@ -161,8 +139,7 @@ static struct module *sw_unnoted_module(void)
 	struct module *module, *found = NULL;
 
 	preempt_disable();
-	/* The list's head is not exported, but the list is a ring; the head alone is in no module.
-	 */
+	/* The list is a ring, so its unexported head is the one link that lies in no module. */
 	list_for_each_entry_rcu(module, &THIS_MODULE->list, list, true) {
 		if (sw_module_at((unsigned long)module) == module &&
 		    READ_ONCE(module->state) == MODULE_STATE_LIVE && !sw_load_of(module))

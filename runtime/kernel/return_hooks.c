@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * Finds the return addresses that kretprobes and function_graph have replaced.
- *
- * Each hook records a key for its frame. When several take one frame, in any order, each later
- * one saves an earlier one's trampoline: the one record with that key that holds no trampoline
- * has the real address. Counting trampolines instead would go wrong in a return handler, whose own
- * record is still listed.
- */
+#include "return_hooks.h"
+
 #include <linux/rethook.h>
+
+#include "../cpu/registers.h"
+#include "../peek.h"
+#include "unexported.h"
 
 #define SW_MAX_RETURN_HOOKS 4096
 
@@ -52,7 +50,6 @@ static unsigned sw_records_to_pass(struct sw_walker *walker, const struct sw_ret
 #endif
 }
 
-/* In a return handler, the first record is that of the frame which has just returned. */
 static void sw_note_returning_frame(struct sw_walker *walker)
 {
 #ifdef CONFIG_ARM

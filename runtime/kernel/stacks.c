@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the glue of every CPU needs to start a walk and to find its end. */
+#include "stacks.h"
+
+#include "../peek.h"
 
 static void sw_load_frame(struct sw_walk *walk, sw_addr pc, sw_addr sp, sw_addr fp)
 {
@@ -9,7 +11,6 @@ static void sw_load_frame(struct sw_walk *walk, sw_addr pc, sw_addr sp, sw_addr 
 	sw_register_set(&walk->anchor.registers, walk->given.cpu->fp, fp);
 }
 
-/* Empty if it has none, or is no task. */
 static struct sw_range sw_task_stack(const struct task_struct *task)
 {
 	void *stack;
@@ -27,7 +28,6 @@ static bool sw_is_on_task_stack(const struct task_struct *task, unsigned long ad
 	return sw_range_has(sw_task_stack(task), address, sizeof(long));
 }
 
-/* Where the walked task's first pt_regs are, which lie at the same height in every stack. */
 static inline unsigned long sw_outermost_registers(struct sw_walk *walk)
 {
 	return sw_task_stack(sw_walker_of(walk)->kernel.task).start +

@@ -1,23 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The parts of the kernel that a walk needs and that are not exported to modules. */
+#include "unexported.h"
+
 #include <linux/ftrace.h>
 
-#include "module_identity.h"
+#include "../peek.h"
 
-/* A range is empty if the kernel is built without the feature. None needs KALLSYMS_ALL. */
-static struct {
-	struct sw_range text, init_text, entry_text;
-	struct sw_range kretprobe_trampoline, graph_trampoline;
-	struct sw_build_id id;
-	unsigned long thread_start; /* where a task that has never run resumes */
-} sw_kernel;
-
-SW_UNEXPORTED(int, kernel_text_address, unsigned long);
-SW_UNEXPORTED(bool, is_bpf_text_address, unsigned long);
-SW_UNEXPORTED(struct ftrace_ops *, ftrace_ops_trampoline, unsigned long);
 SW_UNEXPORTED(int, kallsyms_lookup_size_offset, unsigned long, unsigned long *, unsigned long *);
-SW_UNEXPORTED(const char *, kallsyms_lookup, unsigned long, unsigned long *, unsigned long *,
-	      char **, char *);
 
 static struct sw_range sw_range_between(const char *first, const char *end)
 {
@@ -26,7 +14,6 @@ static struct sw_range sw_range_between(const char *first, const char *end)
 	return (struct sw_range){ start, kallsyms_lookup_name(end) - start };
 }
 
-/* The function around an address. Empty if there is none. */
 static struct sw_range sw_function_at(unsigned long address)
 {
 	unsigned long size = 0, offset = 0;

@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Starts walks of kernel stacks, and gives them their memory. */
+#include "walk.h"
+
+#include "../cpu/kernel.h"
+#include "../cpu/registers.h"
+#include "../peek.h"
+#include "code.h"
+#include "modules.h"
+#include "return_hooks.h"
+#include "stacks.h"
+#include "unexported.h"
 
 /* The frames between a probe handler and the code that it probes. */
 #define SW_MAX_OWN_FRAMES (MAXNESTING + 64)
@@ -127,7 +136,6 @@ static noinline void sw_kernel_start_here(struct sw_walker *walker, unsigned lon
 	sw_walker_refuse(walker, SW_STOP_NO_STACK);
 }
 
-/* A kretprobe's entry handler has the same type, but stands on the function's first instruction. */
 static bool sw_is_kernel_return(const struct context *c)
 {
 	return c->probe_type == stp_probe_type_kretprobe && c->ips.krp.pi && c->kregs &&
@@ -177,7 +185,6 @@ static bool sw_task_rest_stamp(struct task_struct *task, unsigned long *stamp)
 	return true;
 }
 
-/* Takes the whole stack at once. Nothing keeps the task asleep, so it checks that it stayed so. */
 static void sw_kernel_walk_task(struct sw_walker *walker, struct task_struct *task)
 {
 	struct sw_walk *walk = &walker->walk;

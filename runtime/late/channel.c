@@ -1,26 +1,19 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The module's end of the helper's file in /proc: hands out files, and takes in their tables. */
+#include "channel.h"
+
 #include <linux/file.h>
 #include <linux/magic.h>
 #include <linux/proc_fs.h>
 #include <linux/shmem_fs.h>
 
+#include "../build_id.h"
+#include "../objects.h"
+#include "../user/files.h"
 #include "protocol.h"
+#include "queue.h"
 
 #define SW_TABLE_BYTES_LIMIT ((size_t)STAPWIND_TABLE_KB * 1024)
 
-static struct {
-	struct proc_dir_entry *entry;
-	struct pid *helper; /* who has the file open; guarded by sw_queue_mutex */
-	bool closing;
-	bool has_prefetched;
-	bool is_slow; /* it has kept the -c command waiting too long, and not answered since */
-	size_t table_bytes;
-} sw_channel;
-
-/* The process whose work is kept from the script's probes; 0 until it exists, -1 once it is gone.
- */
-static pid_t sw_helper_pid;
 /* One read or write at a time. */
 static DEFINE_MUTEX(sw_channel_mutex);
 

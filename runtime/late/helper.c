@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Starts and ends the table helper, and keeps its work from the script's probes. */
+#include "helper.h"
+
+#include "channel.h"
+#include "hold.h"
+#include "queue.h"
+#include "tracepoints.h"
 
 static pid_t sw_stapio_pid;
 
@@ -17,7 +22,6 @@ static void sw_after_fork(void *unused, struct task_struct *parent, struct task_
 
 static struct sw_tracepoint sw_fork_hook = { "sched_process_fork", sw_after_fork };
 
-/* The helper, or a parser that it has forked. */
 static bool sw_current_is_helper(void)
 {
 	pid_t helper = READ_ONCE(sw_helper_pid);
@@ -27,7 +31,6 @@ static bool sw_current_is_helper(void)
 		rcu_dereference_raw(current->real_parent)->tgid == helper);
 }
 
-/* An interrupt that merely lands on the helper, such as a script's timer, is not its doing. */
 static bool sw_is_helpers_doing(void)
 {
 	/* A kprobe's breakpoint counts as an NMI, and every NMI counts as a hard interrupt too. */

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * Keeps the -c command and its descendants from running new code until it has its table. They
- * wait on their way back to user mode from exec or mmap, where they hold no lock.
- */
+#include "hold.h"
+
 #include <asm/syscall.h>
 #include <linux/mman.h>
 #include <linux/task_work.h>
 
+#include "channel.h"
+#include "queue.h"
 #include "tracepoints.h"
 
 #define SW_MAX_GENERATIONS 64
@@ -129,7 +129,6 @@ static bool sw_holds_command(void)
 	return sw_exec_hook.attached || sw_syscall_hook.attached;
 }
 
-/* Runs in stapio, whose child the target is with -c but not with -x. */
 static void sw_hold_init(void)
 {
 	const struct task_struct *target;
@@ -162,7 +161,6 @@ static bool sw_cancel_a_hold(void)
 	return any;
 }
 
-/* The helper must be absent by now, so that no hold waits. */
 static void sw_hold_deinit(void)
 {
 	if (!sw_holds_command())

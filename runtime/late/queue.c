@@ -1,22 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * The files that wait for a table. A probe can only note that it wants one; holding on to the
- * file is left to contexts that may sleep: the helper's read, or the -c command itself.
- */
+#include "queue.h"
+
 #include <linux/irq_work.h>
 #include <linux/sched/mm.h>
 
+#include "../build_id.h"
+#include "../user/vma.h"
+
 #define SW_MMAP_LOCK_ATTEMPTS 50
-
-enum sw_helper_state { SW_HELPER_ABSENT, SW_HELPER_STARTING, SW_HELPER_ATTACHED };
-
-static int sw_helper_state;
-/* Guards files' pins, and their requests from SW_WANTED on. It nests inside mmap_lock. */
-static DEFINE_MUTEX(sw_queue_mutex);
-static atomic_t sw_queued_count;
-/* Rises, with a wake-up, on every request, answer and change of the helper's state. */
-static atomic_t sw_queue_events;
-static DECLARE_WAIT_QUEUE_HEAD(sw_queue_waiters);
 
 static void sw_queue_changed(struct irq_work *unused)
 {
@@ -24,15 +15,11 @@ static void sw_queue_changed(struct irq_work *unused)
 	wake_up_all(&sw_queue_waiters);
 }
 
-/* A probe may hold the scheduler's locks, so it wakes nobody itself. */
-static DEFINE_IRQ_WORK(sw_queue_doorbell, sw_queue_changed);
-
 static bool sw_helper_is_expected(void)
 {
 	return SW_LATE_TABLES && READ_ONCE(sw_helper_state) != SW_HELPER_ABSENT;
 }
 
-/* Safe in any context. */
 static void sw_want_table(struct sw_file *file)
 {
 	if (!sw_helper_is_expected())
@@ -73,7 +60,6 @@ static bool sw_enqueue(struct sw_file *file, struct file *mapped, bool is_prefet
 	return waits;
 }
 
-/* With SW_UNASKED, the next probe that meets the file asks again. */
 static void sw_dequeue(struct sw_file *file, enum sw_request_state outcome)
 {
 	mutex_lock(&sw_queue_mutex);
@@ -99,7 +85,6 @@ static bool sw_lock_mappings(struct mm_struct *mm)
 	return false;
 }
 
-/* Queues every file that a task has code from. Returns how many of them wait for an answer. */
 static unsigned sw_enqueue_process(struct task_struct *task, bool is_prefetch)
 {
 	struct mm_struct *mm = get_task_mm(task);
@@ -166,7 +151,6 @@ static void sw_enqueue_wanted(struct sw_file *file)
 	cmpxchg(&file->request, SW_WANTED, SW_UNASKED);
 }
 
-/* Asks ahead for the code of the target or, without one, of every process that runs already. */
 static void sw_enqueue_running_processes(void)
 {
 	const unsigned limit = PID_MAX_DEFAULT;
@@ -190,7 +174,6 @@ static void sw_enqueue_running_processes(void)
 	kvfree(pids);
 }
 
-/* What probes or the -c command wait for goes before what is only fetched ahead. */
 static struct sw_file *sw_next_request(void)
 {
 	struct sw_file *prefetch = NULL;

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * stapio stops reading once the module has ended, or a fixed time later, and what it has not read
- * by then is lost. Scripts print their stacks in `probe end`, so the module waits for it.
- */
+#include "drain.h"
 
 #define SW_DRAIN_PAUSE_MS 10
 #define SW_DRAIN_IDLE_PAUSES 200
@@ -28,7 +25,6 @@ static size_t sw_unread_output(void)
 	return unread;
 }
 
-/* No probe may run any more. It gives up on a reader that has stopped making progress. */
 static void sw_drain_output(void)
 {
 	size_t before = 0, unread;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Writes an address in the forms that SystemTap's _STP_SYM flags name. */
+#include "format.h"
 
 #define SW_NUMBERS_SIZE sizeof("+0x0123456789abcdef/0x0123456789abcdef")
 
@@ -34,9 +34,8 @@ static void sw_format_source(struct sw_line *line, int flags, const struct sw_sy
 			 info->line);
 }
 
-/* Prints if `text` is null. Returns the length that the whole line needs, as snprintf does. */
 static int sw_format_symbol(char *text, size_t size, unsigned long address, int flags,
-			   const struct sw_symbol_info *info)
+			    const struct sw_symbol_info *info)
 {
 	struct sw_line line = { .symbol = "", .at = "", .source = "", .object = "" };
 	const char *before = flags & _STP_SYM_PRE_SPACE ? " " : "";

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* What the tapsets stapwind-status.stp and stapwind-depth.stp call. */
 
+#include "../kernel/walk.h"
+#include "../stacks.h"
+#include "../walker.h"
+#include "stock_api.h"
+
 static __always_inline const char *sw_script_status(struct context *c, enum sw_side side)
 {
 	const struct sw_walker *walker = sw_take_stack(c, side, false);

@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Joins the runtime to the start and end of a script, through the names that generated code calls.
- */
+/* Joins the runtime to a script's start and end, through the names that generated code calls. */
+
+#include "../cpu/kernel.h"
+#include "../ids/export.h"
+#include "../ids/ids.h"
+#include "../kernel/modules.h"
+#include "../kernel/unexported.h"
+#include "../late/helper.h"
+#include "../objects.h"
+#include "../stacks.h"
+#include "../user/files.h"
+#include "drain.h"
 
 /* No probe runs any more. It is safe after any part of the start. */
 static void sw_session_deinit(void)

@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The functions that SystemTap's tapsets and generated code call, under SystemTap's names. */
+#include "stock_api.h"
+
+#include "../cpu/registers.h"
+#include "../kernel/walk.h"
+#include "../stacks.h"
+#include "../symbolize.h"
+#include "../user/mappings.h"
+#include "../user/walk.h"
+#include "../walker.h"
+#include "format.h"
 
 /* If a frame of this probe has this pc, the address that names it; else the address itself. */
 static unsigned long sw_site_of(struct context *c, enum sw_side side, unsigned long address)
@@ -14,7 +23,8 @@ static unsigned long sw_site_of(struct context *c, enum sw_side side, unsigned l
 }
 
 /* With a task, the address is a user one; only the current task's can be named. */
-static void sw_symbolize(unsigned long address, struct task_struct *task, struct sw_symbol_info *info)
+static void sw_symbolize(unsigned long address, struct task_struct *task,
+			 struct sw_symbol_info *info)
 {
 	struct context *c = _stp_runtime_get_context();
 	bool in_probe = c && atomic_read(&c->busy);
@@ -25,12 +35,13 @@ static void sw_symbolize(unsigned long address, struct task_struct *task, struct
 		address = (u32)address;
 	site = in_probe ? sw_site_of(c, task ? SW_USER : SW_KERNEL, address) : address;
 	if (task)
-		sw_symbolize_user(task->mm == current->mm && sw_read_mapping(site, &mapping) ? &mapping
-											 : NULL,
-			      site, address - site, info);
+		sw_symbolize_user(task->mm == current->mm && sw_read_mapping(site, &mapping)
+					  ? &mapping
+					  : NULL,
+				  site, address - site, info);
 	else
 		sw_symbolize_kernel(site, address - site,
-				in_probe ? c->uwcontext_kernel.walker.symbol : NULL, info);
+				    in_probe ? c->uwcontext_kernel.walker.symbol : NULL, info);
 }
 
 static int sw_format_address(char *text, size_t size, unsigned long address, int flags,
@@ -41,12 +52,6 @@ static int sw_format_address(char *text, size_t size, unsigned long address, int
 	sw_symbolize(address, task, &info);
 	return sw_format_symbol(text, size, address, flags, &info);
 }
-
-/* Later SystemTaps pass the context too. */
-#define _stp_snprint_addr(text, size, address, flags, task, ...) \
-	sw_format_address(text, size, address, flags, task)
-#define _stp_print_addr(address, flags, task, ...) \
-	((void)sw_format_address(NULL, 0, address, flags, task))
 
 static const char *_stp_kallsyms_lookup(unsigned long address, unsigned long *size,
 					unsigned long *offset, const char **object,
@@ -99,7 +104,6 @@ static void _stp_stack_user_print(struct context *c, int flags)
 	_stp_stack_user_sprint(NULL, 0, c, flags);
 }
 
-/* The (pc, sp, fp) functions call this, overwrite those registers, and have the walk start anew. */
 static struct pt_regs *_stp_get_uregs(struct context *c)
 {
 	struct sw_walker *walker = sw_side_walker(c, SW_USER);
@@ -128,8 +132,7 @@ static void sw_store_registers(const struct sw_cpu *cpu, const struct sw_registe
 	instruction_pointer_set(regs, registers->pc);
 }
 
-/* For a $variable that only the caller's registers hold. Leaves them in `regs`, and gives the pc.
- */
+/* Leaves the registers of the frame at `depth` in `regs`, and gives its pc. */
 static __always_inline unsigned long sw_caller_registers(struct context *c, enum sw_side side,
 							 unsigned depth, struct pt_regs *regs)
 {

@@ -1,53 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * The mapped files that have been seen, and the object that each is. A file is its inode and
- * change time, so a rewritten one is new; an object is its build-id, so a copy is known at once.
- */
+#include "files.h"
 
-#define SW_PATH_SIZE 256
-#define SW_VDSO_NAME "[vdso]"
-
-struct sw_file_identity {
-	const void *owner; /* the superblock, or a vDSO's image */
-	unsigned long inode;
-	struct timespec64 changed;
-	loff_t size;
-	u32 generation;
-};
+#include "../cpu/registers.h"
+#include "../peek.h"
+#include "page_cache.h"
+#include "path.h"
 
 enum sw_file_state { SW_FILE_EMPTY, SW_FILE_FILLING, SW_FILE_READY };
-
-/* How far the request for a late table has come. */
-enum sw_request_state { SW_UNASKED, SW_WANTED, SW_QUEUED, SW_ANSWERED };
-
-struct sw_file {
-	int state;
-	/* These are fixed once the state is SW_FILE_READY. */
-	struct sw_file_identity identity;
-	bool is_vdso;
-	char path[SW_PATH_SIZE];
-	struct sw_build_id id;
-	struct timespec64 modified;
-
-	struct sw_object *object; /* set at most once */
-	int request;
-	pid_t wanted_by;
-	bool is_prefetch;
-	bool over_limit;
-	char trouble[96]; /* why the helper gave no table */
-	struct file *pinned;
-	int warned;
-};
-
-/* The stack tree, one level deep, is the lock-free hash set that numbers the files. */
-static struct sw_tree sw_file_numbers;
-static struct sw_file *sw_files;
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
-#define sw_for_each_file(file)                    \
-	for (struct sw_file *file = sw_files + 1; \
-	     file <= sw_files + READ_ONCE(sw_file_numbers.used); file++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `member` is i_ctime or i_mtime. */
 #ifdef SW_HAVE_INODE_TIME_FIELDS
@@ -142,7 +101,6 @@ static noinline struct sw_object *sw_object_before_rename(const struct sw_file *
 	return NULL;
 }
 
-/* The entry for a file that `task` maps, or null. Safe in any context. */
 static struct sw_file *sw_file_for(const struct file *mapped, const struct task_struct *task)
 {
 	struct sw_file_identity identity SW_UNINITIALIZED;
@@ -165,7 +123,6 @@ static struct sw_file *sw_file_for(const struct file *mapped, const struct task_
 	return file;
 }
 
-/* The entry for a mapping that is a vDSO, or null. */
 static struct sw_file *sw_file_for_vdso(const struct mm_struct *mm, const struct sw_vma *vma)
 {
 	struct sw_range image = sw_vdso_image(mm, vma->private_data, vma->end - vma->start);
@@ -200,7 +157,6 @@ static struct sw_object *sw_object_by_contents(struct file *file)
 	return size ? NULL : sw_embedded_object(SW_ID_CONTENT_HASH, &hash, sizeof(hash));
 }
 
-/* The inode that mappings of an open file have: on an overlay, the one underneath. */
 static bool sw_open_file_identity(struct file *file, struct sw_file_identity *identity)
 {
 	return sw_inode_identity(d_real_inode(file->f_path.dentry), identity);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* From an address of the current process to its file, object and span. */
+#include "mappings.h"
+
+#include "../late/queue.h"
+#include "files.h"
+#include "vma.h"
 
 static bool sw_has_user_side(void)
 {
@@ -68,7 +72,6 @@ static noinline const struct sw_mapping *sw_remember_code_mapping(struct sw_walk
 	return place;
 }
 
-/* Null if the address is not executable. The result lasts until the next call. */
 static const struct sw_mapping *sw_code_mapping(struct sw_walker *walker, unsigned long address)
 {
 	unsigned remembered = min_t(unsigned, walker->user.lookups, SW_REMEMBERED_MAPPINGS);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * Reads a file from a probe, if the page cache holds the bytes. Like the VMA look-up, it takes no
- * lock or reference, and checks afterwards that the page was the file's all along.
- */
+#include "page_cache.h"
+
 #include <linux/highmem.h>
 #include <linux/pagemap.h>
+
+#include "../peek.h"
 
 #define SW_MAX_XARRAY_DEPTH 12
 

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The path of a mapped file, from any context: d_path takes locks that a probe may have
- * interrupted. */
+#include "path.h"
+
 #include <linux/fs_struct.h>
 #include <linux/mount.h>
+
+#include "../peek.h"
 
 #define SW_MAX_PATH_STEPS 256
 
@@ -26,7 +28,6 @@ static bool sw_leave_mount(struct path *path)
 	return outer != path->mnt;
 }
 
-/* As the process `task` sees it. A path that does not fit loses its start. */
 static void sw_file_path(const struct file *file, const struct task_struct *task, char *text,
 			 size_t size)
 {

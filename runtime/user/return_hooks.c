@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Undoes what uprobes does to a thread: replaced return addresses, and a displaced pc. */
+#include "return_hooks.h"
+
 #include <linux/uprobes.h>
 
-/* The trampoline is the first byte of the process's uprobe area. */
+#include "../cpu/registers.h"
+#include "../peek.h"
+#include "mappings.h"
+
 static bool sw_is_user_trampoline(struct sw_walker *walker, unsigned long pc)
 {
 	const struct sw_mapping *mapping;
@@ -13,10 +17,6 @@ static bool sw_is_user_trampoline(struct sw_walker *walker, unsigned long pc)
 	return mapping && mapping->is_uprobe_area && mapping->loaded.start == pc;
 }
 
-/*
- * Records are matched by their frame, newest first, because longjmp leaves stale
- * ones. While chained handlers run, the list still starts with records that have been freed.
- */
 static sw_bool sw_user_unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
 {
 	const struct return_instance *record;
@@ -39,7 +39,6 @@ static sw_bool sw_user_unhook(struct sw_walk *walk, const struct sw_return *to, 
 	return false;
 }
 
-/* Where the thread stands in its own code, if uprobes is just now trapping or stepping it. */
 static unsigned long sw_undisplaced_pc(unsigned long pc)
 {
 	const struct uprobe_task *utask = current->utask;

@@ -1,23 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * Finds the current process's mapping at an address, from any context.
- *
- * A probe cannot wait for mmap_lock, and often could not get it: its own task or a busy sibling
- * holds it. A map kept from events is no better, as they get lost. So this reads the kernel's own
- * maple tree without the lock, through reads that cannot fault, and believes only a VMA that
- * belongs to this mm, holds the address and reads the same twice. The kernel's own look-up is no
- * option: it would spin for ever on a tree whose writer this probe has interrupted.
- */
+#include "vma.h"
+
 #include <linux/maple_tree.h>
+
+#include "../peek.h"
 
 #define SW_MAX_MAPLE_DEPTH 16
 #define SW_VMA_ATTEMPTS 4
-
-struct sw_vma {
-	unsigned long start, end, flags, page_offset;
-	struct file *file;
-	void *private_data;
-};
 
 static __always_inline void *sw_maple_slot(const unsigned long *pivots, unsigned pivot_count,
 					   void *const *slots, unsigned long address)
@@ -106,7 +95,6 @@ static bool sw_find_vma(unsigned long address, struct sw_vma *vma)
 	return false;
 }
 
-/* Is it the mapping that the kernel makes under this name, which has at most 15 characters? */
 static bool sw_is_special(const struct sw_vma *vma, const char *wanted)
 {
 	const struct vm_special_mapping *special = vma->private_data;

@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Starts walks of user stacks, and gives them their memory. They run with page faults disabled. */
+#include "walk.h"
+
 #include <asm/syscall.h>
+
+#include "../cpu/kernel.h"
+#include "../cpu/registers.h"
+#include "../late/queue.h"
+#include "../objects.h"
+#include "../peek.h"
+#include "mappings.h"
+#include "page_cache.h"
+#include "return_hooks.h"
+#include "vma.h"
 
 static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct sw_range *stack)
 {
@@ -168,8 +179,7 @@ static struct pt_regs *sw_user_registers(struct context *c)
 {
 	if (c->uregs)
 		return c->uregs;
-	/* Midway through exec, the registers are the old program's and the memory is the new one's.
-	 */
+	/* During exec, the registers are the old program's and the memory is the new one's. */
 	if (!sw_has_user_side() || (current->in_execve && !current->mm->start_code) ||
 	    (in_nmi() && c->kregs && sw_user_registers_in_transit(c->kregs)))
 		return NULL;
@@ -192,8 +202,7 @@ static unsigned long sw_user_first_frame(struct context *c, struct sw_walker *wa
 	/* The function has returned to the trampoline, and hit its breakpoint. */
 	if (sw_is_user_trampoline(walker, walk->anchor.registers.pc - SW_BREAKPOINT_ADVANCE))
 		walk->anchor.registers.pc -= SW_BREAKPOINT_ADVANCE;
-	/* This system call is its function's last instruction, so the pc is already past the end.
-	 */
+	/* This system call is its function's last instruction, so the pc is past the end. */
 	if (!c->user_mode_p && walk->given.cpu == sw_native_cpu() &&
 	    syscall_get_nr(current, regs) == __NR_rt_sigreturn)
 		walk->anchor.registers.pc -= SW_SIGRETURN_BACKSTEP;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* As much of the kernel as runtime/build_id.c needs. A file is some bytes, and none can be opened.
- */
+/* What runtime/build_id.c needs of the kernel. A file is some bytes, and none can be opened. */
 #ifndef FUZZ_KERNEL_SHIM_H
 #define FUZZ_KERNEL_SHIM_H
 
@@ -23,7 +22,6 @@ struct file {
 
 #define ALIGN(value, alignment) (((value) + (alignment)-1) & ~((alignment)-1))
 #define min_t(type, left, right) ((type)(left) < (type)(right) ? (type)(left) : (type)(right))
-#define SW_POINTER(address) ((void *)(uintptr_t)(address))
 
 #define filp_open(path, flags, mode) ((void)(path), NULL)
 #define IS_ERR(file) (!(file))

@@ -2,6 +2,10 @@
 /* The stacks and probes that the arm64 and arm32 kernels have in common. */
 #include <linux/kprobes.h>
 
+#include "../../kernel/call.h"
+#include "../../walker.h"
+#include "../kernel.h"
+
 SW_UNEXPORTED(struct kprobe *, get_kprobe, void *);
 
 /* An interrupt stack is as large and as aligned as a task's. A walk can only start on it. */
@@ -17,7 +21,6 @@ static bool sw_user_registers_in_transit(const struct pt_regs *interrupted)
 	return false;
 }
 
-/* Puts back the instructions that probes have replaced, which the walk needs to follow the code. */
 static void sw_undo_kprobes(unsigned long address, void *bytes, unsigned size)
 {
 	for (unsigned at = -address % sizeof(u32); at + sizeof(u32) <= size; at += sizeof(u32)) {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An arm32 task's registers and address space, as the kernel keeps them. doc/internals/porting.md
- * lists these. */
+/* An arm32 task's registers and address space, as the kernel keeps them. */
 #include "common.h"
 
 /* The trampolines have a rule that covers the instruction after them. */

@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The rule for arm32 kernel code: from our table, else from the EHABI index that the kernel keeps.
- */
+/* The rule for arm32 kernel code: from our table, else from the kernel's own EHABI index. */
 #include <asm/proc-fns.h>
 #include <asm/unwind.h>
+
+#include "../../kernel/call.h"
+#include "../../kernel/code.h"
+#include "../../kernel/module_identity.h"
+#include "../../kernel/modules.h"
+#include "../../kernel/stacks.h"
+#include "../../kernel/unexported.h"
+#include "../../peek.h"
+#include "../../walker.h"
+#include "../kernel.h"
+#include "../registers.h"
 
 #include "../../../formats/ehabi.h"
 #include "common.c"

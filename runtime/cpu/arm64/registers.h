@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An arm64 task's registers and address space, as the kernel keeps them. doc/internals/porting.md
- * lists these. */
+/* An arm64 task's registers and address space, as the kernel keeps them. */
 #include "../../unwind/cpu/aarch64/descriptor.h"
 #include "../arm/common.h"
 

@@ -1,6 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The rule for arm64 kernel code: from our table, else by the frame records that the kernel keeps.
- */
+/* The rule for arm64 kernel code: from our table, else by the kernel's frame records. */
+
+#include "../../kernel/call.h"
+#include "../../kernel/code.h"
+#include "../../kernel/stacks.h"
+#include "../../kernel/unexported.h"
+#include "../../peek.h"
+#include "../../walker.h"
+#include "../kernel.h"
+#include "../registers.h"
+
 #include "../arm/common.c"
 
 /* The stubs that save the registers when the kernel itself is interrupted. */
@@ -8,8 +17,7 @@ static struct sw_range sw_exception_stubs;
 
 static bool sw_user_memory_is_current(void)
 {
-	/* Where software keeps the kernel from user memory, the register is set only for an access.
-	 */
+	/* With software PAN, the register is set only during an access to user memory. */
 	u64 tables = read_sysreg(ttbr0_el1);
 
 #ifdef CONFIG_ARM64_SW_TTBR0_PAN

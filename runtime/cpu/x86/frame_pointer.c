@@ -6,6 +6,12 @@
 #include <asm/insn.h>
 #include <asm/text-patching.h>
 
+#include "../../kernel/code.h"
+#include "../../kernel/unexported.h"
+#include "../../peek.h"
+#include "../../walker.h"
+#include "../registers.h"
+
 #define SW_MAX_SCAN_STEPS 512
 #define SW_ENDBR_SIZE 4
 
@@ -82,12 +88,12 @@ static enum sw_scan_verdict sw_scan_step(const struct sw_cpu *cpu,
 		scan->pc = next->offset;
 		if (sw_is_direct(next) && !sw_range_has(sw_indirect_thunks, scan->pc, 1))
 			return SW_SCAN_ON;
-		/* A kernel with thunks has no jump tables, so this is a tail call. BPF's keep the
-		 * frame. */
+		/* With thunks there are no jump tables, so it is a tail call. BPF's keep the frame.
+		 */
 		return sw_indirect_thunks.size && !SW_CALL(is_bpf_text_address)(pc) ? SW_SCAN_BARE
 										    : SW_SCAN_LOST;
 	case SW_OP_RETURN:
-		/* That of a thunk is a jump. */
+		/* A thunk's return instruction is really a jump. */
 		return sw_range_has(sw_indirect_thunks, pc, 1) ? SW_SCAN_LOST : SW_SCAN_BARE;
 	case SW_OP_OTHER:
 	case SW_OP_BRANCH:

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An x86 task's registers and address space, as the kernel keeps them. doc/internals/porting.md
- * lists these.
- */
+/* An x86 task's registers and address space, as the kernel keeps them. */
 #include <asm/vdso.h>
 #include <asm/vsyscall.h>
 
 #include "../../unwind/cpu/x86/descriptor.h"
 
-/* How far the pc has moved when a breakpoint traps. */
 #define SW_BREAKPOINT_ADVANCE 1
-/* From the pc in rt_sigreturn back to where its trampoline has a rule. */
 #define SW_SIGRETURN_BACKSTEP 2
 #define SW_SIGNATURE_MASK 0
 
@@ -76,8 +72,16 @@ static sw_addr sw_uretprobe_key(const struct sw_return *to)
 {
 	return to->slot;
 }
-#define sw_kretprobe_key sw_uretprobe_key
-#define sw_graph_key sw_uretprobe_key
+
+static sw_addr sw_kretprobe_key(const struct sw_return *to)
+{
+	return to->slot;
+}
+
+static sw_addr sw_graph_key(const struct sw_return *to)
+{
+	return to->slot;
+}
 
 static bool sw_is_user_gate(unsigned long address)
 {

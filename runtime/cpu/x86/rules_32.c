@@ -1,6 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The rule for i386 kernel code: from our table, else by the frame pointers that the kernel keeps.
- */
+/* The rule for i386 kernel code: from our table, else by the kernel's frame pointers. */
+
+#include "../../kernel/code.h"
+#include "../../kernel/stacks.h"
+#include "../../kernel/unexported.h"
+#include "../../walker.h"
+#include "../kernel.h"
+#include "../registers.h"
+
 #include "stacks.c"
 #include "frame_pointer.c"
 
@@ -43,8 +50,7 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 {
 	enum sw_method method = sw_rule_on_one_stack(walk, site, rule);
 
-	/* C code switches to an interrupt stack and keeps its fp. Only a rule for sp may lower
-	 * that. */
+	/* C code that switches to an interrupt stack keeps its fp, so sp may have to go down. */
 	if (rule->kind == SW_RULE_FRAME && rule->cfa.base == SW_EBP &&
 	    walk->frame.fp < walk->frame.sp && !sw_rule_save(rule, SW_ESP))
 		rule->saves[rule->save_count++] =

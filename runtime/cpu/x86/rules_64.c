@@ -2,6 +2,13 @@
 /* The rule for x86_64 kernel code: from our table, else from the ORC that the kernel has loaded. */
 #include <asm/orc_types.h>
 
+#include "../../kernel/code.h"
+#include "../../kernel/module_identity.h"
+#include "../../kernel/unexported.h"
+#include "../../peek.h"
+#include "../../walker.h"
+#include "../kernel.h"
+
 #include "../../../formats/orc.h"
 #include "stacks.c"
 #include "frame_pointer.c"

@@ -3,6 +3,13 @@
 #include <asm/stacktrace.h>
 #include <asm/switch_to.h>
 
+#include "../../kernel/call.h"
+#include "../../kernel/stacks.h"
+#include "../../peek.h"
+#include "../../walker.h"
+#include "../kernel.h"
+#include "../registers.h"
+
 SW_UNEXPORTED(int, get_stack_info, unsigned long *, struct task_struct *, struct stack_info *,
 	      unsigned long *);
 SW_UNEXPORTED(bool, nmi_uaccess_okay, void);
@@ -30,7 +37,6 @@ static bool sw_user_memory_is_current(void)
 	return SW_CALL(nmi_uaccess_okay)();
 }
 
-/* An NMI can strike while entry code is still saving the user's registers, or restoring them. */
 static bool sw_user_registers_in_transit(const struct pt_regs *interrupted)
 {
 	unsigned long sp = interrupted->sp, saved = (unsigned long)task_pt_regs(current);

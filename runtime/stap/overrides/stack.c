@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Stands in for SystemTap's stack functions. The runtime is part of the script's one unit, and
- * each of its files uses only those above it here.
+ * Stands in for SystemTap's stack functions. The runtime must see SystemTap's static functions, so
+ * it is compiled as part of the script's unit. Its files know each other only by their headers.
  */
 #include "stapwind_config.h"
 
@@ -10,51 +10,46 @@
 #elif !defined(_STACK_C_)
 #define _STACK_C_
 
-#if defined(CONFIG_X86_64)
-#define SW_CPU_REGISTERS "../../cpu/x86/registers.h"
-#define SW_CPU_KERNEL "../../cpu/x86/rules_64.c"
-#elif defined(CONFIG_X86_32)
-#define SW_CPU_REGISTERS "../../cpu/x86/registers.h"
-#define SW_CPU_KERNEL "../../cpu/x86/rules_32.c"
-#elif defined(CONFIG_ARM64)
-#define SW_CPU_REGISTERS "../../cpu/arm64/registers.h"
-#define SW_CPU_KERNEL "../../cpu/arm64/rules.c"
-#elif defined(CONFIG_ARM)
-#define SW_CPU_REGISTERS "../../cpu/arm/registers.h"
-#define SW_CPU_KERNEL "../../cpu/arm/rules.c"
-#endif
-
-#include "../../peek.h"
-#include SW_CPU_REGISTERS
-#include "../../objects.c"
 #include "../../build_id.c"
-#include "../../kernel/unexported.c"
-#include "../../kernel/modules.c"
-#include "../../kernel/code.c"
-#include "../../kernel/stacks.c"
-#include SW_CPU_KERNEL
-#include "../../kernel/return_hooks.c"
-#include "../../kernel/walk.c"
-#include "../../user/vma.c"
-#include "../../user/page_cache.c"
-#include "../../user/path.c"
-#include "../../user/files.c"
-#include "../../late/queue.c"
-#include "../../late/channel.c"
-#include "../../late/hold.c"
-#include "../../late/helper.c"
-#include "../../user/mappings.c"
-#include "../../user/return_hooks.c"
-#include "../../user/walk.c"
-#include "../../symbolize.c"
-#include "../format.c"
-#include "../../warnings.c"
-#include "../../stacks.c"
-#include "../stock_api.c"
-#include "../script_api.c"
+#include "../../ids/export.c"
 #include "../../ids/ids.c"
 #include "../../ids/print.c"
-#include "../../ids/export.c"
+#include "../../kernel/code.c"
+#include "../../kernel/modules.c"
+#include "../../kernel/return_hooks.c"
+#include "../../kernel/stacks.c"
+#include "../../kernel/unexported.c"
+#include "../../kernel/walk.c"
+#include "../../late/channel.c"
+#include "../../late/helper.c"
+#include "../../late/hold.c"
+#include "../../late/queue.c"
+#include "../../objects.c"
+#include "../../stacks.c"
 #include "../drain.c"
+#include "../format.c"
+#include "../script_api.c"
+#include "../stock_api.c"
+#include "../../symbolize.c"
+#include "../../user/files.c"
+#include "../../user/mappings.c"
+#include "../../user/page_cache.c"
+#include "../../user/path.c"
+#include "../../user/return_hooks.c"
+#include "../../user/vma.c"
+#include "../../user/walk.c"
+#include "../../warnings.c"
+
+#if defined(CONFIG_X86_64)
+#include "../../cpu/x86/rules_64.c"
+#elif defined(CONFIG_X86_32)
+#include "../../cpu/x86/rules_32.c"
+#elif defined(CONFIG_ARM64)
+#include "../../cpu/arm64/rules.c"
+#elif defined(CONFIG_ARM)
+#include "../../cpu/arm/rules.c"
+#endif
+
+/* Last, as it redefines some of SystemTap's names for the generated code that follows. */
 #include "../session.c"
 #endif

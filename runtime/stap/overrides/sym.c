@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* In a script that takes stacks, names and lines come from our tables; the rest stays SystemTap's.
- */
+/* In a script that takes stacks, names and lines come from our tables. The rest is stock. */
 #include "stapwind_config.h"
 
 #ifndef SW_STACKS

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Writes stacks by id in the line format that `stapwind profile` reads. Each node and object is
+ * written once. Only one probe at a time may export.
+ */
+#ifndef SW_IDS_EXPORT_H
+#define SW_IDS_EXPORT_H
+
+/* Prints control characters and backslashes as \xNN. */
+static void sw_print_escaped(const char *text);
+
+/* Writes whatever of this stack has not been written yet, callers first. */
+static void sw_script_export_id(struct context *c, long id);
+
+/* These two may sleep. */
+static int sw_export_init(void);
+static void sw_export_deinit(void);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Keeps the -c command and its descendants from running new code until it has its table. They wait
+ * on their way back to user mode from exec or mmap, where they hold no lock, and for no longer than
+ * STAPWIND_WAIT_MS.
+ */
+#ifndef SW_LATE_HOLD_H
+#define SW_LATE_HOLD_H
+
+/* Is the current task the script's target, or one of its descendants? Safe in a probe. */
+static bool sw_descends_from_target(void);
+
+/* Does the script have a -c command, which is being held? */
+static bool sw_holds_command(void);
+
+/* Runs in stapio, whose child the target is with -c but not with -x. */
+static void sw_hold_init(void);
+
+/* The helper must be absent by now, so that no hold waits. */
+static void sw_hold_deinit(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Waits at the end of a script until its output has been read. stapio stops reading once the module
+ * has ended, or a fixed time later, and loses the rest; and scripts print their stacks in `probe
+ * end`. May sleep.
+ */
+#ifndef SW_STAP_DRAIN_H
+#define SW_STAP_DRAIN_H
+
+/* No probe may run any more. It gives up on a reader that has stopped making progress. */
+static void sw_drain_output(void);
+
+#endif

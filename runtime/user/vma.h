@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Finds the current process's mapping at an address, from any context.
+ *
+ * A probe cannot wait for mmap_lock, and often could not get it: its own task or a busy sibling
+ * holds it. A map kept from events is no better, as they get lost. So this reads the kernel's own
+ * maple tree without the lock, through reads that cannot fault, and believes only a VMA that
+ * belongs to this mm, holds the address and reads the same twice. The kernel's own look-up is no
+ * option: it would spin for ever on a tree whose writer this probe has interrupted.
+ */
+#ifndef SW_USER_VMA_H
+#define SW_USER_VMA_H
+
+struct sw_vma {
+	unsigned long start, end, flags, page_offset;
+	struct file *file;
+	void *private_data;
+};
+
+/* False if the VMA is not the owner's. */
+static __always_inline bool sw_copy_vma(const struct mm_struct *owner,
+					const struct vm_area_struct *source, struct sw_vma *vma);
+
+/* False if the address is not mapped, or its mapping keeps changing. There must be a current->mm.
+ */
+static bool sw_find_vma(unsigned long address, struct sw_vma *vma);
+
+/* Is it the mapping that the kernel makes under this name, which has at most 15 characters? */
+static bool sw_is_special(const struct sw_vma *vma, const char *wanted);
+
+#endif
