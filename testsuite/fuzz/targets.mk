@@ -14,8 +14,8 @@ LDLIBS = -ldw -lelf -lz -llzma -lzstd -lbz2 -liberty
 targets = formats table walk elf core text calls image jit build_id
 folders = runtime/unwind formats util objfile translator snapshot profile calls/report
 patterns = $(foreach folder,$(folders),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c) \
-	cli/command.c cli/tables_options.c cli/calls_report.c cli/setup/*.c lib/walk/cache.c \
-	$(addprefix lib/process/,image.c jit.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c
+	cli/command.c cli/tables_options.c cli/calls_report.c cli/setup/*.c \
+	$(addprefix lib/process/,image.c jit.c keys.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c
 # The target for traces stands in for babeltrace.
 left_out = calls/report/ctf.o calls/report/ctf_graph.o
 objects = $(filter-out $(left_out), \
