@@ -30,7 +30,9 @@ cc -O2 -I"$root" -o paths "$root/bench/probe/paths.c"
 work="sh -c './paths random 2000; dd if=/dev/zero of=/stapwind/ext4/file bs=4k count=500 status=none'"
 common=(-g -DSTP_NO_OVERLOAD -DMAXBACKTRACE=128 -DSTAPWIND_NO_HELPER -d "$PWD/paths" --ldd)
 for side in stock ours; do
-	"$side" "${common[@]}" -d kernel -d ext4 "$root/bench/probe/frames.stp" -c "$work" >"$side.frames"
+	for calls in walk print; do
+		"$side" "${common[@]}" -s 16 -d kernel -d ext4 "$root/bench/probe/frames.stp" $calls -c "$work" >"$side.$calls"
+	done
 done
 python=(-d /usr/bin/python3 -d /usr/lib/python3*/lib-dynload/_sqlite3.*.so
 	-d /usr/lib/python3*/lib-dynload/_json.*.so -d /usr/lib/*/libsqlite3.so.0)
@@ -44,9 +46,11 @@ ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp
 	-c "sh -c './paths random 2000; ./paths random 2000'" >random.ids
 
 printf '%-52s %10s %10s %7s\n' '' stock Stapwind ratio
-row 'instructions a frame, ustack(36)' "$(field stock.frames user 2)" "$(field ours.frames user 2)" 36
-row 'instructions a frame, stack(9) in ext4' "$(field stock.frames kernel 2)" "$(field ours.frames kernel 2)" 9
-row "  the same, with the kernel's own walk for stock" "$(field ours.frames orc 2)" "$(field ours.frames kernel 2)" 9
+row 'instructions a call, print_ubacktrace()' "$(field stock.print user 2)" "$(field ours.print user 2)"
+row 'instructions a call, print_backtrace() in ext4' "$(field stock.print kernel 2)" "$(field ours.print kernel 2)"
+row 'instructions a frame, ustack(36)' "$(field stock.walk user 2)" "$(field ours.walk user 2)" 36
+row 'instructions a frame, stack(9) in ext4' "$(field stock.walk kernel 2)" "$(field ours.walk kernel 2)" 9
+row "  the same, with the kernel's own walk for stock" "$(field ours.walk orc 2)" "$(field ours.walk kernel 2)" 9
 share() { awk -v side="$2" -v of="$3" '$1 == side { print $of / $(of + 1) }' "$1.real"; }
 for side in user kernel; do
 	row "instructions a frame, Python's whole $side stacks" "$(share stock $side 2)" "$(share ours $side 2)"
