@@ -31,7 +31,7 @@ work="sh -c './paths random 2000; dd if=/dev/zero of=/stapwind/ext4/file bs=4k c
 common=(-g -DSTP_NO_OVERLOAD -DMAXBACKTRACE=128 -DSTAPWIND_NO_HELPER -d "$PWD/paths" --ldd)
 for side in stock ours; do
 	for calls in walk print; do
-		"$side" "${common[@]}" -s 16 -d kernel -d ext4 "$root/bench/probe/frames.stp" $calls -c "$work" >"$side.$calls"
+		"$side" "${common[@]}" -s 64 -d kernel -d ext4 "$root/bench/probe/frames.stp" $calls -c "$work" >"$side.$calls"
 	done
 done
 python=(-d /usr/bin/python3 -d /usr/lib/python3*/lib-dynload/_sqlite3.*.so

@@ -114,7 +114,10 @@ static __always_inline u64 sw_store_frame(struct sw_walker *walker, enum sw_side
 	return pc + range->bias;
 }
 
-/* Successive stacks share their outer frames, so the last one's ids serve as far as they match. */
+/*
+ * Successive stacks share their outer frames, so the last one's ids serve as far as they match.
+ * This spares hashing, not walking: 33 instructions a frame against 39 in `./dev bench probe`.
+ */
 static noinline u32 sw_id_of_frames(struct sw_walker *walker, enum sw_side side, u32 id)
 {
 	/* A copy, which stores to the path cannot seem to change. */

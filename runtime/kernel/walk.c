@@ -13,14 +13,24 @@
 /* The frames between a probe handler and the code that it probes. */
 #define SW_MAX_OWN_FRAMES (MAXNESTING + 64)
 
-static __always_inline sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address,
-						    struct sw_range *stack)
+static noinline sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address,
+					     struct sw_range *stack)
 {
 	struct task_struct *task = sw_walker_of(walk)->kernel.task;
 
 	*stack = sw_task_stack(task);
 	return sw_range_has(*stack, address, 1) ||
 	       (task == current && sw_find_interrupt_stack(address, stack));
+}
+
+/* Most walks never leave the current task's own stack. */
+static __always_inline sw_bool sw_kernel_find_usual_stack(struct sw_walk *walk, sw_addr address,
+							  struct sw_range *stack)
+{
+	*stack = (struct sw_range){ (unsigned long)current->stack, THREAD_SIZE };
+	return likely(sw_walker_of(walk)->kernel.task == current &&
+		      address - stack->start < THREAD_SIZE) ||
+	       sw_kernel_find_stack(walk, address, stack);
 }
 
 static __always_inline sw_bool sw_kernel_read_word(void *unused, sw_addr base, sw_addr offset,
@@ -61,7 +71,7 @@ static __always_inline void sw_kernel_hot_loop(struct sw_walk *walk, struct sw_f
 
 static void sw_kernel_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit)
 {
-	sw_run_cached(walk, frames, limit, sw_kernel_keys, sw_kernel_find_stack,
+	sw_run_cached(walk, frames, limit, sw_kernel_keys, sw_kernel_find_usual_stack,
 		      sw_kernel_hot_loop);
 }
 

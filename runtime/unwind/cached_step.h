@@ -49,22 +49,23 @@ SW_INLINE sw_bool sw_ordinary_step(const struct sw_stepper *stepper, struct sw_c
 				   sw_compact_rule rule, sw_addr height, sw_addr limit)
 {
 	const struct sw_compact_layout layout = stepper->layout;
-	const sw_addr base =
-		sw_stepper_select(stepper, rule, SW_COMPACT_FROM_FP, frame->fp, frame->sp);
-	const sw_addr last_word = base + height;
 	const sw_addr return_distance = sw_compact_return_distance(rule, height, layout);
 	const sw_addr fp_distance = return_distance + sw_compact_fp_distance(rule, layout);
-	sw_addr pc, fp = frame->fp;
+	sw_addr base = frame->sp, last_word = base + height, pc, fp = frame->fp;
 
-	if (SW_UNLIKELY(last_word > limit))
-		return 0;
+	/* A frame that is based on fp always saves it. */
 	if (stepper->select || (rule & sw_compact_fp_mask(layout))) {
-		if (SW_UNLIKELY(!stepper->may_read_below_sp &&
+		base = sw_stepper_select(stepper, rule, SW_COMPACT_FROM_FP, frame->fp, frame->sp);
+		last_word = base + height;
+		if (SW_UNLIKELY(last_word > limit) ||
+		    SW_UNLIKELY(!stepper->may_read_below_sp &&
 				last_word < frame->sp + fp_distance) ||
 		    SW_UNLIKELY(!stepper->read(stepper->reader, last_word, -fp_distance, &fp)))
 			return 0;
 		if (stepper->select)
 			fp = stepper->select(rule, sw_compact_fp_mask(layout), fp, frame->fp);
+	} else if (SW_UNLIKELY(last_word > limit)) {
+		return 0;
 	}
 	if (SW_UNLIKELY(!stepper->read(stepper->reader, base, height - return_distance, &pc)))
 		return 0;
