@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * All untrusted bytes are read through a cursor. A read that would pass the end gives 0, empties
- * the cursor and sets `failed` for good, so a run of reads needs one check, before any is used.
+ * A cursor is a position in a run of bytes that knows where they end. All untrusted bytes are read
+ * through one, so that bounds are checked in one place. A read that would pass the end gives 0,
+ * empties the cursor and sets `failed` for good. So a run of reads needs only one check, before any
+ * of the values is used.
  */
 #ifndef SW_FORMATS_CURSOR_H
 #define SW_FORMATS_CURSOR_H

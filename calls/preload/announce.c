@@ -166,7 +166,7 @@ sw_u64 sw_calls_announce(sw_u32 node)
 	return tag | node;
 }
 
-/* Defines what LTTng had no room for, and with it any later node. False if it still has none. */
+/* Defines the nodes that LTTng had no room for, and all later ones. False if it is still full. */
 static bool pay_debts(sw_u64 tag)
 {
 	sw_u32 node = GET(sw_calls_audience->first_owed);
@@ -202,7 +202,7 @@ void sw_calls_repeat(void)
 		SET(audience->next_object, object);
 }
 
-/* False once the waits are used up. A filter that refuses every definition looks the same. */
+/* False after MAX_WAITS: a filter that drops every definition looks like a full buffer. */
 static bool wait_for_room(unsigned *waits)
 {
 	const struct timespec pause = { .tv_nsec = WAIT_NANOSECONDS };

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Puts the tree's nodes and objects into the trace: each before its first use, again if LTTng had
- * no room for it, and over and over for the sake of snapshots. Signal-safe.
+ * An event names its stack only by an id, so the trace must also define each node and object that
+ * ids refer to. Writing such a definition is called announcing. It is done before the first use,
+ * again if LTTng had no room for it, and periodically, because a snapshot keeps only the latest
+ * events. Signal-safe.
  */
 #ifndef SW_CALLS_PRELOAD_ANNOUNCE_H
 #define SW_CALLS_PRELOAD_ANNOUNCE_H
 
 #include "calls/preload/events.h"
 
-/* A child of fork finds this zeroed, and so takes a tag of its own. */
+/* What the listening LTTng sessions have been told. A child of fork finds it zeroed. */
 struct sw_calls_audience {
-	sw_u64 tag;		       /* 0 until there is need */
-	const void *sessions;	       /* those for which the tag was taken */
+	sw_u64 tag;		       /* the high bits of each id; 0 until the first event */
+	const void *sessions;	       /* LTTng's sessions when the tag was chosen */
 	sw_u32 first_owed;	       /* the lowest node that LTTng had no room for, or 0 */
-	sw_u32 next_node, next_object; /* to repeat */
+	sw_u32 next_node, next_object; /* the next to be announced again */
 	sw_u64 node_tags[];	       /* under which each node was last announced */
 };
 
@@ -52,7 +54,7 @@ SW_INLINE sw_u64 sw_calls_id(sw_u32 node)
 	return sw_calls_announce(node);
 }
 
-/* Tracing is off: whoever listens next may have heard nothing yet. */
+/* Call while tracing is off: the next LTTng session may have seen no definition yet. */
 SW_INLINE void sw_calls_forget_audience(void)
 {
 	if (sw_calls_audience && __atomic_load_n(&sw_calls_audience->tag, __ATOMIC_RELAXED))

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The robust preload's events. LTTng reads this file several times over. */
+/*
+ * The LTTng events of the robust preload: entries and exits that carry a stack id, and the
+ * definitions of the nodes and objects behind those ids. LTTng includes this file several times,
+ * with different meanings for its macros.
+ */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER stapwind_calls_v1
 #undef LTTNG_UST_TRACEPOINT_INCLUDE

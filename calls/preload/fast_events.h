@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The fast preload's events. LTTng reads this file several times over. */
+/*
+ * The LTTng events of the fast preload. They carry no stack, so a reader rebuilds it by pairing
+ * entries with exits. LTTng includes this file several times, with different meanings for its
+ * macros.
+ */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER stapwind_calls_fast_v1
 #undef LTTNG_UST_TRACEPOINT_INCLUDE

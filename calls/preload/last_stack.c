@@ -5,7 +5,7 @@
 #include "lib/process/memory.h"
 #include "lib/process/stacks.h"
 
-#define MAX_SIGNALS 16 /* in one stack; the library takes any with more */
+#define MAX_SIGNALS 16 /* signal frames in one stack; with more, the library walks it */
 #define FIRST_DEPTH 128U
 #define MAX_DEPTH (1U << 20)
 #define MAX_WORDS_PER_FRAME 3 /* a signal frame's pc, sp and fp */
@@ -20,8 +20,8 @@ struct known_frame {
 	sw_u64 frame;
 	sw_addr sp, fp;
 	sw_u32 node;
-	sw_u32 words : 31;   /* so many of the remembered words lead from here to the end */
-	sw_u32 needs_fp : 1; /* this frame's fp plays a part in that */
+	sw_u32 words : 31;   /* how many remembered words lead from here to the end */
+	sw_u32 needs_fp : 1; /* following those words also takes this frame's fp */
 };
 
 struct new_frame {

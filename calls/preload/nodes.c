@@ -24,7 +24,7 @@ bool sw_calls_make_tree(sw_u32 capacity)
 	return true;
 }
 
-/* A hint is written once, so threads that share the tree do not fight over its lines. */
+/* A hint is written only once, so threads do not contend for its cache line. */
 sw_u32 sw_calls_search_children(sw_u32 parent, sw_u64 frame, sw_u32 *hint)
 {
 	for (const sw_u32 *end = hint + MAX_PROBES; hint < end; hint++) {

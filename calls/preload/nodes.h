@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The process's tree of stacks. Its frames are as format.h says. Signal-safe. */
+/*
+ * Every stack that the process has traced is a node in one prefix tree, so an event can name its
+ * whole stack by one number. A node holds a frame, encoded as in calls/format.h, and the node of
+ * its callers. Signal-safe.
+ */
 #ifndef SW_CALLS_PRELOAD_NODES_H
 #define SW_CALLS_PRELOAD_NODES_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Numbers the objects that frames lie in. A number outlives its object. Signal-safe. */
+/*
+ * A library may be unloaded and another loaded in its place, so an address alone does not identify
+ * code in a trace. Each such object therefore gets a number, which frames carry beside their
+ * address. A number stays valid after its object has gone. Signal-safe.
+ */
 #ifndef SW_CALLS_PRELOAD_OBJECTS_H
 #define SW_CALLS_PRELOAD_OBJECTS_H
 
@@ -20,7 +24,7 @@ struct sw_calls_object {
 
 #define SW_CALLS_MAX_OBJECTS 4096
 
-/* What a frame at this address has for its object: see format.h. */
+/* The object number for a frame at this address. calls/format.h has the special values. */
 unsigned sw_calls_object_at(sw_addr address);
 
 /* Is this object the one that is now at an address in a live frame? */

@@ -67,7 +67,7 @@ static void update(struct sw_open_calls *calls, enum sw_calls_hook hook,
 	sw_addr cfa = is_compact ? sw_calls_cfa(site, place->sp, place->fp) : place->sp;
 	struct sw_open_call *top = calls->top;
 
-	/* With no rule for its frame, any earlier call of the function may have had its place. */
+	/* Without a compact rule the CFA is unknown: any record of this function may be stale. */
 	if (hook == SW_CALLS_ENTRY && !is_compact)
 		for (struct sw_open_call *call = top; call != calls->first; call--)
 			top = call->function == function ? call - 1 : top;

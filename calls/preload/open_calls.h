@@ -25,9 +25,9 @@ struct sw_open_call {
 };
 
 struct sw_open_calls {
-	/* The first record matches nothing. All are null until there is need. */
+	/* The first record matches nothing. All are null until the thread's first event. */
 	struct sw_open_call *top, *first, *last;
-	struct sw_range stack; /* the part of the thread's own that it is known to have */
+	struct sw_range stack; /* the known part of the thread's own stack */
 	bool is_in_use;	       /* by a hook, which a signal may interrupt */
 };
 
@@ -52,7 +52,7 @@ SW_INLINE bool sw_is_open_call(const struct sw_open_call *call, const struct sw_
 	return call->cfa == cfa && call->function == site->function;
 }
 
-/* These two give 0 if the open calls do not tell. */
+/* These two return 0 if no open call matches. */
 SW_INLINE sw_u32 sw_calls_node_of_entry(struct sw_cached_frame place, sw_addr function,
 					sw_addr call_site)
 {

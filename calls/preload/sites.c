@@ -8,7 +8,7 @@
 /* Where the interrupted pc is, from the sp of a signal trampoline. */
 #define SIGNAL_PC (offsetof(ucontext_t, uc_mcontext) + SW_CONTEXT_PC)
 #define OBJECT_BITS ((sw_u64)SW_CALLS_OBJECT_MASK << SW_CALLS_OBJECT_SHIFT)
-/* In an entry that is being written. No address is like it. */
+/* Marks an entry that is being written. It cannot be mistaken for an address. */
 #define CLAIMED OBJECT_BITS
 
 struct sw_calls_site sw_calls_sites[SW_CALLS_SITES];

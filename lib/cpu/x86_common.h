@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What x86_64 and i386 share: see native.h. */
+/*
+ * The definitions that x86_64 and i386 share: on both, a call pushes its return address and nothing
+ * signs it. lib/cpu/native.h says what each is for.
+ */
 #ifndef SW_LIB_CPU_X86_COMMON_H
 #define SW_LIB_CPU_X86_COMMON_H
 

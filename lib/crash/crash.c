@@ -171,7 +171,7 @@ static void limit_time(unsigned seconds)
 	alarm(seconds);
 }
 
-/* The environment stays behind: it may be damaged, and it would preload this library. */
+/* Passes no environment: ours may be damaged, and would preload this library. */
 static void execute_namer(const char *command, int input, int output)
 {
 	const char *const arguments[] = { "stapwind", SW_NAMING_COMMAND, NULL };

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The report of a fatal signal. It uses no lock and no heap. */
+/*
+ * When a program gets a fatal signal, the library writes a report with its stack. The heap and any
+ * lock may be damaged by then, so the report uses neither, and leaves the symbolizing to a separate
+ * process.
+ */
 #ifndef SW_LIB_CRASH_CRASH_H
 #define SW_LIB_CRASH_CRASH_H
 

@@ -25,7 +25,7 @@ __attribute__((constructor)) static void catch_fatal_signals(void)
 	errno = saved;
 }
 
-/* Apart from its caller, which can then leave the stack by a tail call. */
+/* Not inlined, so that its caller can end in a tail call and leave no frame. */
 static __attribute__((noinline)) struct start prepare_thread(struct start *allocated)
 {
 	struct start start = *allocated;

@@ -9,7 +9,7 @@ static void never_run(void)
 {
 }
 
-/* The address has no exported name and no rule that ends a stack, so have makecontext plant it. */
+/* The address has no exported name, so make a context and see where it would return to. */
 __attribute__((constructor)) static void learn_coroutine_end(void)
 {
 	uintptr_t stack[32];

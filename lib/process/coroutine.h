@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Where the first function of a coroutine from makecontext returns to. */
+/*
+ * makecontext gives a coroutine's first function a return address inside glibc. That is the end of
+ * the coroutine's stack, but glibc's unwind data does not always say so. The library learns the
+ * address at start-up, so that walks can stop there.
+ */
 #ifndef SW_LIB_PROCESS_COROUTINE_H
 #define SW_LIB_PROCESS_COROUTINE_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* An ELF object as it lies in memory, and what the loader knows of it. Signal-safe. */
+/*
+ * An image is an ELF object as the loader has mapped it. The library finds an object's unwind data
+ * and build-id through its program headers in memory, and never opens its file. Signal-safe.
+ */
 #ifndef SW_LIB_PROCESS_IMAGE_H
 #define SW_LIB_PROCESS_IMAGE_H
 
@@ -27,7 +30,9 @@ struct sw_image {
 	unsigned header_count;
 };
 
-/* The object that holds an address. Neither touches it; the second may give a piece of the program.
+/*
+ * Both find the object that holds an address, without reading it. For the main program,
+ * sw_ask_loader may give only the part around the address.
  */
 bool sw_image_at(sw_addr address, struct sw_image *image);
 bool sw_ask_loader(sw_addr address, struct sw_image *image);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What a walk asks about registered code. Each is false for any other address. Signal-safe. */
+/*
+ * Code from a JIT belongs to no ELF object, so the program registers its unwind data with
+ * stapwind_register_code. These are a walk's look-ups in that registry. Each returns false for an
+ * address that is not registered. Signal-safe.
+ */
 #ifndef SW_LIB_PROCESS_JIT_H
 #define SW_LIB_PROCESS_JIT_H
 

@@ -166,7 +166,9 @@ bool sw_find_mapping(sw_addr address, struct sw_mapping *mapping, char *path, si
 	struct sw_range gap = { 0, ~0ULL };
 	bool found = false;
 
-	/* The process's file is empty once its first thread has exited; emulators fake only that.
+	/*
+	 * /proc/self/maps is empty once the first thread has exited, but comes first because it is
+	 * the only one that emulators fake.
 	 */
 	if (!open_maps(reader, "/proc/self/maps") && !open_maps(reader, "/proc/thread-self/maps"))
 		return false;

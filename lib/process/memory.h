@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The process's memory, by system calls alone. All of this is signal-safe and keeps errno. */
+/*
+ * A damaged stack can lead a walk to any address, and the walk must not fault there. These
+ * functions ask the kernel what is mapped, or have it do the reading. They make system calls
+ * directly, so all are signal-safe and keep errno.
+ */
 #ifndef SW_LIB_PROCESS_MEMORY_H
 #define SW_LIB_PROCESS_MEMORY_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Remembers loaded objects by build-id: the next library at the same address may look alike. */
+/*
+ * After dlclose, another library may be loaded at the same address, and the old one's cached rules
+ * must not apply to it. So each object that can be unloaded is recognized by its build-id, and has
+ * cache keys of its own.
+ */
 #ifndef SW_LIB_PROCESS_OBJECTS_H
 #define SW_LIB_PROCESS_OBJECTS_H
 

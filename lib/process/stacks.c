@@ -78,8 +78,9 @@ static void extend_own_stack(struct sw_thread_stack *own, sw_addr address, bool 
 }
 
 /*
- * Only the live part of a stack is sure to be there: runtimes protect or unmap the rest. An sp that
- * a signal frame or a context gave may be junk, so the kernel must vouch for all above it.
+ * Only the live part of a stack is sure to be there: runtimes protect or unmap the rest. An sp from
+ * a signal frame or a context may be junk, so the kernel must confirm that all above it is
+ * readable.
  */
 static struct sw_range find_own_stack(sw_addr address, bool is_in_use)
 {

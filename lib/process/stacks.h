@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Which memory a walk may read directly: the live part of its own stack, and registered ones. */
+/*
+ * A plain load is far cheaper than having the kernel copy a word, but is safe only in memory that
+ * is known to be there. This finds such memory: the live part of the thread's own stack, and the
+ * stacks that the program has registered.
+ */
 #ifndef SW_LIB_PROCESS_STACKS_H
 #define SW_LIB_PROCESS_STACKS_H
 

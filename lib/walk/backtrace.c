@@ -23,7 +23,7 @@ SW_ENTRY_TARGET int sw_unchecked(void **pcs, int max, const struct sw_caller *ca
 }
 SW_ENTRY_POINT(stapwind_backtrace_unchecked, sw_unchecked, 2);
 
-/* Its stack frame is gone by the time that guesses need the room. */
+/* Not inlined, so that its frame is gone by the time that guesses need the stack space. */
 static SW_NOINLINE struct sw_outcome walk_in_detail(struct sw_origin origin,
 						    struct stapwind_frame *frames, int max)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The library's whole walk, for the parts of it that are not its public entry points. */
+/*
+ * The walk behind stapwind_backtrace, for other entry points of the library that need a list of
+ * addresses. state.h describes how a walk proceeds.
+ */
 #ifndef SW_LIB_WALK_BACKTRACE_H
 #define SW_LIB_WALK_BACKTRACE_H
 

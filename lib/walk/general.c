@@ -81,7 +81,7 @@ static bool is_loaded_code(struct sw_image *image, sw_addr address)
 	return sw_image_segment(image, address, PF_X).size;
 }
 
-/* Code that nobody has described is of use only to guesses, which may take their time. */
+/* Code outside all images matters only to guesses, which can afford to read the maps. */
 static bool is_other_code(struct process_walk *process, sw_addr address)
 {
 	if (address < SW_PAGE_SIZE || sw_range_has(process->backtrace->stack, address, 1))
@@ -204,8 +204,7 @@ static SW_NOINLINE sw_compact_rule compact_rule_of(struct sw_walk *walk, unsigne
 		rule = sw_make_compact(walk->given.cpu, &frame->rule, SW_METHOD_TABLE);
 		return rule ? sw_special_rule(SW_SPECIAL_SIGRETURN, sw_special_offset(rule)) : 0;
 	}
-	/* With a link register, an exact pc needs its code emulated: rules may miss the prologue.
-	 */
+	/* With a link register, rules may miss the prologue, so an exact pc needs the emulator. */
 	if (is_pushed_without_call || (is_exact && SW_HAS_LINK_REGISTER) ||
 	    (frame->rule.flags & SW_RULE_INTERRUPT))
 		return 0;

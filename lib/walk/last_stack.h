@@ -33,8 +33,7 @@ struct sw_last_stack {
 	sw_u8 pause;	  /* walks that will not be recorded, because of that */
 	sw_addr top;	  /* of the stack */
 
-	/* Each frame's pc, and the slot that holds its caller's. A slot of 0 follows the innermost.
-	 */
+	/* Each frame's pc, and the slot of its caller's. A slot of 0 follows the innermost. */
 	uintptr_t pcs[SW_LAST_STACK_SIZE], slots[SW_LAST_STACK_SIZE];
 #if SW_HAS_LINK_REGISTER
 	uintptr_t last_words[SW_LAST_STACK_SIZE];
@@ -47,8 +46,7 @@ struct sw_last_stack {
 		unsigned outermost;
 	} codes[SW_LAST_STACK_OBJECTS];
 
-	/* `user` is a frame whose CFA comes from fp; `saver` is the one that saved that fp, or 0.
-	 */
+	/* `user` is a frame whose CFA comes from fp; `saver` saved that fp, or is 0. */
 	struct sw_fp_need {
 		uintptr_t fp, slot;
 		unsigned user, saver;
@@ -147,7 +145,7 @@ SW_INLINE void sw_last_stack_record_step(struct sw_last_stack *last, size_t dept
 #endif
 }
 
-/* Where stacks do not recur, or are cut short before the match, recording only costs time. */
+/* Pauses recording where it only costs time: stacks do not recur, or end before the match. */
 SW_INLINE void sw_last_stack_rate(struct sw_last_stack *last, size_t match, size_t steps)
 {
 	enum { MANY_STEPS = 2 * SW_LAST_STACK_GROWTH, MAX_POOR_WALKS = 4, PAUSE = 100 };
@@ -161,8 +159,7 @@ SW_INLINE void sw_last_stack_rate(struct sw_last_stack *last, size_t match, size
 	last->last_match = (sw_u8)match;
 }
 
-/* It copies a fixed amount, to need no branch. What lands past the innermost frame is never read.
- */
+/* Copies a fixed amount, to need no branch. Entries past the innermost frame are never read. */
 SW_INLINE void sw_last_stack_move_steps(uintptr_t *array, size_t match, size_t depth)
 {
 	const size_t ring_end = (depth - 1) % SW_LAST_STACK_STEPS + 1;

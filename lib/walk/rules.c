@@ -3,7 +3,7 @@
 #include "lib/process/jit.h"
 #include "lib/process/objects.h"
 
-/* One hit in this many moves an entry to its first slot: seldom, as other CPUs lose the line. */
+/* One hit in this many moves its entry to the first slot: a write evicts other CPUs' copies. */
 #define PROMOTION_PERIOD 61
 
 _Alignas(64) struct sw_rule_cache sw_process_rules;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Working storage for which a signal handler's stack has no room. Signal-safe. */
+/*
+ * A walk may run on a small signal stack and may not call malloc. So it borrows its larger working
+ * storage from a static pool of slots, without a lock. Signal-safe.
+ */
 #ifndef SW_LIB_WALK_SCRATCH_H
 #define SW_LIB_WALK_SCRATCH_H
 

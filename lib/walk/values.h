@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Turns the core's numbers, which may change, into those of stapwind.h, which are fixed for good.
+/*
+ * The core and stapwind.h each number the stop reasons, methods and flags. The core's numbers may
+ * change, while the public ones are part of the ABI, so these functions convert them.
  */
 #ifndef SW_LIB_WALK_VALUES_H
 #define SW_LIB_WALK_VALUES_H

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Types and attributes for code that may include neither libc's headers nor the kernel's. */
+/*
+ * The core is compiled both into kernel modules and into ordinary programs, so it can include
+ * neither libc's headers nor the kernel's. These are the basic types and attributes that it uses
+ * instead.
+ */
 #ifndef SW_BASE_H
 #define SW_BASE_H
 

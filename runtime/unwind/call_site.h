@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The instruction in front of a return address. Internal to the core. */
+/*
+ * A call site is the code just before a return address. A real return address follows a call
+ * instruction, so reading that code tells it from most other words on a stack. Decoding the call
+ * may also show which function it went to. Internal to the core.
+ */
 #ifndef SW_CALL_SITE_H
 #define SW_CALL_SITE_H
 
@@ -37,8 +41,7 @@ SW_API sw_bool sw_destination(struct sw_walk *walk, const struct sw_instruction 
 SW_API sw_bool sw_call_target(struct sw_walk *walk, const struct sw_call_site *site,
 			      sw_addr *target);
 
-/* Do the registers in walk->anchor.registers show that this call has just gone to walk->frame.pc?
- */
+/* Do the anchor's registers show that this call has just gone to walk->frame.pc? */
 SW_API sw_bool sw_call_came_here(struct sw_walk *walk, const struct sw_call_site *site);
 
 /* Is this where the ABI has a call leave its return address? Compilers may do otherwise. */

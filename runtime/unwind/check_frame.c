@@ -68,8 +68,8 @@ static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
 }
 
 /*
- * No call put this address on the stack. The kernel plants a signal trampoline there, and the
- * maker of a coroutine the start of the function that ends it. Anything else is junk.
+ * For an address that follows no call. The kernel pushes that of a signal trampoline, and
+ * makecontext that of the function which ends a coroutine. Anything else is junk.
  */
 static enum sw_stop sw_check_pushed_without_call(struct sw_walk *walk)
 {
@@ -117,7 +117,7 @@ static enum sw_stop sw_check_return_address(struct sw_walk *walk)
 	}
 	if (evidence == SW_FOLLOWS_NO_CALL)
 		return sw_check_pushed_without_call(walk);
-	/* This may be the `ret` in front of a planted address; only the code could tell. */
+	/* With no frame here, the address may follow a `ret`. Only the code could tell. */
 	if (evidence == SW_CODE_UNREADABLE && sw_has_no_frame(walk->given.cpu, &walk->frame.rule))
 		return SW_STOP_UNREADABLE_CODE;
 	/* With two instruction sets, what comes before a trampoline may well look like a call. */
@@ -152,7 +152,7 @@ static enum sw_stop sw_check_exact_pc(struct sw_walk *walk, sw_bool executable)
 	if (walk->frame.rule.kind == SW_RULE_NONE && !(walk->frame.code.flags & SW_CODE_TRUSTED) &&
 	    sw_take_sigreturn_rule(walk))
 		return SW_STOP_NONE;
-	/* Where the code can overrule the rule, the step must ask it. */
+	/* With a link register the rule may miss a prologue, so an exact pc needs the emulator. */
 	if (!sw_has_link(walk->given.cpu))
 		sw_take_compact_rule(walk);
 	if (cacheable && walk->frame.compact)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Decides whether the pc that a step produced is a frame, and by which rule. Internal to the core.
+/*
+ * A step yields whatever word the stack held, and on a damaged stack that is junk. So before a pc
+ * is reported it is checked: a return address must lie in executable code, and follow a call or be
+ * one that the kernel or makecontext pushes. The check also finds the rule for the next step.
+ * Internal to the core.
  */
 #ifndef SW_UNWIND_CHECK_FRAME_H
 #define SW_UNWIND_CHECK_FRAME_H

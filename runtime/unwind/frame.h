@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What a walk reports: how each frame was found, and why there are no more. */
+/*
+ * What a walk reports. Each frame is a pc and a mark, which says how the frame was found and
+ * whether it was guessed. The walk ends with a stop reason, which says that the stack is complete
+ * or why it is not. One list gives both the codes and their texts.
+ */
 #ifndef SW_FRAME_H
 #define SW_FRAME_H
 

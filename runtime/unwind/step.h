@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* One step with all the registers. Internal to the core. */
+/*
+ * The general step applies any rule to the registers of a frame, and gives those of its caller. It
+ * tracks every register and reads only memory that lies on a stack. Most frames take the faster
+ * step of cached_step.h instead. Internal to the core.
+ */
 #ifndef SW_STEP_H
 #define SW_STEP_H
 

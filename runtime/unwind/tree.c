@@ -53,8 +53,7 @@ SW_API sw_u32 sw_tree_insert(struct sw_tree *tree, sw_u32 parent, sw_u64 frame)
 	sw_u32 head = __atomic_load_n(bucket, __ATOMIC_ACQUIRE), id = 0;
 
 	do {
-		/* Whoever loses a race to add the same stack takes the winner's id, and wastes a
-		 * node. */
+		/* The loser of a race to add a stack takes the winner's id, and wastes a node. */
 		sw_u32 existing = sw_tree_search(tree, head, parent, frame);
 
 		if (existing)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The loop: report a frame, step to its caller by the cheapest means that serves, check that. */
+/* The walk's loop: report a frame, step to its caller in the cheapest way, and check the result. */
 #include "walk.h"
 #include "check_frame.h"
 #include "guess/guess.h"
@@ -131,7 +131,7 @@ static sw_bool sw_needs_settling(const struct sw_walk *walk)
 	if (!sw_has_link(cpu) || !(walk->frame.mark & SW_MARK_EXACT_PC) || walk->anchor.lag ||
 	    rule->kind == SW_RULE_END || (rule->flags & SW_RULE_INTERRUPT))
 		return 0;
-	/* A CFA in a scratch register comes from someone who has thought about this instruction. */
+	/* A CFA in a scratch register was written for this very instruction, so trust it. */
 	return rule->kind != SW_RULE_FRAME || (rule->flags & SW_RULE_AT_CALLS) ||
 	       ((cpu->frame_pointers | 1U << cpu->sp) >> rule->cfa.base & 1);
 }

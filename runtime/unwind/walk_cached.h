@@ -10,8 +10,7 @@
 #include "cached_step.h"
 #include "walk_state.h"
 
-/* A stack that comes this near to the top of memory is left to the general step: sums would wrap.
- */
+/* A stack this near to the top of memory is left to the general step: sums would wrap. */
 #define SW_WRAP_MARGIN (1ULL << 20)
 
 /* What the hot loop is compiled for. The more of it is constant, the shorter the loop. */

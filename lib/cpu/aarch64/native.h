@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* aarch64: see native.h. */
+/*
+ * The library's system calls, entry points and signal context on aarch64, where return addresses
+ * may be signed. lib/cpu/native.h says what each definition is for.
+ */
 #ifndef SW_LIB_CPU_AARCH64_NATIVE_H
 #define SW_LIB_CPU_AARCH64_NATIVE_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* 32-bit ARM, from ARMv7 on: see native.h. */
+/*
+ * The library's system calls, entry points and signal context on 32-bit ARM, from ARMv7 on, in ARM
+ * or Thumb code. lib/cpu/native.h says what each definition is for.
+ */
 #ifndef SW_LIB_CPU_ARM_NATIVE_H
 #define SW_LIB_CPU_ARM_NATIVE_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* i386: see native.h. */
+/*
+ * The library's system calls, entry points and signal context on i386. lib/cpu/native.h says what
+ * each definition is for.
+ */
 #ifndef SW_LIB_CPU_I386_NATIVE_H
 #define SW_LIB_CPU_I386_NATIVE_H
 
@@ -41,8 +44,7 @@ struct sw_caller {
 	uintptr_t edi, esi, ebx, fp, pc;
 };
 
-/* The padding keeps sp a multiple of 16 at the call. Each push brings an earlier argument in reach.
- */
+/* The padding keeps sp a multiple of 16 at the call. Each push copies one argument. */
 #define SW_ENTRY_POINT(name, target, count)                                              \
 	SW_ASM_FUNCTION(name, ".cfi_startproc\n"                                         \
 			      ".set .Lpadding, (8 - 4 * " #count ") & 15\n"              \

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* All that the walk knows of a CPU. A 32-bit task on a 64-bit kernel uses another descriptor. */
+/*
+ * A descriptor holds all that the walk knows of a CPU: its registers, its calling convention, and
+ * functions that recognize its instructions. The rest of the core is written against this struct,
+ * so any host can walk any CPU's stack. A 32-bit task on a 64-bit kernel simply uses another
+ * descriptor.
+ */
 #ifndef SW_UNWIND_CPU_CPU_H
 #define SW_UNWIND_CPU_CPU_H
 

@@ -34,16 +34,14 @@ SW_API const struct sw_instruction *sw_emulator_decode(struct sw_walk *walk, sw_
 /* Carries out the instruction that was decoded last, which is the one at registers->pc. */
 SW_API enum sw_event sw_emulator_execute(struct sw_walk *walk, struct sw_registers *registers);
 
-/* Goes on to the next event. Each instruction takes one from *steps; at 0 the path is a dead end.
- */
+/* Runs to the next event. Each instruction takes one from *steps; at 0 it is a dead end. */
 SW_API enum sw_event sw_emulate(struct sw_walk *walk, struct sw_registers *registers,
 				unsigned *steps);
 
 /* Goes on after a call, as if it had returned. */
 SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *registers);
 
-/* After the event of a tail call: makes the registers the caller's. False if the link is unknown.
- */
+/* After a tail call: makes the registers the caller's. False if the link is unknown. */
 SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *registers);
 
 /* As sw_step, in place and with the stack as the path has left it. Sets link_slot. */

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Finds a caller where no rule does, on a CPU whose calls push. Internal to the core.
+ * Where no rule covers a pc, the caller is guessed from the code and the words on the stack;
+ * doc/internals/fallback.md gives the steps. This is for x86, whose calls push their return
+ * address, and linked.h is for ARM. Internal to the core.
+ *
  * Both functions need walk->anchor.registers to be at the current frame, and overwrite
  * walk->frame.rule. On success they set the caller's pc and what is known of its registers (sp
  * always), and the address that the pc was read from.

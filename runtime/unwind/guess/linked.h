@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Finds callers by the code, on a CPU whose calls leave their return address in a link register.
- * Internal to the core. The contract is that of guess.h.
+ * On ARM a call leaves its return address in a link register, and the function saves it later or
+ * never. Unwind tables often leave out the prologue and epilogue where that happens. So the
+ * emulator has two uses here: to settle, which is to prove the caller of an interrupted frame, and
+ * to guess where there is no rule. The contract is that of guess.h. Internal to the core.
  */
 #ifndef SW_UNWIND_GUESS_LINKED_H
 #define SW_UNWIND_GUESS_LINKED_H

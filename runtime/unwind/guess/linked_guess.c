@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The fallback for a CPU with a link register. doc/internals/fallback.md gives the order of the
- * guesses. */
+/* The guesses for a CPU with a link register, in the order of doc/internals/fallback.md. */
 #include "linked.h"
 #include "../check_frame.h"
 #include "guess.h"
@@ -99,7 +98,7 @@ static sw_bool sw_try_link(struct sw_guess *guess)
 	return sw_try_rule(guess);
 }
 
-/* The path has met the store of the link register, so that is still the return address. */
+/* The store of the link register is still ahead, so that register holds the return address. */
 static sw_bool sw_try_prologue_ahead(struct sw_guess *guess, sw_addr link_save)
 {
 	struct sw_walk *walk = guess->walk;
@@ -117,7 +116,7 @@ static sw_bool sw_try_prologues_behind(struct sw_guess *guess)
 				: 0;
 	sw_addr link_save = sw_find_link_save(walk, walk->frame.pc, limit), entry;
 
-	/* A leaf does not store the link register, but that says where the leaf starts. */
+	/* A leaf does not store the link register, but the call before it shows the entry. */
 	if ((walk->frame.mark & SW_MARK_EXACT_PC) && sw_link_call_target(walk, &entry) &&
 	    entry > link_save && entry >= limit && entry <= walk->frame.pc &&
 	    sw_try_prologue(guess, entry))

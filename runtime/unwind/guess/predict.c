@@ -33,7 +33,7 @@ SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct 
 					      : SW_WORD_DATA;
 }
 
-/* A run of the emulator along one path after another, which shows its user every instruction-> */
+/* Runs the emulator along one path after another, and pauses before every instruction. */
 struct sw_search {
 	struct sw_walk *walk;
 	struct sw_registers *registers; /* before `instruction` */
@@ -75,7 +75,7 @@ static sw_bool sw_search_execute(const struct sw_search *search)
 	}
 }
 
-/* Goes on to the next instruction-> False when the paths or the steps have run out. */
+/* Goes on to the next instruction. False when the paths or the steps have run out. */
 static sw_bool sw_search_next(struct sw_search *search)
 {
 	struct sw_walk *walk = search->walk;
@@ -242,8 +242,7 @@ static enum sw_fit sw_fit_when_unsettled(const struct sw_sightings *seen)
 {
 	if (seen->contradicts)
 		return SW_FIT_NONE;
-	/* A stub may lead anywhere; a whole function of another object seldom ends by coming here.
-	 */
+	/* A stub may lead anywhere, but another object's function seldom jumps here. */
 	if (seen->leaves)
 		return seen->returns_elsewhere ? SW_FIT_POOR : SW_FIT_POSSIBLE;
 	return seen->distance < SW_LARGEST_FUNCTION ? SW_FIT_POOR : SW_FIT_NONE;

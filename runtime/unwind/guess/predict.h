@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the code says about the current frame's return address. Internal to the core. */
+/*
+ * A stack is full of stale return addresses, so a guess asks the code which one is live. There are
+ * two ways: emulate forwards from the pc to a return and see which slot it uses, or take a
+ * candidate and emulate from the function that its call went to, to see whether that leads to the
+ * current frame. Internal to the core.
+ */
 #ifndef SW_UNWIND_GUESS_PREDICT_H
 #define SW_UNWIND_GUESS_PREDICT_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The working storage of guesses. It is part of the walk, because a kernel stack has no room. */
+/*
+ * The working storage of guesses: the emulator's state, and a count of the work done, which bounds
+ * the time that one walk can spend guessing. It is part of the walk because a kernel stack has no
+ * room for it.
+ */
 #ifndef SW_UNWIND_GUESS_SCRATCH_H
 #define SW_UNWIND_GUESS_SCRATCH_H
 
@@ -28,8 +32,7 @@ struct sw_emulator {
 	sw_addr goal;		     /* if not 0, a branch prefers the side that is nearer to it */
 	sw_addr window_start;
 	sw_u16 window_size;
-	sw_u16 repeats; /* jumps and choices since a side of a branch was last tried for the first
-			   time */
+	sw_u16 repeats;	    /* jumps and choices since the path last met new code */
 	sw_u16 flag_values; /* a bit for each value that NZCV may have */
 	sw_u8 it_state;
 	sw_u8 store_count;
@@ -41,8 +44,7 @@ struct sw_emulator {
 	sw_bool link_is_first;	  /* it has not been written to */
 	sw_bool link_is_restored; /* by an epilogue */
 	struct sw_stored_word stores[SW_EMULATOR_STORES];
-	/* Two bits for each branch, by a hash of its pc: how many sides have been tried, and which
-	 * last. */
+	/* Two bits for each branch, by a hash of its pc: the sides tried, and which was last. */
 	sw_u8 branches[(1 << SW_BRANCH_BITS) / 4];
 	sw_u8 window[SW_EMULATOR_WINDOW];
 };
@@ -50,8 +52,7 @@ struct sw_emulator {
 struct sw_guess_scratch {
 	unsigned work;
 	unsigned hard_frame_count;
-	/* Frames that took much work to guess, in case they recur: the pc's low bits, and the size.
-	 */
+	/* Frames that were costly to guess, in case they recur: the pc's low bits, and the size. */
 	struct sw_hard_frame {
 		sw_u32 pc, slot_offset;
 	} hard_frames[SW_HARD_FRAMES];

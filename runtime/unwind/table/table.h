@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * The table of one object: unwind rules, and optionally symbols and lines. It is little-endian,
- * position-independent and 8-byte aligned; the same bytes go into a file, generated C and a
- * running module. doc/internals/table-format.md explains the layout.
+ * A table is the unwind data of one object, translated ahead of time so that a probe only has to
+ * search it. It holds rules, and optionally symbols and lines. It is little-endian,
+ * position-independent and 8-byte aligned; the same bytes go into a file, generated C and a running
+ * module. doc/internals/table-format.md explains the layout.
  */
 #ifndef SW_UNWIND_TABLE_TABLE_H
 #define SW_UNWIND_TABLE_TABLE_H

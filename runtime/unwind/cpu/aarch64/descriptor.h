@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The descriptor of aarch64, with the DWARF numbers of the registers that the core names. A call
+ * leaves its return address in x30, and the function may sign it before saving it.
+ */
 #ifndef SW_UNWIND_CPU_AARCH64_DESCRIPTOR_H
 #define SW_UNWIND_CPU_AARCH64_DESCRIPTOR_H
 

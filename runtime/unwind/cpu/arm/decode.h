@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the decoders of ARM and Thumb code share. Internal to the core. */
+/*
+ * ARM and Thumb encode much the same operations in different ways, so each has a decoder. These
+ * helpers fill in a struct sw_instruction for both. Internal to the core.
+ */
 #ifndef SW_UNWIND_CPU_ARM_DECODE_H
 #define SW_UNWIND_CPU_ARM_DECODE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Decodes Thumb and Thumb-2 code, as thoroughly as decode_arm.c does ARM code. */
+/* Decodes Thumb and Thumb-2 code, as thoroughly as decode.c does ARM code. */
 #include "decode.h"
 
 enum sw_thumb_opcode { SW_THUMB_ORR = 2, SW_THUMB_ADD = 8, SW_THUMB_SUB = 13 };

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The descriptor of 32-bit ARM, with its DWARF register numbers. A program may mix two instruction
+ * sets, ARM and Thumb; the low bit of a code address says which is meant.
+ */
 #ifndef SW_UNWIND_CPU_ARM_DESCRIPTOR_H
 #define SW_UNWIND_CPU_ARM_DESCRIPTOR_H
 

@@ -66,8 +66,7 @@ static sw_bool sw_x86_ends_in_probed_call(const sw_u8 *end, unsigned size, unsig
 	return sw_x86_ends_in(end, size, SW_X86_BREAKPOINT, SW_X86_BREAKPOINT);
 }
 
-/* A way to call sigreturn, and where the interrupted registers are when the handler returns to it.
- */
+/* The code of a signal trampoline, and where its frame has the interrupted registers. */
 struct sw_x86_sigreturn {
 	sw_u8 code[9];
 	sw_u8 code_size;

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The descriptors of x86_64 and i386, with their DWARF register numbers, which differ. On both, a
+ * call pushes its return address, and one decoder serves the two.
+ */
 #ifndef SW_UNWIND_CPU_X86_DESCRIPTOR_H
 #define SW_UNWIND_CPU_X86_DESCRIPTOR_H
 
@@ -32,7 +36,7 @@ enum sw_i386_register { SW_EAX, SW_ECX, SW_EDX, SW_EBX, SW_ESP, SW_EBP, SW_ESI, 
 SW_API const struct sw_cpu *sw_cpu_x86_64(void);
 SW_API const struct sw_cpu *sw_cpu_i386(void);
 
-/* What these refuse has a length of 0. */
+/* An instruction that these cannot decode gets a length of 0. */
 SW_API void sw_x86_64_decode(const sw_u8 *code, unsigned size, sw_addr pc,
 			     struct sw_instruction *instruction);
 SW_API void sw_i386_decode(const sw_u8 *code, unsigned size, sw_addr pc,
