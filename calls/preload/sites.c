@@ -50,7 +50,7 @@ static SW_NOINLINE void decode(struct sw_calls_site *site)
 	if (!data.eh_frame.bytes || !sw_cfi_find_fde(&data.eh_frame, &data.index, code, &fde))
 		return;
 	sw_cfi_find_rule(&data.eh_frame, &data.index, code, &rule);
-	compact = sw_make_compact(sw_native_cpu(), &rule, SW_METHOD_TABLE);
+	compact = sw_make_compact(sw_native_cpu(), SW_NATIVE_FP, &rule, SW_METHOD_TABLE);
 	if (!(compact & SW_COMPACT_ORDINARY))
 		return;
 	site->rule = compact;

@@ -201,13 +201,18 @@ static SW_NOINLINE sw_compact_rule compact_rule_of(struct sw_walk *walk, unsigne
 	/* The test replaces libc's rule by an equal one in a simpler form. */
 	if (is_pushed_without_call && (frame->rule.flags & SW_RULE_INTERRUPT) &&
 	    sw_is_sigreturn(walk, frame->pc)) {
-		rule = sw_make_compact(walk->given.cpu, &frame->rule, SW_METHOD_TABLE);
+		rule = sw_make_compact(walk->given.cpu, SW_NATIVE_FP, &frame->rule,
+				       SW_METHOD_TABLE);
 		return rule ? sw_special_rule(SW_SPECIAL_SIGRETURN, sw_special_offset(rule)) : 0;
 	}
 	/* With a link register, rules may miss the prologue, so an exact pc needs the emulator. */
 	if (is_pushed_without_call || (is_exact && SW_HAS_LINK_REGISTER) ||
 	    (frame->rule.flags & SW_RULE_INTERRUPT))
 		return 0;
+	/* A library built as Thumb code keeps r7, but the core's compact rule is for r11. */
+	if (SW_NATIVE_FP != walk->given.cpu->fp)
+		return sw_make_compact(walk->given.cpu, SW_NATIVE_FP, &frame->rule,
+				       SW_METHOD_TABLE);
 	return frame->compact;
 }
 

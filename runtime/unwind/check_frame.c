@@ -91,7 +91,8 @@ static void sw_take_compact_rule(struct sw_walk *walk)
 	struct sw_frame *frame = &walk->frame;
 
 	if (frame->rule_method == SW_METHOD_TABLE || frame->rule_method == SW_METHOD_ORC)
-		frame->compact = sw_make_compact(walk->given.cpu, &frame->rule, frame->rule_method);
+		frame->compact = sw_make_compact(walk->given.cpu, walk->given.cpu->fp, &frame->rule,
+						 frame->rule_method);
 }
 
 static sw_bool sw_is_cacheable(const struct sw_walk *walk)

@@ -19,9 +19,9 @@ static sw_compact_rule sw_compact_special(const struct sw_cpu *cpu, enum sw_spec
 }
 
 /* Bits 19 to 26 of an ordinary frame's rule, or -1. */
-static sw_s64 sw_compact_saves(const struct sw_cpu *cpu, const struct sw_rule *rule,
-			       const struct sw_location *fp)
+static sw_s64 sw_compact_saves(const struct sw_cpu *cpu, unsigned fp, const struct sw_rule *rule)
 {
+	const struct sw_location *saved = sw_rule_save(rule, fp);
 	const struct sw_compact_layout layout = sw_compact_layout(cpu->word_size, sw_has_link(cpu));
 	const sw_s64 slot = rule->return_address.offset, from_base = rule->cfa.offset + slot;
 	sw_s64 return_words = sw_count_words(cpu, -slot - cpu->word_size, layout.return_bits);
@@ -34,42 +34,42 @@ static sw_s64 sw_compact_saves(const struct sw_cpu *cpu, const struct sw_rule *r
 		return_words = sw_count_words(cpu, from_base, layout.return_bits);
 		low = SW_COMPACT_SAVED_LOW;
 	}
-	if (fp && fp->kind == SW_LOCATION_AT_CFA)
-		fp_words = sw_count_words(cpu, slot - fp->offset, layout.fp_bits);
+	if (saved && saved->kind == SW_LOCATION_AT_CFA)
+		fp_words = sw_count_words(cpu, slot - saved->offset, layout.fp_bits);
 	/* The step checks a junk fp against the stack only where it restores fp. */
-	if (return_words < 0 || ((fp || rule->cfa.base == cpu->fp) && fp_words <= 0))
+	if (return_words < 0 || ((saved || rule->cfa.base == fp) && fp_words <= 0))
 		return -1;
 	return (fp_words | return_words << layout.fp_bits) << SW_COMPACT_SAVES_SHIFT | low;
 }
 
-static sw_compact_rule sw_compact_ordinary(const struct sw_cpu *cpu, const struct sw_rule *rule,
-					   const struct sw_location *fp)
+static sw_compact_rule sw_compact_ordinary(const struct sw_cpu *cpu, unsigned fp,
+					   const struct sw_rule *rule)
 {
 	const sw_s64 height = (sw_s64)rule->cfa.offset - cpu->word_size;
 	const sw_s64 words = sw_count_words(cpu, height, SW_COMPACT_HEIGHT_BITS);
-	const sw_s64 saves = sw_compact_saves(cpu, rule, fp);
+	const sw_s64 saves = sw_compact_saves(cpu, fp, rule);
 
-	if (words < 0 || saves < 0 || (rule->cfa.base != cpu->sp && rule->cfa.base != cpu->fp))
+	if (words < 0 || saves < 0 || (rule->cfa.base != cpu->sp && rule->cfa.base != fp))
 		return 0;
-	return SW_COMPACT_ORDINARY | (rule->cfa.base == cpu->fp ? SW_COMPACT_FROM_FP : 0) |
+	return SW_COMPACT_ORDINARY | (rule->cfa.base == fp ? SW_COMPACT_FROM_FP : 0) |
 	       (sw_u64)saves |
 	       (height >> SW_COMPACT_HEIGHT_BITS ? SW_COMPACT_RARE | (sw_u64)words
 						 : (sw_u64)height);
 }
 
 /* gcc makes such frames for over-aligned locals, and on i386 for every main(). */
-static sw_bool sw_is_realigned(const struct sw_cpu *cpu, const struct sw_rule *rule,
-			       const struct sw_location *fp)
+static sw_bool sw_is_realigned(const struct sw_cpu *cpu, unsigned fp, const struct sw_rule *rule)
 {
-	return rule->cfa.kind == SW_CFA_LOAD && rule->cfa.base == cpu->fp && !rule->cfa.addend &&
-	       rule->return_address.offset == -cpu->word_size && fp &&
-	       fp->kind == SW_LOCATION_AT_REGISTER && fp->base == cpu->fp && !fp->offset;
+	const struct sw_location *saved = sw_rule_save(rule, fp);
+
+	return rule->cfa.kind == SW_CFA_LOAD && rule->cfa.base == fp && !rule->cfa.addend &&
+	       rule->return_address.offset == -cpu->word_size && saved &&
+	       saved->kind == SW_LOCATION_AT_REGISTER && saved->base == fp && !saved->offset;
 }
 
-SW_API sw_compact_rule sw_make_compact(const struct sw_cpu *cpu, const struct sw_rule *rule,
-				       enum sw_method method)
+SW_API sw_compact_rule sw_make_compact(const struct sw_cpu *cpu, unsigned fp,
+				       const struct sw_rule *rule, enum sw_method method)
 {
-	const struct sw_location *fp = sw_rule_save(rule, cpu->fp);
 	const sw_bool has_simple_cfa = rule->cfa.kind == SW_CFA_REGISTER;
 	sw_compact_rule compact;
 
@@ -86,9 +86,9 @@ SW_API sw_compact_rule sw_make_compact(const struct sw_cpu *cpu, const struct sw
 			       : 0;
 	if (sw_rule_save(rule, cpu->sp))
 		return 0;
-	if (sw_is_realigned(cpu, rule, fp))
+	if (sw_is_realigned(cpu, fp, rule))
 		return sw_compact_special(cpu, SW_SPECIAL_REALIGNED, -(sw_s64)rule->cfa.offset);
-	compact = has_simple_cfa ? sw_compact_ordinary(cpu, rule, fp) : 0;
+	compact = has_simple_cfa ? sw_compact_ordinary(cpu, fp, rule) : 0;
 	if (!compact || method != SW_METHOD_ORC)
 		return compact;
 	return sw_has_link(cpu) ? 0 : compact | SW_COMPACT_FROM_ORC;

@@ -63,9 +63,12 @@ SW_INLINE struct sw_compact_layout sw_compact_layout(unsigned word_size, sw_bool
 	return (struct sw_compact_layout){ word_size, 5, 3, 1 };
 }
 
-/* 0 if the rule does not fit. `method` says where it came from. */
-SW_API sw_compact_rule sw_make_compact(const struct sw_cpu *cpu, const struct sw_rule *rule,
-				       enum sw_method method);
+/*
+ * 0 if the rule does not fit. `fp` is the register that the steps will keep as their frame pointer:
+ * ARM and Thumb code use different ones. `method` says where the rule came from.
+ */
+SW_API sw_compact_rule sw_make_compact(const struct sw_cpu *cpu, unsigned fp,
+				       const struct sw_rule *rule, enum sw_method method);
 
 /* The offset is in words. */
 SW_INLINE sw_compact_rule sw_special_rule(enum sw_special_frame kind, sw_u64 offset)
