@@ -146,10 +146,11 @@ static OPAQUE void descend(int levels)
 											 1);
 }
 
-static OPAQUE void step_through_paths(void)
+static OPAQUE void step_through_paths(int is_coroutine)
 {
-	void *outer[MAX_FRAMES];
-	const int count = backtrace(outer, MAX_FRAMES);
+	/* On i386 libgcc goes on past the end of a coroutine, so it cannot give the truth there. */
+	void *outer[MAX_FRAMES] = { NULL, __builtin_return_address(0) };
+	const int count = is_coroutine ? 2 : backtrace(outer, MAX_FRAMES);
 
 	for (depth = 0; depth < count - 1; depth++) {
 		truth[depth].pc = (uintptr_t)outer[count - 1 - depth];
@@ -190,13 +191,13 @@ int main(void)
 	if (!sw_calls_make_tree(1 << 20))
 		abort();
 #endif
-	step_through_paths();
+	step_through_paths(false);
 	report("the thread's stack");
 
 	getcontext(&coroutine);
 	coroutine.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
 	coroutine.uc_link = &here;
-	makecontext(&coroutine, step_through_paths, 0);
+	makecontext(&coroutine, (void (*)(void))step_through_paths, 1, true);
 	swapcontext(&here, &coroutine);
 	report("a coroutine's");
 	return 0;
