@@ -100,9 +100,11 @@ void judge_tables(const struct stack *truth)
 		method_counts[general.marks[i] & SW_MARK_METHOD]++;
 		if (i < agreed && general.sps[i] != hot.sps[i])
 			record("differs", "sp", i, &general, &hot);
-		if (i && truth->sps[i] && general.sps[i] && general.sps[i] != truth->sps[i])
+		if (!i || !truth->sps[i] || !general.sps[i])
+			continue;
+		checked_sps++;
+		if (general.sps[i] != truth->sps[i])
 			record("sp", "", i - 1, truth, &general);
-		checked_sps += truth->sps[i] && general.sps[i];
 	}
 }
 

@@ -21,7 +21,7 @@ void judge_guesses(const struct stack *truth, bool show_mistakes);
  *      was no next for REASON, `sp` if the next was true but its sp was not, and `differs` if
  *      the hot loop and the general step disagreed.
  *   sps COUNT
- *      Frames whose sp was compared with the truth.
+ *      Callers whose sp was compared with the truth.
  *   method NAME COUNT
  *      Exact frames that were true.
  *   hidden OBJECT stacks N right N true N reported N found N work N most_work N
