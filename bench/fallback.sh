@@ -12,6 +12,7 @@ cc -O2 -D_GNU_SOURCE -I"$root" -o stepper "$root"/testsuite/unit/unwind/stepper/
 find "$root/runtime/unwind" -name '*.c' -printf '#include "%p"\n' | sort >unit.c
 
 # measure NAME COMMAND...: a line for all tables hidden, and one for the worst single object.
+# Each program scores 99.9% found and 0.1% false or better; the margin is for the luck of sampling.
 measure() {
 	local name=$1
 	shift
@@ -20,7 +21,7 @@ measure() {
 		found = 100 * $12 / $8; wrong = 100 * ($10 - $12) / $10
 		line = sprintf("%-8s %-24s %6d %6.1f%% %6.1f%% %6.1f%% %6d", name,
 			substr($2, 2, length($2) - 2), $4, found, wrong, 100 * $6 / $4, $14 / $8)
-		if (found < 95 || wrong > 5) missed = 1
+		if (found < 99.7 || wrong > 0.3) missed = 1
 		if ($2 == "{all}") all = line
 		else if (!worst || found - wrong < lowest) { worst = line; lowest = found - wrong }
 	}
