@@ -74,7 +74,7 @@ static bool walk_from_context_is_true(const ucontext_t *context)
 	struct stapwind_frame frames[MAX_FRAMES];
 	enum stapwind_stop stop;
 	const int count = stapwind_walk(context, frames, MAX_FRAMES, 0, &stop);
-	void *pcs[MAX_FRAMES];
+	void *pcs[MAX_FRAMES] = { NULL };
 
 	for (int i = 0; i < count; i++)
 		pcs[i] = frames[i].pc;
