@@ -67,7 +67,7 @@ static unsigned print_frame(FILE *out, struct objects *objects, const struct fra
 {
 	const char *path = strchr(frame->object, ' ') + 1;
 	struct sw_symbolizer *symbolizer = find_symbolizer(objects, frame->object);
-	struct sw_site site = { .count = 1, .frames[0].function = "??" };
+	struct sw_site site = { .count = 1, .frames = { { .function = "??" } } };
 
 	if (symbolizer)
 		sw_symbolize(symbolizer, frame->address - !(frame->flags & STAPWIND_FRAME_EXACT_PC),

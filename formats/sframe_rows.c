@@ -86,8 +86,9 @@ static void sw_sframe_rule(const struct sw_sframe_rows *rows, struct sw_sframe_r
 		return;
 	}
 	cpu->entry_rule(cpu, rule);
-	rule->flags = SW_RULE_FP_ONLY | (row->info & SW_SFRAME_SIGNED ? SW_RULE_SIGNED_RETURN : 0) |
-		      (rows->function->is_signal_frame ? SW_RULE_INTERRUPT : 0);
+	rule->flags = (sw_u8)(SW_RULE_FP_ONLY |
+			      (row->info & SW_SFRAME_SIGNED ? SW_RULE_SIGNED_RETURN : 0) |
+			      (rows->function->is_signal_frame ? SW_RULE_INTERRUPT : 0));
 	if (sframe->fixed_return_offset)
 		rule->return_address = sw_at_cfa(0, sframe->fixed_return_offset);
 	*fp = sframe->fixed_fp_offset ? sw_at_cfa(cpu->fp, sframe->fixed_fp_offset)

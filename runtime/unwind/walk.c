@@ -95,7 +95,8 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 	    !sw_prove_caller(walk, caller, &slot))
 		return SW_STOP_NO_DATA;
 	walk->anchor.registers = *caller;
-	sw_enter_anchor(walk, slot, SW_METHOD_CALL | (walk->frame.mark & SW_MARK_INEXACT));
+	sw_enter_anchor(walk, slot,
+			SW_METHOD_CALL | (walk->frame.mark & (unsigned)SW_MARK_INEXACT));
 	return SW_STOP_NONE;
 }
 

@@ -57,7 +57,8 @@ static enum parser_exit parse(const struct sw_table_request *request, int result
 	bool parsed;
 
 	if (dup2(request->descriptor, STDIN_FILENO) < 0 || dup2(result, STDOUT_FILENO) < 0 ||
-	    close_range(STDERR_FILENO + 1, ~0U, 0) || clearenv() || !drop_rights(helper))
+	    syscall(__NR_close_range, STDERR_FILENO + 1, ~0U, 0) || clearenv() ||
+	    !drop_rights(helper))
 		return UNCONFINED;
 	parsed = sw_translate(request->path, STDIN_FILENO, &options, &table);
 	if (parsed)

@@ -113,8 +113,8 @@ static sw_bool sw_condition_holds(struct sw_emulator *emulator, unsigned conditi
 
 	if (!SW_LINKED_CPUS || condition >= SW_ALWAYS)
 		return 1;
-	holding =
-		emulator->flag_values & (satisfying[condition / 2] ^ (condition & 1 ? 0xffff : 0));
+	holding = (sw_u16)(emulator->flag_values &
+			   (satisfying[condition / 2] ^ (condition & 1 ? 0xffff : 0)));
 	failing = emulator->flag_values ^ holding;
 	holds = holding && (!failing || sw_choose(emulator, pc, 0));
 	emulator->flag_values = holds ? holding : failing;
