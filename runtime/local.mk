@@ -3,12 +3,26 @@
 nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.c ehabi.h orc.c orc.h) \
 	runtime/build_id.c \
 	runtime/build_id.h \
+	runtime/compat/build \
+	runtime/compat/context_names.h \
+	runtime/compat/features.c \
+	runtime/compat/features.mk \
+	runtime/compat/files.h \
+	runtime/compat/memory.h \
+	runtime/compat/modules.h \
+	runtime/compat/orc.h \
+	runtime/compat/return_hooks.h \
+	runtime/compat/symbols.h \
 	runtime/compat/systemtap/kretprobe_entry.h \
 	runtime/compat/systemtap/linux/kprobes.c \
 	runtime/compat/systemtap/linux/uprobes-inode.c \
 	runtime/compat/systemtap/runtime.h \
 	runtime/compat/systemtap/stp_utrace.c \
 	runtime/compat/systemtap/vsprintf.c \
+	runtime/compat/tracequery.mk \
+	runtime/compat/uprobe_trampolines.c \
+	runtime/compat/uprobe_trampolines.h \
+	runtime/compat/vma_tree.h \
 	runtime/cpu/arm/common.c \
 	runtime/cpu/arm/common.h \
 	runtime/cpu/arm/registers.h \
@@ -19,8 +33,8 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/cpu/registers.h \
 	runtime/cpu/x86/frame_pointer.c \
 	runtime/cpu/x86/registers.h \
-	runtime/cpu/x86/rules_32.c \
-	runtime/cpu/x86/rules_64.c \
+	runtime/cpu/x86/rules_by_fp.c \
+	runtime/cpu/x86/rules_by_orc.c \
 	runtime/cpu/x86/stacks.c \
 	runtime/embedded.h \
 	runtime/hook.mk \
@@ -57,6 +71,8 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/objects.c \
 	runtime/objects.h \
 	runtime/peek.h \
+	runtime/self_check.c \
+	runtime/self_check.h \
 	runtime/settings.h \
 	runtime/stacks.c \
 	runtime/stacks.h \
@@ -72,6 +88,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/stap/session.c \
 	runtime/stap/stock_api.c \
 	runtime/stap/stock_api.h \
+	runtime/switches.h \
 	runtime/symbolize.c \
 	runtime/symbolize.h \
 	runtime/user/files.c \

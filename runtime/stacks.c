@@ -3,6 +3,7 @@
 
 #include "kernel/walk.h"
 #include "stap/format.h"
+#include "switches.h"
 #include "symbolize.h"
 #include "user/mappings.h"
 #include "user/walk.h"
@@ -43,12 +44,12 @@ static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum 
 	return side == SW_USER ? &c->uwcontext_user.walker : &c->uwcontext_kernel.walker;
 }
 
-static __always_inline struct unwind_cache *sw_side_cache(struct context *c, enum sw_side side)
+static __always_inline struct stp_unwind_cache *sw_side_cache(struct context *c, enum sw_side side)
 {
 	return side == SW_USER ? &c->uwcache_user : &c->uwcache_kernel;
 }
 
-static bool sw_walker_reset(struct sw_walker *walker)
+static bool sw_walker_reset(struct sw_walker *walker, enum sw_side side)
 {
 	walker->frames = (struct sw_frames){ .pcs = walker->pcs, .marks = walker->marks };
 	walker->walk.given.cache = this_cpu_read(sw_rule_cache);
@@ -56,9 +57,12 @@ static bool sw_walker_reset(struct sw_walker *walker)
 	walker->string_full = false;
 	walker->warned = false;
 	walker->gap_reason = SW_STOP_NO_DATA;
-	if (likely(current_stack_pointer - (unsigned long)current->stack >= SW_STACK_NEEDED))
+	if (sw_is_off(side == SW_USER ? SW_SWITCH_USER_STACKS : SW_SWITCH_KERNEL_STACKS))
+		sw_walker_refuse(walker, SW_STOP_SWITCHED_OFF);
+	else if (unlikely(current_stack_pointer - (unsigned long)current->stack < SW_STACK_NEEDED))
+		sw_walker_refuse(walker, SW_STOP_LOW_STACK);
+	else
 		return true;
-	sw_walker_refuse(walker, SW_STOP_LOW_STACK);
 	return false;
 }
 
@@ -70,7 +74,7 @@ static __always_inline struct sw_walker *sw_take_frames(struct context *c, enum 
 	pagefault_disable();
 	if (sw_side_cache(c, side)->state == uwcache_uninitialized) {
 		sw_side_cache(c, side)->state = uwcache_partial;
-		if (sw_walker_reset(walker))
+		if (sw_walker_reset(walker, side))
 			(side == SW_USER ? sw_user_start : sw_kernel_start)(c, walker);
 	}
 	walker->walk.given.may_guess = may_guess;

@@ -17,10 +17,10 @@ static void sw_caches_deinit(void);
 
 /* The state of one side, and SystemTap's flag that says whether this probe has begun its walk. */
 static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum sw_side side);
-static __always_inline struct unwind_cache *sw_side_cache(struct context *c, enum sw_side side);
+static __always_inline struct stp_unwind_cache *sw_side_cache(struct context *c, enum sw_side side);
 
-/* Empties it for a new walk. False, with the walk refused, if too little kernel stack is left. */
-static bool sw_walker_reset(struct sw_walker *walker);
+/* Empties it for a new walk. False if the walk has had to be refused. */
+static bool sw_walker_reset(struct sw_walker *walker, enum sw_side side);
 
 /* Walks on until there are `count` frames. Those found earlier in this probe may be guesses. */
 static __always_inline struct sw_walker *sw_take_frames(struct context *c, enum sw_side side,

@@ -27,7 +27,8 @@ struct sw_mapping {
 	struct sw_object *object;  /* null without a table */
 	const struct sw_span *span;
 	bool executable;
-	bool is_uprobe_area;
+	bool is_uprobe_area;	  /* uprobes has made it */
+	bool is_probe_trampoline; /* and it is not the area that holds the return trampoline */
 };
 
 struct sw_walker {
@@ -77,12 +78,12 @@ static inline void sw_walker_refuse(struct sw_walker *walker, enum sw_stop why)
 	walker->walk.gap_site = 0;
 }
 
-/* SystemTap's generated code and tapsets use these names. Each probe starts uninitialized. */
-struct unwind_cache {
+/* What SystemTap embeds in its context for each side. Each probe starts uninitialized. */
+struct stp_unwind_cache {
 	enum { uwcache_uninitialized, uwcache_partial } state;
 };
 
-struct unwind_context {
+struct stp_unwind_context {
 	struct {
 		struct pt_regs regs;
 	} info;

@@ -9,9 +9,13 @@
 #include <linux/static_call.h>
 
 /* Until it is bound, and if the kernel lacks it, the function returns 0. */
-#define SW_UNEXPORTED(result, name, ...)            \
-	typedef result sw_##name##_fn(__VA_ARGS__); \
-	DEFINE_STATIC_CALL_RET0(sw_##name, sw_##name##_fn)
+#define SW_UNEXPORTED(result, name, ...)               \
+	typedef result sw_##name##_fn(__VA_ARGS__);    \
+	static result sw_##name##_missing(__VA_ARGS__) \
+	{                                              \
+		return 0;                              \
+	}                                              \
+	DEFINE_STATIC_CALL(sw_##name, sw_##name##_missing)
 
 /* May sleep. False if the kernel has no such function. */
 #define SW_BIND(name)                                                        \

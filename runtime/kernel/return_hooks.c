@@ -1,29 +1,13 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "return_hooks.h"
 
-#include <linux/rethook.h>
-
+#include "../compat/return_hooks.h"
 #include "../cpu/registers.h"
+#include "../switches.h"
 #include "../peek.h"
 #include "unexported.h"
 
 #define SW_MAX_RETURN_HOOKS 4096
-
-#ifdef CONFIG_RETHOOK
-#define SW_HOOK_LIST rethooks
-#define SW_HOOK_RECORD struct rethook_node
-#define SW_HOOK_KEY frame
-#else
-#define SW_HOOK_LIST kretprobe_instances
-#define SW_HOOK_RECORD struct kretprobe_instance
-#define SW_HOOK_KEY fp
-#endif
-
-#ifdef CONFIG_ARM
-#define SW_GRAPH_KEY fp
-#else
-#define SW_GRAPH_KEY retp
-#endif
 
 static bool sw_is_kernel_trampoline(unsigned long pc)
 {
@@ -63,22 +47,19 @@ static bool sw_search_kretprobes(struct sw_walker *walker, const struct sw_retur
 {
 #ifdef CONFIG_KRETPROBES
 	unsigned rank = sw_records_to_pass(walker, to), passed = 0;
-	struct llist_node *next;
+	const struct task_struct *task = walker->kernel.task;
+	struct sw_kretprobe_record record = { .next = sw_first_kretprobe_link(task) };
 
-	if (!SW_PEEK(&next, walker->kernel.task->SW_HOOK_LIST.first))
+	if (sw_is_off(SW_SWITCH_KRETPROBES))
 		return false;
-	for (unsigned i = 0; next && i < SW_MAX_RETURN_HOOKS; i++) {
-		const SW_HOOK_RECORD *record = container_of(next, SW_HOOK_RECORD, llist);
-		unsigned long key;
-
-		/* Later kernels take large pools of records from vmalloc. */
-		if (!(sw_is_kernel_memory(record) || is_vmalloc_addr(record)) ||
-		    !SW_READ(&key, record->SW_HOOK_KEY) || !SW_READ(pc, record->ret_addr) ||
-		    !SW_READ(&next, record->llist.next))
+	for (unsigned i = 0; record.next && i < SW_MAX_RETURN_HOOKS; i++) {
+		if (!sw_read_kretprobe_record(task, record.next, &record))
 			return false;
-		if (sw_is_kernel_trampoline(*pc) || passed++ < rank)
+		if (record.task != task || sw_is_kernel_trampoline(record.return_address) ||
+		    passed++ < rank)
 			continue;
-		if (key == sw_kretprobe_key(to)) {
+		if (record.key == sw_kretprobe_key(to)) {
+			*pc = record.return_address;
 			walker->kernel.hooked_count = max(walker->kernel.hooked_count, rank + 1);
 			return true;
 		}

@@ -18,11 +18,11 @@ static struct {
 	unsigned long thread_start; /* where a task that has never run resumes */
 } sw_kernel;
 
-SW_UNEXPORTED(int, kernel_text_address, unsigned long);
-SW_UNEXPORTED(bool, is_bpf_text_address, unsigned long);
-SW_UNEXPORTED(struct ftrace_ops *, ftrace_ops_trampoline, unsigned long);
-SW_UNEXPORTED(const char *, kallsyms_lookup, unsigned long, unsigned long *, unsigned long *,
-	      char **, char *);
+SW_UNEXPORTED(int, kernel_text_address, unsigned long address);
+SW_UNEXPORTED(bool, is_bpf_text_address, unsigned long address);
+SW_UNEXPORTED(struct ftrace_ops *, ftrace_ops_trampoline, unsigned long address);
+SW_UNEXPORTED(const char *, kallsyms_lookup, unsigned long address, unsigned long *size,
+	      unsigned long *offset, char **module, char *name);
 
 /* These two look up symbols by name, and may sleep. */
 static struct sw_range sw_range_between(const char *first, const char *end);
@@ -33,5 +33,11 @@ static struct sw_range sw_function_at(unsigned long address);
 
 /* Fails if the kernel hides its symbols. May sleep. */
 static int sw_unexported_init(void);
+
+/*
+ * Finds a table that kallsyms does not list: a long run of entries of this size, each starting with
+ * an offset of so many bits from itself to kernel code, in rising order. May sleep.
+ */
+static struct sw_range sw_find_code_index(unsigned entry_size, unsigned bits);
 
 #endif

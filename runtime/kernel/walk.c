@@ -176,19 +176,27 @@ static void sw_kernel_start(struct context *c, struct sw_walker *walker)
 	}
 }
 
+static __always_inline void sw_kernel_walk_caller(struct sw_walker *walker)
+{
+	sw_kernel_prepare(walker, current);
+	sw_load_own_frame(&walker->walk);
+	sw_walk_start(&walker->walk, 0);
+	sw_walk_frames(&walker->walk, &walker->frames, MAXBACKTRACE + 1);
+}
+
 /* A number that changes whenever the task runs. False if it is running now, or is no task. */
 static bool sw_task_rest_stamp(struct task_struct *task, unsigned long *stamp)
 {
 	unsigned long involuntary;
-	int on_cpu = 0;
+#ifdef CONFIG_SMP
+	typeof(task->on_cpu) on_cpu;
 
 	smp_rmb();
-#ifdef CONFIG_SMP
-	if (!SW_PEEK(&on_cpu, task->on_cpu))
+	if (!SW_PEEK(&on_cpu, task->on_cpu) || on_cpu)
 		return false;
 #endif
 	smp_rmb();
-	if (on_cpu || !SW_PEEK(stamp, task->nvcsw) || !SW_PEEK(&involuntary, task->nivcsw))
+	if (!SW_PEEK(stamp, task->nvcsw) || !SW_PEEK(&involuntary, task->nivcsw))
 		return false;
 	*stamp += involuntary;
 	smp_rmb();

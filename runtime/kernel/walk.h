@@ -17,6 +17,9 @@ static bool sw_is_kernel_return(const struct context *c);
 /* Starts at the probed instruction, even if the probe has no registers. */
 static void sw_kernel_start(struct context *c, struct sw_walker *walker);
 
+/* Takes the whole stack of the function that calls this, which is then the first frame. */
+static __always_inline void sw_kernel_walk_caller(struct sw_walker *walker);
+
 /* Takes the whole stack at once. Nothing keeps the task asleep, so it checks that it stayed so. */
 static void sw_kernel_walk_task(struct sw_walker *walker, struct task_struct *task);
 

@@ -2,11 +2,10 @@
 #include "channel.h"
 
 #include <linux/file.h>
-#include <linux/magic.h>
 #include <linux/proc_fs.h>
-#include <linux/shmem_fs.h>
 
 #include "../build_id.h"
+#include "../compat/files.h"
 #include "../objects.h"
 #include "../user/files.h"
 #include "protocol.h"
@@ -19,7 +18,7 @@ static DEFINE_MUTEX(sw_channel_mutex);
 
 static struct file *sw_copy_of_vdso(const struct sw_file_identity *image)
 {
-	struct file *copy = shmem_file_setup(SW_VDSO_NAME, 0, VM_NORESERVE);
+	struct file *copy = sw_create_memory_file(SW_VDSO_NAME);
 	loff_t position = 0;
 
 	if (IS_ERR(copy))
@@ -38,7 +37,7 @@ static struct file *sw_reopen(const struct sw_file *file)
 
 	if (file->is_vdso)
 		return sw_copy_of_vdso(&file->identity);
-	if (!sw_owner_is_privileged() && file_permission(file->pinned, MAY_READ))
+	if (!sw_owner_is_privileged() && !sw_may_read(file->pinned))
 		return ERR_PTR(-EACCES);
 	opened = dentry_open(&file->pinned->f_path, O_RDONLY | O_LARGEFILE, current_cred());
 	if (IS_ERR(opened) || d_real_inode(opened->f_path.dentry) == file_inode(file->pinned))

@@ -24,18 +24,23 @@ static struct sw_tracepoint sw_fork_hook = { "sched_process_fork", sw_after_fork
 
 static bool sw_current_is_helper(void)
 {
-	pid_t helper = READ_ONCE(sw_helper_pid);
+	pid_t helper = READ_ONCE(sw_helper_pid), parent;
 
-	return SW_LATE_TABLES && helper > 0 &&
-	       (current->tgid == helper ||
-		rcu_dereference_raw(current->real_parent)->tgid == helper);
+	if (!SW_LATE_TABLES || helper <= 0)
+		return false;
+	/* A tracepoint's handler may be preemptible, and its task's parent be freed meanwhile. */
+	preempt_disable_notrace();
+	parent = rcu_dereference_raw(current->real_parent)->tgid;
+	preempt_enable_notrace();
+	return current->tgid == helper || parent == helper;
 }
 
 static bool sw_is_helpers_doing(void)
 {
 	/* A kprobe's breakpoint counts as an NMI, and every NMI counts as a hard interrupt too. */
 	return sw_current_is_helper() && !in_serving_softirq() &&
-	       hardirq_count() >> HARDIRQ_SHIFT == nmi_count() >> NMI_SHIFT;
+	       (preempt_count() & HARDIRQ_MASK) >> HARDIRQ_SHIFT ==
+		       (preempt_count() & NMI_MASK) >> NMI_SHIFT;
 }
 
 static int sw_helper_init(void)

@@ -14,15 +14,18 @@
 #define SW_MPROTECT_32 125
 #define SW_MMAP2_32 192
 
+/* How many tasks can wait at once. Any more go on, with stacks that say "table pending". */
+#define SW_MAX_HOLDS 1024
+
 struct sw_hold {
 	struct callback_head work;
-	struct list_head link;
-	struct task_struct *task;
+	struct task_struct *task; /* null unless the hold is queued or running */
 };
 
-/* The holds that are queued or running. */
-static LIST_HEAD(sw_holds);
-static DEFINE_SPINLOCK(sw_holds_lock);
+/* Holds are taken in a tracepoint, where on PREEMPT_RT both kmalloc and spin_lock would sleep. */
+static struct sw_hold sw_holds[SW_LATE_TABLES ? SW_MAX_HOLDS : 1];
+/* Keeps a hold's task from going on, and perhaps ending, while the hold is being cancelled. */
+static DEFINE_RAW_SPINLOCK(sw_holds_lock);
 
 static bool sw_may_keep_waiting(void)
 {
@@ -49,18 +52,25 @@ static void sw_wait_for_tables(void)
 	}
 }
 
-static void sw_hold_destroy(struct sw_hold *hold)
+static struct sw_hold *sw_hold_claim(void)
 {
-	spin_lock(&sw_holds_lock);
-	list_del(&hold->link);
-	spin_unlock(&sw_holds_lock);
-	kfree(hold);
+	for (struct sw_hold *hold = sw_holds; hold < sw_holds + ARRAY_SIZE(sw_holds); hold++)
+		if (!READ_ONCE(hold->task) && !cmpxchg(&hold->task, NULL, current))
+			return hold;
+	return NULL;
+}
+
+static void sw_hold_release(struct sw_hold *hold)
+{
+	raw_spin_lock(&sw_holds_lock);
+	smp_store_release(&hold->task, NULL);
+	raw_spin_unlock(&sw_holds_lock);
 }
 
 static void sw_hold_run(struct callback_head *work)
 {
 	sw_wait_for_tables();
-	sw_hold_destroy(container_of(work, struct sw_hold, work));
+	sw_hold_release(container_of(work, struct sw_hold, work));
 }
 
 static bool sw_descends_from_target(void)
@@ -83,16 +93,12 @@ static void sw_hold_current(void)
 
 	if (!sw_helper_is_expected() || !sw_descends_from_target())
 		return;
-	hold = kmalloc(sizeof(*hold), GFP_NOWAIT | __GFP_NOWARN);
+	hold = sw_hold_claim();
 	if (!hold)
 		return;
 	init_task_work(&hold->work, sw_hold_run);
-	hold->task = current;
-	spin_lock(&sw_holds_lock);
-	list_add(&hold->link, &sw_holds);
-	spin_unlock(&sw_holds_lock);
 	if (task_work_add(current, &hold->work, TWA_RESUME))
-		sw_hold_destroy(hold);
+		sw_hold_release(hold);
 }
 
 static void sw_after_exec(void *unused, struct task_struct *task, pid_t old_pid,
@@ -148,16 +154,18 @@ static void sw_hold_init(void)
 static bool sw_cancel_a_hold(void)
 {
 	struct callback_head *work = NULL;
-	struct sw_hold *hold;
-	bool any;
+	bool any = false;
 
-	spin_lock(&sw_holds_lock);
-	any = !list_empty(&sw_holds);
-	list_for_each_entry(hold, &sw_holds, link)
-		work = work ?: task_work_cancel(hold->task, sw_hold_run);
-	spin_unlock(&sw_holds_lock);
+	raw_spin_lock(&sw_holds_lock);
+	for (struct sw_hold *hold = sw_holds; !work && hold < sw_holds + ARRAY_SIZE(sw_holds);
+	     hold++) {
+		any |= hold->task != NULL;
+		if (hold->task)
+			work = task_work_cancel(hold->task, sw_hold_run);
+	}
+	raw_spin_unlock(&sw_holds_lock);
 	if (work)
-		sw_hold_destroy(container_of(work, struct sw_hold, work));
+		sw_hold_release(container_of(work, struct sw_hold, work));
 	return any;
 }
 
@@ -170,6 +178,6 @@ static void sw_hold_deinit(void)
 	tracepoint_synchronize_unregister();
 	while (sw_cancel_a_hold())
 		msleep(1);
-	/* A hold that has left the list still has its last instructions to run. */
+	/* A hold that has been released still has its last instructions to run. */
 	synchronize_rcu_tasks();
 }

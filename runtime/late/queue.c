@@ -93,10 +93,8 @@ static unsigned sw_enqueue_process(struct task_struct *task, bool is_prefetch)
 	if (!mm)
 		return 0;
 	if (sw_lock_mappings(mm)) {
-		VMA_ITERATOR(iterator, mm, 0);
-		struct vm_area_struct *vma;
-
-		for_each_vma(iterator, vma) {
+		for (struct vm_area_struct *vma = find_vma(mm, 0); vma;
+		     vma = find_vma(mm, vma->vm_end)) {
 			struct sw_file *file = NULL;
 			struct sw_vma copy;
 
@@ -122,13 +120,15 @@ static bool sw_owner_is_privileged(void)
 static void sw_enqueue_pid(pid_t pid, bool is_prefetch)
 {
 	struct task_struct *task;
+	bool is_owners;
 
 	rcu_read_lock();
 	task = get_pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
+	is_owners = task && uid_eq(__task_cred(task)->euid, KUIDT_INIT(_stp_uid));
 	rcu_read_unlock();
 	if (!task)
 		return;
-	if (sw_owner_is_privileged() || uid_eq(task_euid(task), KUIDT_INIT(_stp_uid)))
+	if (sw_owner_is_privileged() || is_owners)
 		sw_enqueue_process(task, is_prefetch);
 	put_task_struct(task);
 }

@@ -49,7 +49,7 @@ static void sw_script_print_task(struct context *c, struct task_struct *task)
 		return;
 	}
 	c->uwcache_kernel.state = uwcache_partial;
-	if (sw_walker_reset(walker))
+	if (sw_walker_reset(walker, SW_KERNEL))
 		sw_kernel_walk_task(walker, task);
 	if (walker->frames.count)
 		_stp_stack_kernel_sprint(NULL, 0, c, _STP_SYM_FULL);

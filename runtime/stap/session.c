@@ -8,7 +8,10 @@
 #include "../kernel/unexported.h"
 #include "../late/helper.h"
 #include "../objects.h"
+#include "../compat/uprobe_trampolines.h"
+#include "../self_check.h"
 #include "../stacks.h"
+#include "../switches.h"
 #include "../user/files.h"
 #include "drain.h"
 
@@ -29,13 +32,19 @@ static void sw_session_deinit(void)
 /* Runs before any probe is armed, and may sleep. */
 static int _stp_init_stack(void)
 {
-	int error = sw_unexported_init() ?: sw_cpu_init();
+	int error = sw_unexported_init();
 
-	if (error)
+	if (error) {
 		_stp_error(
 			"stapwind: cannot look up kernel symbols; if sysctl kernel.kptr_restrict is 2, lower it");
-	else
-		error = sw_caches_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_files_init();
+		return error;
+	}
+	if (sw_cpu_init()) {
+		sw_switch_off(SW_SWITCH_KERNEL_STACKS, "it lacks a symbol that we need");
+		sw_switch_off(SW_SWITCH_USER_STACKS, "it lacks a symbol that we need");
+	}
+	sw_uprobe_trampolines_init();
+	error = sw_caches_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_self_check() ?: sw_files_init();
 	if (!error && SW_IDS)
 		error = sw_ids_init();
 	if (!error && SW_ID_EXPORT)

@@ -31,7 +31,7 @@ static void sw_symbolize(unsigned long address, struct task_struct *task,
 	unsigned long site;
 	struct sw_mapping mapping;
 
-	if (task && _stp_is_compat_task2(task))
+	if (task && _stp_is_compat_task())
 		address = (u32)address;
 	site = in_probe ? sw_site_of(c, task ? SW_USER : SW_KERNEL, address) : address;
 	if (task)

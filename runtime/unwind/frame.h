@@ -27,7 +27,8 @@
 	X(SW_STOP_NO_HELPER, "no table helper")       \
 	X(SW_STOP_TABLE_LIMIT, "table limit")         \
 	X(SW_STOP_TASK_RUNNING, "task running")       \
-	X(SW_STOP_LOW_STACK, "low kernel stack")
+	X(SW_STOP_LOW_STACK, "low kernel stack")      \
+	X(SW_STOP_SWITCHED_OFF, "switched off")
 
 #define SW_METHODS(X)                               \
 	X(SW_METHOD_REGISTERS, "registers")         \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "files.h"
 
+#include "../compat/files.h"
 #include "../cpu/registers.h"
 #include "../peek.h"
 #include "page_cache.h"
@@ -8,29 +9,10 @@
 
 enum sw_file_state { SW_FILE_EMPTY, SW_FILE_FILLING, SW_FILE_READY };
 
-/* `member` is i_ctime or i_mtime. */
-#ifdef SW_HAVE_INODE_TIME_FIELDS
-#define SW_READ_TIME(time, inode, member)                                      \
-	({                                                                     \
-		u32 nanoseconds;                                               \
-		bool read = SW_READ(&(time)->tv_sec, (inode)->member##_sec) && \
-			    SW_READ(&nanoseconds, (inode)->member##_nsec);     \
-		(time)->tv_nsec = read ? nanoseconds : 0;                      \
-		read;                                                          \
-	})
-#else
-static __always_inline bool sw_read_time(struct timespec64 *time, const struct timespec64 *source)
-{
-	return SW_READ(&time->tv_sec, source->tv_sec) && SW_READ(&time->tv_nsec, source->tv_nsec);
-}
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name */
-#define SW_READ_TIME(time, inode, member) sw_read_time(time, &(inode)->member)
-#endif
-
 static bool sw_inode_identity(const struct inode *inode, struct sw_file_identity *identity)
 {
 	return SW_PEEK(&identity->owner, inode->i_sb) && SW_READ(&identity->inode, inode->i_ino) &&
-	       SW_READ_TIME(&identity->changed, inode, i_ctime) &&
+	       sw_read_ctime(&identity->changed, inode) &&
 	       SW_READ(&identity->size, inode->i_size) &&
 	       SW_READ(&identity->generation, inode->i_generation);
 }
@@ -115,8 +97,8 @@ static struct sw_file *sw_file_for(const struct file *mapped, const struct task_
 	if (is_new) {
 		sw_file_path(mapped, task, file->path, sizeof(file->path));
 		file->object = sw_peek_object(mapped, &file->id);
-		if (SW_READ_TIME(&file->modified, inode, i_mtime) &&
-		    SW_READ(&links, inode->__i_nlink) && !file->object)
+		if (sw_read_mtime(&file->modified, inode) && SW_READ(&links, inode->__i_nlink) &&
+		    !file->object)
 			file->object = sw_object_before_rename(file, !links);
 		smp_store_release(&file->state, SW_FILE_READY);
 	}
@@ -177,7 +159,7 @@ static void sw_recognise_named_file(const struct sw_object *named)
 		file = sw_claim_file(&identity, &is_new);
 	if (is_new) {
 		strscpy(file->path, named->path, sizeof(file->path));
-		if (!SW_READ_TIME(&file->modified, d_real_inode(opened->f_path.dentry), i_mtime))
+		if (!sw_read_mtime(&file->modified, d_real_inode(opened->f_path.dentry)))
 			file->modified = (struct timespec64){};
 		file->object = sw_object_by_build_id(sw_read_file, opened, &file->id);
 		if (!file->id.size)

@@ -17,7 +17,7 @@
 
 struct sw_file_identity {
 	const void *owner; /* the superblock, or a vDSO's image */
-	unsigned long inode;
+	typeof(((struct inode *)NULL)->i_ino) inode;
 	struct timespec64 changed;
 	loff_t size;
 	u32 generation;

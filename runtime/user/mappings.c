@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "mappings.h"
 
+#include "../compat/uprobe_trampolines.h"
 #include "../late/queue.h"
 #include "files.h"
 #include "vma.h"
@@ -31,6 +32,8 @@ static void sw_identify_mapping(const struct sw_vma *vma, struct sw_mapping *map
 		mapping->file = sw_file_for_vdso(current->mm, vma);
 	} else if (sw_is_special(vma, "[uprobes]")) {
 		mapping->is_uprobe_area = true;
+	} else if (sw_is_special(vma, SW_PROBE_TRAMPOLINE_NAME)) {
+		mapping->is_uprobe_area = mapping->is_probe_trampoline = true;
 	}
 	if (mapping->file)
 		mapping->object = smp_load_acquire(&mapping->file->object);

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "page_cache.h"
 
-#include <linux/highmem.h>
 #include <linux/pagemap.h>
 
+#include "../compat/memory.h"
 #include "../peek.h"
+#include "../switches.h"
 
 #define SW_MAX_XARRAY_DEPTH 12
 
-static struct folio *sw_xarray_lookup(const struct address_space *space, unsigned long index)
+static sw_folio *sw_xarray_lookup(const struct address_space *space, unsigned long index)
 {
 	void *entry;
 
@@ -28,7 +29,7 @@ static struct folio *sw_xarray_lookup(const struct address_space *space, unsigne
 }
 
 /* The page's number, if the folio is the file's, is up to date and includes it; else 0. */
-static unsigned long sw_folio_pfn(struct folio *folio, const struct address_space *space,
+static unsigned long sw_folio_pfn(sw_folio *folio, const struct address_space *space,
 				  unsigned long index)
 {
 	struct address_space *owner;
@@ -36,14 +37,14 @@ static unsigned long sw_folio_pfn(struct folio *folio, const struct address_spac
 
 	smp_rmb();
 	if (!IS_ALIGNED((unsigned long)folio, sizeof(long)) ||
-	    !(IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP) ? pfn_valid(folio_pfn(folio))
+	    !(IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP) ? pfn_valid(sw_folio_first_pfn(folio))
 						   : sw_is_kernel_memory(folio)) ||
 	    !SW_READ(&flags, folio->flags) || !SW_READ(&owner, folio->mapping) ||
 	    !SW_READ(&first, folio->index) || owner != space || !(flags & BIT(PG_uptodate)) ||
-	    index - first >= folio_nr_pages(folio))
+	    index - first >= sw_folio_page_count(folio))
 		return 0;
 	smp_rmb();
-	return folio_pfn(folio) + index - first;
+	return sw_folio_first_pfn(folio) + index - first;
 }
 
 static bool sw_copy_from_page(unsigned long pfn, unsigned offset, void *bytes, size_t size)
@@ -53,17 +54,19 @@ static bool sw_copy_from_page(unsigned long pfn, unsigned offset, void *bytes, s
 
 	if (!pfn || !pfn_valid(pfn))
 		return false;
-	page = kmap_local_page(pfn_to_page(pfn));
+	page = sw_map_page(pfn_to_page(pfn));
 	copied = !copy_from_kernel_nofault(bytes, page + offset, size);
-	kunmap_local(page);
+	sw_unmap_page(page);
 	return copied;
 }
 
 static bool sw_read_page_cache(const void *space, u64 offset, void *bytes, size_t size)
 {
+	if (sw_is_off(SW_SWITCH_PAGE_CACHE))
+		return false;
 	while (size) {
 		unsigned long index = offset >> PAGE_SHIFT;
-		struct folio *folio = sw_xarray_lookup(space, index);
+		sw_folio *folio = sw_xarray_lookup(space, index);
 		unsigned long pfn = folio ? sw_folio_pfn(folio, space, index) : 0;
 		size_t piece = min_t(size_t, size, PAGE_SIZE - offset_in_page(offset));
 

@@ -4,7 +4,9 @@
 #include <linux/fs_struct.h>
 #include <linux/mount.h>
 
+#include "../compat/files.h"
 #include "../peek.h"
+#include "../switches.h"
 
 #define SW_MAX_PATH_STEPS 256
 
@@ -21,7 +23,8 @@ static bool sw_leave_mount(struct path *path)
 	struct vfsmount *outer;
 	void *parent;
 
-	if (!SW_PEEK(&parent, mount->parent) || !SW_READ(&path->dentry, mount->mountpoint))
+	if (sw_is_off(SW_SWITCH_MOUNTS) || !SW_PEEK(&parent, mount->parent) ||
+	    !SW_READ(&path->dentry, mount->mountpoint))
 		return false;
 	outer = &((struct sw_mount *)(parent + sizeof(struct hlist_node)))->public;
 	swap(outer, path->mnt);
@@ -38,7 +41,7 @@ static void sw_file_path(const struct file *file, const struct task_struct *task
 	*start = '\0';
 	if (SW_PEEK(&fs, task->fs) && !SW_PEEK(&root, fs->root))
 		root = (struct path){};
-	if (!SW_PEEK(&path, file->f_path))
+	if (!SW_PEEK(&path, *sw_user_path(file)))
 		path = root;
 	for (unsigned step = 0; step < SW_MAX_PATH_STEPS && !path_equal(&path, &root); step++) {
 		struct dentry *top, *parent;

@@ -14,7 +14,8 @@ static bool sw_is_user_trampoline(struct sw_walker *walker, unsigned long pc)
 	if (!current->mm->uprobes_state.xol_area || offset_in_page(pc))
 		return false;
 	mapping = sw_code_mapping(walker, pc);
-	return mapping && mapping->is_uprobe_area && mapping->loaded.start == pc;
+	return mapping && mapping->is_uprobe_area && !mapping->is_probe_trampoline &&
+	       mapping->loaded.start == pc;
 }
 
 static sw_bool sw_user_unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)

@@ -4,7 +4,7 @@
  *
  * A probe cannot wait for mmap_lock, and often could not get it: its own task or a busy sibling
  * holds it. A map kept from events is no better, as they get lost. So this reads the kernel's own
- * maple tree without the lock, through reads that cannot fault, and believes only a VMA that
+ * tree without the lock, through reads that cannot fault, and believes only a VMA that
  * belongs to this mm, holds the address and reads the same twice. The kernel's own look-up is no
  * option: it would spin for ever on a tree whose writer this probe has interrupted.
  */
@@ -25,7 +25,7 @@ static __always_inline bool sw_copy_vma(const struct mm_struct *owner,
  */
 static bool sw_find_vma(unsigned long address, struct sw_vma *vma);
 
-/* Is it the mapping that the kernel makes under this name, which has at most 15 characters? */
+/* Is it the mapping that the kernel makes under this name, which has at most 23 characters? */
 static bool sw_is_special(const struct sw_vma *vma, const char *wanted);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <asm/syscall.h>
 
+#include "../compat/memory.h"
+#include "../compat/uprobe_trampolines.h"
 #include "../cpu/kernel.h"
 #include "../cpu/registers.h"
 #include "../late/queue.h"
@@ -69,14 +71,13 @@ static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *b
 	struct sw_range readable;
 
 	/* The file has the instructions that uprobes' breakpoints hide. */
-	if (test_bit(MMF_HAS_UPROBES, &current->mm->flags) &&
-	    sw_read_mapped_file(mapping, address, bytes, size))
+	if (sw_has_uprobes() && sw_read_mapped_file(mapping, address, bytes, size))
 		return true;
 	/* A junk pointer must not lead us into a device's registers. */
 	if (!(mapping && mapping->object) && !sw_user_find_stack(walk, address, &readable))
 		return false;
 	/* Code that this process has not run, as after a fork, is not in its page tables yet. */
-	return (__access_ok(SW_POINTER(address), size) &&
+	return (access_ok(SW_POINTER(address), size) &&
 		!raw_copy_from_user(bytes, SW_POINTER(address), size)) ||
 	       sw_read_mapped_file(mapping, address, bytes, size);
 }
@@ -119,9 +120,15 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	const struct sw_mapping *mapping = sw_code_mapping(walker, site);
 
 	sw_rule_init(rule, SW_RULE_NONE);
-	if (sw_mapping_has_rules(walk, mapping))
+	if (mapping && mapping->is_uprobe_area) {
+		sw_trampoline_rule(walk, mapping, site, rule);
+		return SW_METHOD_CALL;
+	}
+	if (sw_mapping_has_rules(walk, mapping)) {
 		sw_table_rule(&mapping->object->table, mapping->span,
 			      sw_offset_in_file(mapping, site) - mapping->span->file_offset, rule);
+		sw_allow_for_probe_call(mapping, site, rule);
+	}
 	if (rule->kind != SW_RULE_NONE || !mapping || !mapping->file)
 		return SW_METHOD_TABLE;
 	/* The loader's entry code has no CFI, but nothing lies above the process's first sp. */
@@ -209,6 +216,11 @@ static unsigned long sw_user_first_frame(struct context *c, struct sw_walker *wa
 	return 0;
 }
 
+static bool sw_is_uprobe(const struct context *c)
+{
+	return c->probe_type == stp_probe_type_uprobe || c->probe_type == stp_probe_type_uretprobe;
+}
+
 static void sw_user_start(struct context *c, struct sw_walker *walker)
 {
 	struct pt_regs *regs = sw_user_registers(c);
@@ -236,6 +248,11 @@ static void sw_user_start(struct context *c, struct sw_walker *walker)
 		walk->anchor.registers.known &=
 			1U << walk->given.cpu->sp | 1U << walk->given.cpu->fp;
 		sw_walk_start(walk, 0);
+	} else if ((current->utask || sw_has_uprobes()) && !sw_is_uprobe(c) &&
+		   !sw_rewind_return_trampoline(walk,
+						sw_code_mapping(walker, instruction_pointer(regs)),
+						regs, c->kregs)) {
+		sw_walker_refuse(walker, SW_STOP_LOST_HOOK);
 	} else {
 		sw_walk_start(walk, sw_user_first_frame(c, walker, regs));
 	}

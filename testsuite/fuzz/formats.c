@@ -120,11 +120,12 @@ static void read_ehabi(const struct sections *in)
 
 static void read_orc(const struct sections *in)
 {
-	enum sw_orc_layout layout;
+	const struct sw_orc_layout *layout =
+		sw_orc_layout(in->index.bytes, in->index.size, in->data.bytes, in->data.size);
 	struct sw_rule rule;
 
-	if (!sw_orc_layout(in->index.bytes, in->index.size, &layout))
-		layout = SW_ORC_SINCE_6_4;
+	if (!layout)
+		layout = sw_orc_layout(NULL, 0, in->data.bytes, in->data.size);
 	for (size_t at = 0; at + SW_ORC_ENTRY_SIZE <= in->data.size; at += SW_ORC_ENTRY_SIZE) {
 		sw_orc_rule(layout, in->data.bytes + at, &rule);
 		check_rule(sw_cpu_for_machine(EM_X86_64), &rule);

@@ -69,8 +69,10 @@ static void add_own_vdso(struct embedding *embedding)
 static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux)
 {
 	const struct sw_target_kernel *kernel = embedding->kernel;
-	static const char *const x86_images[] = { "vdso_image_64", "vdso_image_32" };
-	static const char *const arm_images[] = { "vdso_start", "vdso32_start" };
+	/* Linux 7.0 renamed those of x86. */
+	static const char *const x86_images[] = { "vdso_image_64", "vdso_image_32", "vdso64_image",
+						  "vdso32_image", NULL };
+	static const char *const arm_images[] = { "vdso_start", "vdso32_start", NULL };
 	const char *const *images = runs(kernel, "i386") ? x86_images : arm_images;
 	char *vmlinux = listed_vmlinux ? sw_asprintf("%s", listed_vmlinux)
 				       : sw_find_vmlinux(kernel->tree, kernel->release);
@@ -78,7 +80,7 @@ static void add_vdsos(struct embedding *embedding, const char *listed_vmlinux)
 	struct sw_translation table;
 	struct utsname host;
 
-	for (size_t i = 0; vmlinux && i < SW_COUNT(x86_images); i++)
+	for (size_t i = 0; vmlinux && images[i]; i++)
 		if (sw_translate_vdso(vmlinux, images[i], &embedding->options, &table))
 			add_table(embedding, VDSO_NAME, VDSO_NAME, &table);
 	/* There may be no vmlinux, or only one without symbols. */

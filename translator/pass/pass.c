@@ -62,8 +62,6 @@ static int write_config(const struct sw_pass_request *request, const bool needs[
 	if (!sw_output_open(&output, path))
 		return fail_on(path);
 	fputs("#pragma once\n", output.stream);
-	for (char **feature = request->features; *feature; feature++)
-		fprintf(output.stream, "#define SW_HAVE_%s 1\n", *feature);
 	if (!*request->obstacle)
 		fputs("#define SW_SUPPORTED 1\n", output.stream);
 	if (!*request->obstacle && needs[SW_NEED_STACKS])

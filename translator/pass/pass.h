@@ -13,7 +13,6 @@ struct sw_pass_request {
 	char *source; /* the path of the script's C; the pass overwrites this text */
 	struct sw_target_kernel kernel;
 	const char *obstacle; /* what is not supported here, or empty */
-	char **features;      /* the names for SW_HAVE_ macros, ended by null */
 };
 
 /* Moves into the source's folder. Returns an exit status, after reporting any failure. */

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_GENERATIONS 16
+#define MAX_GENERATIONS 32
 
 static FILE *open_process_file(long pid, const char *name)
 {

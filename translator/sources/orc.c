@@ -18,7 +18,7 @@ static int by_start_then_rule(const void *left, const void *right)
 }
 
 static sw_rows read_entries(const struct sw_object *object, struct sw_interner *rules,
-			    enum sw_orc_layout layout, struct sw_contents addresses,
+			    const struct sw_orc_layout *layout, struct sw_contents addresses,
 			    const sw_u8 *entry)
 {
 	struct sw_cursor cursor = sw_cursor_over(addresses.bytes, addresses.size);
@@ -48,28 +48,25 @@ static sw_rows read_entries(const struct sw_object *object, struct sw_interner *
 sw_rows sw_read_orc(struct sw_object *object, struct sw_interner *rules)
 {
 	struct sw_contents header, addresses, entries;
-	enum sw_orc_layout layout;
-	bool is_known;
+	const struct sw_orc_layout *layout;
 	sw_rows rows = { 0 };
 
 	if (object->file.header.e_machine != EM_X86_64 ||
 	    !sw_elf_section(&object->file, ".orc_unwind"))
 		return rows;
 	header = sw_object_read(object, ".orc_header");
-	is_known = sw_orc_layout(header.bytes, header.size, &layout);
-	free(header.bytes);
-	if (!is_known) {
-		sw_object_warn(object,
-			       "ORC is skipped: .orc_header marks a layout that is not known");
-		return rows;
-	}
 	addresses = sw_object_read(object, ".orc_unwind_ip");
 	entries = sw_object_read(object, ".orc_unwind");
-	if (addresses.size % ADDRESS_SIZE ||
-	    addresses.size / ADDRESS_SIZE * SW_ORC_ENTRY_SIZE != entries.size)
+	layout = sw_orc_layout(header.bytes, header.size, entries.bytes, entries.size);
+	if (!layout)
+		sw_object_warn(object,
+			       "ORC is skipped: .orc_header marks a layout that is not known");
+	else if (addresses.size % ADDRESS_SIZE ||
+		 addresses.size / ADDRESS_SIZE * SW_ORC_ENTRY_SIZE != entries.size)
 		sw_object_warn(object, "ORC is skipped: the sizes of its two sections disagree");
 	else
 		rows = read_entries(object, rules, layout, addresses, entries.bytes);
+	free(header.bytes);
 	free(addresses.bytes);
 	free(entries.bytes);
 	return rows;

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Wraps the start of SystemTap's runtime in the shims that it needs, whoever unwinds. */
-#include "stapwind_config.h"
+#include "stapwind_features.h"
 
-#ifdef SW_HAVE_UPROBE_HANDLES
+#if defined(SW_HAVE_UPROBE_HANDLES) && !defined(SW_STAP_HAS_UPROBE_HANDLES)
 /* Else no script starts, for want of a function that linux/uprobes-inode.c here supplies. */
 #define STAPCONF_UPROBE_UNREGISTER_EXPORTED 1
+#endif
+
+#ifndef SW_HAVE_TASK_EUID
+#include <linux/cred.h>
+#define task_euid(task) task_cred_xxx((task), euid)
 #endif
 
 #include_next <runtime.h>

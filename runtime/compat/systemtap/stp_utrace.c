@@ -3,7 +3,7 @@
  * Linux commit 68cbd415dd4b, which the stable kernels took too, renamed task_work_cancel to
  * task_work_cancel_func and gave the old name to a function of another type.
  */
-#include "stapwind_config.h"
+#include "stapwind_features.h"
 
 #if defined(SW_HAVE_TASK_WORK_CANCEL_FUNC) && !defined(STAPCONF_TASK_WORK_CANCEL_FUNC)
 #include <linux/task_work.h>

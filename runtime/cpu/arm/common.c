@@ -6,7 +6,7 @@
 #include "../../walker.h"
 #include "../kernel.h"
 
-SW_UNEXPORTED(struct kprobe *, get_kprobe, void *);
+SW_UNEXPORTED(struct kprobe *, get_kprobe, void *address);
 
 /* An interrupt stack is as large and as aligned as a task's. A walk can only start on it. */
 static bool sw_find_interrupt_stack(unsigned long address, struct sw_range *stack)

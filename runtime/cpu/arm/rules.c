@@ -17,7 +17,6 @@
 #include "../../../formats/ehabi.h"
 #include "common.c"
 
-#define SW_SHORTEST_KERNEL_INDEX 1000
 #define SW_MAX_MODULE_INDEXES 256
 /* A system call's fifth and sixth argument are pushed below its pt_regs. */
 #define SW_PUSHED_ARGUMENTS 8
@@ -139,36 +138,6 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 	return SW_METHOD_TABLE;
 }
 
-static unsigned long sw_indexed_address(unsigned long entry)
-{
-	u32 word;
-
-	return SW_READ(&word, *(const u32 *)entry) && !(word >> 31)
-		       ? entry + sign_extend32(word, 30)
-		       : 0;
-}
-
-/* kallsyms need not list data, but no other long run of entries points at code in rising order. */
-static struct sw_range sw_find_kernel_index(void)
-{
-	unsigned long start = ALIGN(sw_kernel.text.start + sw_kernel.text.size, sizeof(u32));
-
-	for (; start < sw_kernel.init_text.start; start += sizeof(u32)) {
-		unsigned long end = start, last = 0, address;
-
-		/* It starts by pointing backwards, unlike the offsets of kallsyms. */
-		if (!sw_range_has(sw_kernel.text, sw_indexed_address(start), 1))
-			continue;
-		while ((address = sw_indexed_address(end)) >= last && sw_is_core_text(address)) {
-			last = address;
-			end += sizeof(struct unwind_idx);
-		}
-		if (end - start >= SW_SHORTEST_KERNEL_INDEX * sizeof(struct unwind_idx))
-			return (struct sw_range){ start, end - start };
-	}
-	return (struct sw_range){};
-}
-
 static int sw_cpu_init(void)
 {
 	SW_BIND(get_kprobe);
@@ -176,6 +145,6 @@ static int sw_cpu_init(void)
 	sw_secondary_boot_code = sw_function_range("secondary_start_kernel");
 	sw_kernel_index = sw_range_between("__start_unwind_idx", "__stop_unwind_idx");
 	if (!sw_kernel_index.size)
-		sw_kernel_index = sw_find_kernel_index();
+		sw_kernel_index = sw_find_code_index(sizeof(struct unwind_idx), 31);
 	return sw_kernel_index.size ? 0 : -ENOENT;
 }

@@ -2,6 +2,7 @@
 /* The rule for arm64 kernel code: from our table, else by the kernel's frame records. */
 
 #include "../../kernel/call.h"
+#include "../../compat/symbols.h"
 #include "../../kernel/code.h"
 #include "../../kernel/stacks.h"
 #include "../../kernel/unexported.h"
@@ -24,8 +25,7 @@ static bool sw_user_memory_is_current(void)
 	if (system_uses_ttbr0_pan())
 		tables = current_thread_info()->ttbr0;
 #endif
-	return (tables & ~(TTBR_ASID_MASK | TTBR_CNP_BIT)) ==
-	       phys_to_ttbr(virt_to_phys(current->mm->pgd));
+	return (tables & ~SW_TTBR_FLAGS) == phys_to_ttbr(virt_to_phys(current->mm->pgd));
 }
 
 static __always_inline void sw_load_own_frame(struct sw_walk *walk)
@@ -90,6 +90,7 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 static int sw_cpu_init(void)
 {
 	SW_BIND(get_kprobe);
-	sw_exception_stubs = sw_range_between("el1t_64_sync", "el0t_64_sync");
+	sw_exception_stubs =
+		sw_range_between(sw_exception_stub_name(false), sw_exception_stub_name(true));
 	return sw_exception_stubs.size ? 0 : -ENOENT;
 }

@@ -6,6 +6,7 @@
 #include <asm/insn.h>
 #include <asm/text-patching.h>
 
+#include "../../compat/symbols.h"
 #include "../../kernel/code.h"
 #include "../../kernel/unexported.h"
 #include "../../peek.h"

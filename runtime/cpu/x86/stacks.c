@@ -10,10 +10,10 @@
 #include "../kernel.h"
 #include "../registers.h"
 
-SW_UNEXPORTED(int, get_stack_info, unsigned long *, struct task_struct *, struct stack_info *,
-	      unsigned long *);
+SW_UNEXPORTED(int, get_stack_info, unsigned long *sp, struct task_struct *task,
+	      struct stack_info *info, unsigned long *visited);
 SW_UNEXPORTED(bool, nmi_uaccess_okay, void);
-SW_UNEXPORTED(unsigned long, recover_probed_instruction, u8 *, unsigned long);
+SW_UNEXPORTED(unsigned long, recover_probed_instruction, u8 *bytes, unsigned long address);
 
 static bool sw_x86_init(void)
 {

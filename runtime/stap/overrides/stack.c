@@ -11,6 +11,7 @@
 #define _STACK_C_
 
 #include "../../build_id.c"
+#include "../../compat/uprobe_trampolines.c"
 #include "../../ids/export.c"
 #include "../../ids/ids.c"
 #include "../../ids/print.c"
@@ -25,6 +26,7 @@
 #include "../../late/hold.c"
 #include "../../late/queue.c"
 #include "../../objects.c"
+#include "../../self_check.c"
 #include "../../stacks.c"
 #include "../drain.c"
 #include "../format.c"
@@ -40,10 +42,10 @@
 #include "../../user/walk.c"
 #include "../../warnings.c"
 
-#if defined(CONFIG_X86_64)
-#include "../../cpu/x86/rules_64.c"
-#elif defined(CONFIG_X86_32)
-#include "../../cpu/x86/rules_32.c"
+#if defined(CONFIG_X86) && defined(CONFIG_UNWINDER_ORC)
+#include "../../cpu/x86/rules_by_orc.c"
+#elif defined(CONFIG_X86)
+#include "../../cpu/x86/rules_by_fp.c"
 #elif defined(CONFIG_ARM64)
 #include "../../cpu/arm64/rules.c"
 #elif defined(CONFIG_ARM)

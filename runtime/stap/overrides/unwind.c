@@ -3,6 +3,7 @@
 #include "stapwind_config.h"
 
 #if defined(SW_STACKS)
+#include "../../compat/context_names.h"
 #include "../../walker.h"
 #elif defined(SW_SUPPORTED)
 /* -DSTP_USE_DWARF_UNWINDER on a script that takes no stack. */

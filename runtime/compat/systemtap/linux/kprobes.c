@@ -3,7 +3,16 @@
  * SystemTap finds the probes of a module that arrives late with kallsyms_on_each_symbol, which
  * has passed over modules since Linux commit 3e3552056ab4. Find them by name first.
  */
+#include "stapwind_features.h"
+
+/* SystemTap 4.4 takes this lock around that search. A kernel that hides it does its own locking. */
+#ifndef SW_MODULE_MUTEX_IS_EXPORTED
+static __maybe_unused DEFINE_MUTEX(sw_unneeded_mutex);
+#define module_mutex sw_unneeded_mutex
+#endif
 #include_next <linux/kprobes.c>
+#undef module_mutex
+
 #include "stapwind_config.h"
 
 #ifdef SW_SUPPORTED

@@ -3,9 +3,10 @@
  * Since Linux 6.12, uprobe_register returns a handle, and uprobe_unregister is two functions that
  * take it. Give a SystemTap that predates this the pair that it expects.
  */
-#include "stapwind_config.h"
+#include "stapwind_features.h"
 
-#if defined(SW_HAVE_UPROBE_HANDLES) && !defined(_UPROBES_INODE_C_)
+#if defined(SW_HAVE_UPROBE_HANDLES) && !defined(SW_STAP_HAS_UPROBE_HANDLES) && \
+	!defined(_UPROBES_INODE_C_)
 #include <linux/uprobes.h>
 #include <linux/xarray.h>
 

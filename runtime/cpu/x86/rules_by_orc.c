@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The rule for x86_64 kernel code: from our table, else from the ORC that the kernel has loaded. */
-#include <asm/orc_types.h>
 
+#include "../../compat/orc.h"
+#include "../../switches.h"
 #include "../../kernel/code.h"
 #include "../../kernel/module_identity.h"
 #include "../../kernel/unexported.h"
@@ -9,15 +10,8 @@
 #include "../../walker.h"
 #include "../kernel.h"
 
-#include "../../../formats/orc.h"
 #include "stacks.c"
 #include "frame_pointer.c"
-
-#ifdef ORC_TYPE_END_OF_STACK
-#define SW_LIVE_ORC SW_ORC_SINCE_6_4
-#else
-#define SW_LIVE_ORC SW_ORC_UNTIL_6_2
-#endif
 
 static struct sw_range sw_orc_ips;
 static const u8 *sw_orc_entries;
@@ -26,7 +20,7 @@ static unsigned long sw_ftrace_caller, sw_ftrace_regs_caller;
 static enum sw_method sw_live_orc_rule(const int *ips, const void *entries, unsigned count,
 				       unsigned long site, struct sw_rule *rule)
 {
-	unsigned low = 0, high = entries ? count : 0;
+	unsigned low = 0, high = entries && !sw_is_off(SW_SWITCH_ORC) ? count : 0;
 
 	while (low < high) {
 		unsigned middle = low + (high - low) / 2;
@@ -37,7 +31,8 @@ static enum sw_method sw_live_orc_rule(const int *ips, const void *entries, unsi
 			high = middle;
 	}
 	if (low)
-		sw_orc_rule(SW_LIVE_ORC, entries + (size_t)(low - 1) * SW_ORC_ENTRY_SIZE, rule);
+		sw_orc_rule(&sw_live_orc_layout, entries + (size_t)(low - 1) * SW_ORC_ENTRY_SIZE,
+			    rule);
 	return SW_METHOD_ORC;
 }
 
@@ -83,13 +78,39 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 						  : SW_METHOD_TABLE;
 }
 
+/* Do we read entries as the kernel writes them, and does a function start as every one must? */
+static bool sw_orc_is_understood(void)
+{
+	const struct orc_entry saved = { .sp_offset = 16,
+					 .sp_reg = ORC_REG_BP,
+					 .type = SW_ORC_TYPE_OF_PT_REGS };
+	struct sw_rule rule;
+
+	sw_orc_rule(&sw_live_orc_layout, (const u8 *)&saved, &rule);
+	if (sizeof(saved) != SW_ORC_ENTRY_SIZE || rule.kind != SW_RULE_FRAME ||
+	    rule.cfa.base != SW_RBP || rule.cfa.offset != saved.sp_offset ||
+	    rule.return_address.offset != offsetof(struct pt_regs, ip))
+		return false;
+	sw_rule_init(&rule, SW_RULE_NONE);
+	sw_live_orc_rule(SW_POINTER(sw_orc_ips.start), sw_orc_entries,
+			 sw_orc_ips.size / sizeof(int), (unsigned long)schedule, &rule);
+	return rule.kind == SW_RULE_FRAME && rule.cfa.base == SW_RSP &&
+	       rule.cfa.offset == sizeof(long) && rule.return_address.offset == -(s32)sizeof(long);
+}
+
 static int sw_cpu_init(void)
 {
-	BUILD_BUG_ON(sizeof(struct orc_entry) != SW_ORC_ENTRY_SIZE);
 	sw_orc_ips = sw_range_between("__start_orc_unwind_ip", "__stop_orc_unwind_ip");
 	sw_orc_entries = (const u8 *)kallsyms_lookup_name("__start_orc_unwind");
+	/* Without KALLSYMS_ALL. The linker puts the entries straight after their addresses. */
+	if (!sw_orc_ips.size) {
+		sw_orc_ips = sw_find_code_index(sizeof(int), 32);
+		sw_orc_entries = SW_POINTER(sw_orc_ips.start + sw_orc_ips.size);
+	}
+	if (!sw_orc_is_understood())
+		sw_switch_off(SW_SWITCH_ORC, "its ORC data is not where or as we expect it");
 	sw_ftrace_caller = kallsyms_lookup_name("ftrace_caller");
 	sw_ftrace_regs_caller = kallsyms_lookup_name("ftrace_regs_caller");
 	sw_frame_pointer_init();
-	return sw_x86_init() && sw_orc_ips.size && sw_orc_entries ? 0 : -ENOENT;
+	return sw_x86_init() ? 0 : -ENOENT;
 }
