@@ -4,8 +4,13 @@
 # shellcheck disable=SC2034 # the variables are for the scripts that source this
 
 harness=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# A guest is RELEASE-ARCH, or RELEASE-ARCH-KERNEL for another kernel than the release's usual one:
+#   rt       its PREEMPT_RT kernel
+#   newest   the newest of Debian's backports
+#   fp       one built from its source, with frame pointers, few symbols and checks of locking
 # The first is the host's own system, and the default.
-guests=(bookworm-amd64 trixie-amd64 bookworm-arm64 trixie-arm64 bookworm-armhf bookworm-i386)
+guests=(bookworm-amd64 bookworm-amd64-fp bullseye-amd64 trixie-amd64 forky-amd64 forky-amd64-rt
+	forky-amd64-newest bookworm-arm64 trixie-arm64 forky-arm64 bookworm-armhf bookworm-i386)
 
 say() { echo "==> $*" >&2; }
 
@@ -17,22 +22,25 @@ logged() {
 	"$@" >>"$log" 2>&1 || { tail -n +"$first_line" "$log" >&2 && return 1; }
 }
 
-# Sets the facts of the guest RELEASE-ARCH, whose files are kept in the folder CACHE.
+# Sets the facts of a guest, whose files are kept in the folder CACHE.
 select_guest() {
 	guest=$1 cache=$(realpath -m "$2")
 	[[ " ${guests[*]} " = *" $guest "* ]] ||
 		{ say "there is no guest $guest; there are ${guests[*]}" && exit 2; }
-	suite=${guest%-*} arch=${guest#*-}
+	IFS=- read -r suite arch variant <<<"$guest"
+	system=$suite-$arch kernel_suite=$suite
 	case $arch in
 	amd64) flavour=amd64 machine=x86_64 kernel_arch=x86_64 triplet=x86_64-linux-gnu ;;
 	arm64) flavour=arm64 machine=aarch64 kernel_arch=arm64 triplet=aarch64-linux-gnu ;;
 	armhf) flavour=armmp machine=armv7l kernel_arch=arm triplet=arm-linux-gnueabihf ;;
 	i386) flavour=686-pae machine=i686 kernel_arch=i386 triplet=i686-linux-gnu ;;
 	esac
+	[ "$variant" != rt ] || flavour=rt-$flavour
+	[ "$variant" != newest ] || kernel_suite=trixie-backports
 	multiarch=${triplet/i686/i386}
 	# The roots of the guest's programs and of the tools that build for it; empty for the host's.
-	guest_root=$cache/$guest/root tools_root=$cache/$suite-amd64/root
-	[ "$guest" != "${guests[0]}" ] || guest_root=
+	guest_root=$cache/$system/root tools_root=$cache/$suite-amd64/root
+	[ "$system" != "${guests[0]}" ] || guest_root=
 	[ "$suite-amd64" != "${guests[0]}" ] || tools_root=
 }
 
@@ -57,7 +65,8 @@ configure_apt() {
 	mkdir -p "$folder"/{lists/partial,archives/partial,none}
 	: >"$folder/status"
 	echo "$source $main $suite main" >"$folder/sources.list"
-	[ -z "$security" ] || echo "$source $security $suite-security main" >>"$folder/sources.list"
+	[[ -z $security || $suite = *-backports ]] ||
+		echo "$source $security $suite-security main" >>"$folder/sources.list"
 	cat >"$folder/apt.conf" <<-END
 		#clear APT::Update;
 		#clear APT::Architectures;
@@ -102,6 +111,11 @@ make_merged_root() {
 unpack_package() {
 	dpkg-deb --fsys-tarfile "$1" | tar -x -C "$2" --keep-directory-symlink --no-same-owner \
 		--anchored --exclude=./usr/share/{doc,info,locale,man} --exclude=./{dev,etc,home,proc,root,run,sys,tmp,var}
+}
+
+# The folder in which build-for-guest makes the stapwind command for RELEASE-ARCH.
+command_folder() {
+	echo "$BUILD/guests/$1/bin"
 }
 
 # Where the build in BUILD installs.
