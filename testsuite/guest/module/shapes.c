@@ -7,6 +7,13 @@
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 11, 0)
+#define kthread_complete_and_exit complete_and_exit
+#define ftrace_regs pt_regs
+#define ftrace_free_filter(ops) ((void)(ops))
+#endif
 
 #ifdef CONFIG_X86
 #include <asm/apic.h>
