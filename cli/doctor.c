@@ -10,7 +10,6 @@
 #include "util/memory.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,23 +54,6 @@ static void report_fault(char *fault, enum weight weight, const char *subject)
 	free(fault);
 }
 
-/* From malloc. */
-static char *stap_runtime(void)
-{
-	const char *given = getenv("SYSTEMTAP_RUNTIME");
-	char *stap = sw_find_program("stap"), *runtime;
-	const char *folder = stap ? dirname(stap) : NULL;
-
-	if (given)
-		runtime = sw_asprintf("%s", given);
-	else if (folder && exists_in(folder, "../share/systemtap/runtime", F_OK))
-		runtime = sw_asprintf("%s/../share/systemtap/runtime", folder);
-	else
-		runtime = sw_asprintf("/usr/share/systemtap/runtime");
-	free(stap);
-	return runtime;
-}
-
 static void check_packages(bool fine, const char *subject, const char *packages)
 {
 	report_fault(fine ? NULL : sw_install_advice(packages), NEEDED, subject);
@@ -94,17 +76,15 @@ static void check_kernel(const char *kernel, bool has_tools)
 	const char *release = *kernel == '/' ? "RELEASE" : kernel;
 	char *tree = *kernel == '/' ? sw_asprintf("%s", kernel)
 				    : sw_asprintf("/lib/modules/%s/build", kernel);
-	char *vmlinux = sw_find_vmlinux(tree, release), *runtime = stap_runtime();
+	char *vmlinux = sw_find_vmlinux(tree, release);
 	bool has_headers = exists_in(tree, ".config", R_OK);
 
 	report_fault(has_headers ? NULL : kernel_advice(release, tree, SW_KERNEL_HEADERS), NEEDED,
 		     "the kernel's headers");
 	if (has_headers && has_tools)
-		report_fault(sw_ask_hook(tree, runtime), NEEDED,
-			     "a supported kernel and SystemTap");
+		report_fault(sw_ask_hook(tree), NEEDED, "a supported kernel and SystemTap");
 	report_fault(vmlinux ? NULL : kernel_advice(release, tree, SW_KERNEL_DEBUG_INFO), USEFUL,
 		     "the kernel's debug information, for -d kernel and function probes");
-	free(runtime);
 	free(vmlinux);
 	free(tree);
 }

@@ -6,10 +6,10 @@ ifndef stapwind_runtime
 stapwind_runtime := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 
 # This is the make that stap has started. compat/build runs it again, as often as it takes, and
-# prints true or false. With that for a shell, all that is left to do here is to succeed or fail.
+# prints "built" if it succeeds. This make's own recipes are then left with nothing to do.
 ifneq ($(if $(stapwind_attempt),,$(and $(M),$(wildcard $(M)/stap_symbols.c))),)
-stapwind_outcome := $(shell exec sh '$(stapwind_runtime)/compat/build' '$(M)')
-%: override SHELL := $(or $(stapwind_outcome),false)
+$(if $(shell exec sh '$(stapwind_runtime)/compat/build' '$(M)'),,$(error The module did not build))
+%: override SHELL := true
 endif
 
 ifneq ($(and $(filter whole shims,$(stapwind_attempt)),$(obj),$(wildcard $(obj)/stap_symbols.c)),)

@@ -167,11 +167,11 @@ static void sw_check_kretprobes(struct sw_check_space *space)
 	const unsigned long caller = sw_find_own_frame(space);
 	bool agrees;
 
-	if (!caller || register_kretprobe(&probe))
+	if (register_kretprobe(&probe))
 		return;
 	/* The first return shows where the records are. */
 	sw_take_both_stacks(space);
-	agrees = sw_find_own_frame(space) == caller;
+	agrees = !caller || sw_find_own_frame(space) == caller;
 	unregister_kretprobe(&probe);
 	if (!agrees)
 		sw_switch_off(SW_SWITCH_KRETPROBES,

@@ -7,7 +7,7 @@
  * frame of the same function is later found at that CFA, it is that very call, since any other
  * would have replaced the record; and the callers of an open call do not change. A longjmp or an
  * exception only leaves records that nothing matches. An event that matches none is walked: see
- * last_stack.h.
+ * last_stack.h. With every event walked, `./dev bench calls` takes 8 times as long at 1,024 frames.
  */
 #ifndef SW_CALLS_PRELOAD_OPEN_CALLS_H
 #define SW_CALLS_PRELOAD_OPEN_CALLS_H

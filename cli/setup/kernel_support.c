@@ -13,7 +13,7 @@
 
 #define MAX_ANSWER 1024
 
-char *sw_ask_hook(const char *kernel_tree, const char *stap_runtime)
+char *sw_ask_hook(const char *kernel_tree)
 {
 	char answer[MAX_ANSWER] = "";
 	int ends[2], status = -1;
@@ -26,7 +26,7 @@ char *sw_ask_hook(const char *kernel_tree, const char *stap_runtime)
 	if (!child) {
 		dup2(ends[1], STDOUT_FILENO);
 		execl("/bin/sh", "sh", SW_DATADIR "/cli/setup/ask-hook", SW_HOOK, kernel_tree,
-		      stap_runtime, NULL);
+		      NULL);
 		_exit(EXIT_FAILURE);
 	}
 	close(ends[1]);

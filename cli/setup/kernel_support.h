@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Only runtime/hook.mk decides which kernels and SystemTaps are supported. To get its answer
- * without building a script, this starts a module's build and stops it as soon as the hook has
- * decided.
+ * Whether a kernel and a SystemTap are supported is decided by what compiles. So this builds a
+ * small script with them, which takes some seconds. Nothing is loaded.
  */
 #ifndef SW_CLI_SETUP_KERNEL_SUPPORT_H
 #define SW_CLI_SETUP_KERNEL_SUPPORT_H
 
-/* Null if it would; else why not, from malloc. `stap_runtime` is SystemTap's runtime folder. */
-char *sw_ask_hook(const char *kernel_tree, const char *stap_runtime);
+/* Null if the script got Stapwind; else why not, from malloc. */
+char *sw_ask_hook(const char *kernel_tree);
 
 #endif

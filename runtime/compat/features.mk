@@ -5,6 +5,10 @@
 # Before Linux 5.18, the kernel is compiled as C89.
 override CFLAGS_MODULE += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 
+# SystemTap 4.4 clears this, which leaves its module without ORC, so that no walk gets out of it.
+override CONFIG_STACK_VALIDATION := \
+	$(shell sed -n 's/^CONFIG_STACK_VALIDATION=//p' $(objtree)/include/config/auto.conf 2>/dev/null)
+
 # SystemTap's runtime is one unit that needs a script, so it can only be searched.
 stapwind_stock_mentions = $(shell grep -ls $(1) /dev/null \
 	$(patsubst -I%,%/$(2),$(filter -I%,$(subst ",,$(EXTRA_CFLAGS) $(ccflags-y)))))

@@ -124,6 +124,9 @@ static void sw_trampoline_rule(struct sw_walk *walk, const struct sw_mapping *ma
 	walk->given.cpu->entry_rule(walk->given.cpu, rule);
 	rule->cfa.offset += rest.slot + (s32)rest.released;
 	rule->return_address.offset -= (s32)rest.released;
+	/* The file has a nop where the call is, so this is no return address to the table. */
+	if (mapping->is_probe_trampoline)
+		rule->flags |= SW_RULE_INTERRUPT;
 }
 
 static void sw_allow_for_probe_call(const struct sw_mapping *mapping, unsigned long site,

@@ -101,6 +101,10 @@ static FRAME void interrupts_itself(void (*function)(struct irq_work *))
 	static struct irq_work work;
 
 	init_irq_work(&work, function);
+#ifdef CONFIG_PREEMPT_RT
+	/* Else it would run in a thread. */
+	atomic_or(IRQ_WORK_HARD_IRQ, &work.node.a_flags);
+#endif
 	local_irq_disable();
 	irq_work_queue(&work);
 	is_interrupted();
