@@ -65,17 +65,20 @@ static struct file *sw_check_mappings(void)
 }
 
 /* Without the right change time, a rewritten file would keep its old table. */
-static void sw_check_inode(struct file *file)
+static void sw_check_inode(void)
 {
+	/* A file of our own, as an overlay or a file server may answer for another inode. */
+	struct file *file = sw_create_memory_file("stapwind");
 	struct sw_file_identity identity;
 	struct kstat status;
 
-	if (d_inode(file->f_path.dentry) != file_inode(file) ||
-	    vfs_getattr(&file->f_path, &status, STATX_CTIME | STATX_SIZE, AT_STATX_DONT_SYNC))
+	if (IS_ERR(file))
 		return;
-	if (!sw_inode_identity(file_inode(file), &identity) || identity.size != status.size ||
-	    !timespec64_equal(&identity.changed, &status.ctime))
+	if (!vfs_getattr(&file->f_path, &status, STATX_CTIME, 0) &&
+	    (!sw_inode_identity(file_inode(file), &identity) ||
+	     !timespec64_equal(&identity.changed, &status.ctime)))
 		sw_switch_off(SW_SWITCH_USER_STACKS, "stat gives another change time than we read");
+	fput(file);
 }
 
 static void sw_check_path(struct sw_check_space *space, struct file *file)
@@ -194,11 +197,11 @@ static int sw_self_check(void)
 #endif
 	file = current->mm && !sw_is_off(SW_SWITCH_USER_STACKS) ? sw_check_mappings() : NULL;
 	if (file) {
-		sw_check_inode(file);
 		sw_check_path(space, file);
 		sw_check_page_cache(space, file);
 		fput(file);
 	}
+	sw_check_inode();
 	kvfree(space);
 	return 0;
 }

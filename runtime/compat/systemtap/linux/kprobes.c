@@ -10,7 +10,21 @@
 static __maybe_unused DEFINE_MUTEX(sw_unneeded_mutex);
 #define module_mutex sw_unneeded_mutex
 #endif
+
+/* Older SystemTaps turn preemption off around it, and it may sleep. Every caller can. */
+#define kallsyms_on_each_symbol(callback, data)          \
+	({                                               \
+		const bool was_atomic = in_atomic();     \
+                                                         \
+		if (was_atomic)                          \
+			preempt_enable();                \
+		kallsyms_on_each_symbol(callback, data); \
+		if (was_atomic)                          \
+			preempt_disable();               \
+	})
+
 #include_next <linux/kprobes.c>
+#undef kallsyms_on_each_symbol
 #undef module_mutex
 
 #include "stapwind_config.h"
