@@ -19,7 +19,7 @@ struct sw_hot_loop {
 	struct sw_keys keys; /* of the current frame's code */
 	sw_addr signature_mask, mode_mask;
 	sw_bool may_be_orc; /* else every cached rule is taken to come from a table */
-	sw_bool writes_sps; /* must be set just if frames->sps is */
+	sw_bool writes_sps; /* must be set if frames->sps may be */
 };
 
 /* `read` gets the walk as its first argument. */
@@ -61,7 +61,7 @@ SW_INLINE void sw_run_hot_loop(struct sw_walk *walk, struct sw_frames *frames, u
 		pcs_end[next] = pc & ~loop->mode_mask;
 		marks_end[next] =
 			loop->may_be_orc ? sw_compact_method(rule, layout) : SW_METHOD_TABLE;
-		if (loop->writes_sps)
+		if (loop->writes_sps && frames->sps)
 			frames->sps[limit + next] = frame.sp;
 		/* Without a link register these can be worked out afterwards. */
 		if (layout.has_link) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* All that threads share, used at once, for ThreadSanitizer: tree, caches, last stacks, registries. */
+/* For ThreadSanitizer, all that threads share at once: tree, caches, last stacks, registries. */
 #include "jit.h"
 #include "oracle.h"
 
