@@ -26,7 +26,7 @@ struct options {
 static void print_share(const char *reason, uint64_t count, uint64_t total)
 {
 	/* Rounded down, so that only all of them read as 100%. */
-	unsigned tenths = (unsigned)((long double)count * 1000 / total);
+	unsigned tenths = (unsigned)((long double)count * 1000 / (long double)total);
 
 	fprintf(stderr, "  %3u.%u%% ", tenths / 10, tenths % 10);
 	sw_put_text(stderr, reason);

@@ -127,7 +127,7 @@ static void take_call_site(Dwarf_Die *call, struct sw_source_frame *caller)
 	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
 	    !dwarf_diecu(call, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
 		return;
-	caller->file = dwarf_filesrc(files, file, NULL, NULL);
+	caller->file = dwarf_filesrc(files, (size_t)file, NULL, NULL);
 	caller->line = caller->file ? (unsigned)line : 0;
 }
 

@@ -30,7 +30,7 @@ static const char *string_at(const struct sw_core_file *core, sw_addr address)
 	const unsigned char *bytes = NULL;
 	uint64_t size = sw_core_memory(core, address, &bytes);
 
-	return size && memchr(bytes, 0, size) ? (const char *)bytes : NULL;
+	return size && memchr(bytes, 0, (size_t)size) ? (const char *)bytes : NULL;
 }
 
 static Elf *open_below(const char *sysroot, const char *path)
