@@ -7,6 +7,7 @@
 #include "util/memory.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,12 +133,17 @@ static bool try_path(struct search *search, char *path, bool is_guess)
 {
 	const struct sw_debug_request *request = search->request;
 	struct stat status;
-	bool is_other =
-		!stat(path, &status) && S_ISREG(status.st_mode) &&
-		(status.st_dev != search->self.st_dev || status.st_ino != search->self.st_ino);
-	int fd = is_other ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
-	const char *fault = fd < 0 ? NULL : sw_elf_open(search->debug, fd);
+	const char *fault = NULL;
 
+	errno = 0;
+	if (!stat(path, &status) && S_ISREG(status.st_mode) &&
+	    (status.st_dev != search->self.st_dev || status.st_ino != search->self.st_ino)) {
+		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+		fault = fd < 0 ? strerror(errno) : sw_elf_open(search->debug, fd);
+	} else if (errno == EACCES) {
+		fault = "its folder may not be searched";
+	}
 	if (search->debug->elf)
 		fault = is_same_build(search, search->debug)
 				? match_sections(request->file, search->debug)

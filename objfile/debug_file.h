@@ -15,7 +15,7 @@ struct sw_debug_request {
 	const struct sw_elf_file *file;
 	const char *path;    /* of `file` */
 	const char *folders; /* as elfutils takes them; null for those without a sysroot */
-	/* Called for a candidate that is damaged or of another build. May be null. */
+	/* Called for a candidate that is unreadable, damaged or of another build. May be null. */
 	void (*skipped)(void *context, const char *path, const char *fault);
 	void *context;
 };

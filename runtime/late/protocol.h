@@ -8,7 +8,7 @@
 
 #include "../unwind/table/table.h"
 
-#define SW_PROTOCOL_VERSION (1 << 16 | SW_TABLE_VERSION)
+#define SW_PROTOCOL_VERSION (2 << 16 | SW_TABLE_VERSION)
 
 enum sw_request_flag {
 	SW_REQUEST_LINES = 1,
@@ -32,6 +32,7 @@ struct sw_table_reply {
 	sw_u32 version;
 	sw_u32 file;
 	char error[120];
+	char skipped_debug_file[256]; /* its path and why, if no debug file could be used */
 };
 
 #endif

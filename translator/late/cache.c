@@ -61,20 +61,20 @@ static long changed_at(const char *path)
 	return stat(path, &status) ? 0 : (long)status.st_ctime;
 }
 
-/* A table also depends on this program, and on a debug file that may be installed later. */
-static char *entry_path(int cache, const struct sw_table_request *request)
+/* A table also depends on this program, and on the debug file that is found, if any. */
+static char *entry_path(int cache, const struct sw_table_request *request,
+			const struct sw_debug_finding *debug)
 {
-	const sw_u64 *stamp = request->stamp;
+	const sw_u64 *stamp = request->stamp, *other = debug->stamp;
 	size_t id_size = request->id_size < SW_MAX_ID_SIZE ? request->id_size : SW_MAX_ID_SIZE;
 	char *id = id_size ? sw_hex(request->id, id_size) : sw_asprintf("none");
-	char *debug_file = sw_build_id_path(SW_DEBUG_FOLDER, id, true);
-	char *path =
-		sw_asprintf("/proc/self/fd/%d/%.40s-%llx-%llx-%llx-%llx-%llx.%llx-%x-%lx-%lx",
-			    cache, id, stamp[0], stamp[1], stamp[2], stamp[3], stamp[4], stamp[5],
-			    request->flags, changed_at(debug_file), changed_at("/proc/self/exe"));
+	char *path = sw_asprintf(
+		"/proc/self/fd/%d/%.40s-%llx-%llx-%llx-%llx-%llx.%llx-%x-%llx-%llx-%llx-%llx.%llx-%lx",
+		cache, id, stamp[0], stamp[1], stamp[2], stamp[3], stamp[4], stamp[5],
+		request->flags, other[0], other[1], other[2], other[3], other[4],
+		changed_at("/proc/self/exe"));
 
 	free(id);
-	free(debug_file);
 	return path;
 }
 
@@ -91,7 +91,8 @@ static bool holds_sound_table(const struct sw_reply *reply)
 			      reply->bytes.count - HEADER_SIZE);
 }
 
-bool sw_load_cached_table(int cache, const struct sw_table_request *request, struct sw_reply *reply)
+bool sw_load_cached_table(int cache, const struct sw_table_request *request,
+			  const struct sw_debug_finding *debug, struct sw_reply *reply)
 {
 	bool loaded;
 	char *path;
@@ -99,7 +100,7 @@ bool sw_load_cached_table(int cache, const struct sw_table_request *request, str
 
 	if (!is_cacheable(cache, request))
 		return false;
-	path = entry_path(cache, request);
+	path = entry_path(cache, request, debug);
 	entry = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	free(path);
 	if (entry < 0)
@@ -114,14 +115,14 @@ bool sw_load_cached_table(int cache, const struct sw_table_request *request, str
 }
 
 void sw_store_cached_table(int cache, const struct sw_table_request *request,
-			   const struct sw_reply *reply)
+			   const struct sw_debug_finding *debug, const struct sw_reply *reply)
 {
 	struct sw_output output;
 	char *path;
 
 	if (!is_cacheable(cache, request) || !holds_sound_table(reply))
 		return;
-	path = entry_path(cache, request);
+	path = entry_path(cache, request, debug);
 	if (sw_output_open(&output, path)) {
 		fwrite(reply->bytes.items + HEADER_SIZE, 1, reply->bytes.count - HEADER_SIZE,
 		       output.stream);

@@ -17,6 +17,16 @@ struct sw_reply {
 	SW_VECTOR(char) bytes;
 };
 
+/* What the search for a file's debug file has found. */
+struct sw_debug_finding {
+	sw_u64 stamp[5]; /* its device, inode, size, and change time in s and ns; or zeroes */
+	char skipped[sizeof((struct sw_table_reply){ 0 }.skipped_debug_file)];
+};
+
+/* Searches as the parser will, and with its rights. False if the search could not be made. */
+bool sw_find_requested_debug_file(const struct sw_table_request *request,
+				  struct sw_debug_finding *finding);
+
 /* Appends the table to a reply that holds only its header, or sets the header's error. */
 void sw_parse_requested_file(const struct sw_table_request *request, struct sw_reply *reply);
 

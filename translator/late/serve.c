@@ -13,12 +13,16 @@ static bool answer(int channel, int cache, const struct sw_table_request *reques
 {
 	struct sw_table_reply header = { .version = SW_PROTOCOL_VERSION, .file = request->file };
 	struct sw_reply reply = { 0 };
+	struct sw_debug_finding debug;
 	bool sent;
 
+	if (!sw_find_requested_debug_file(request, &debug))
+		cache = -1;
+	memcpy(header.skipped_debug_file, debug.skipped, sizeof(debug.skipped));
 	memcpy(SW_EXTEND(reply.bytes, sizeof(header)), &header, sizeof(header));
-	if (!sw_load_cached_table(cache, request, &reply)) {
+	if (!sw_load_cached_table(cache, request, &debug, &reply)) {
 		sw_parse_requested_file(request, &reply);
-		sw_store_cached_table(cache, request, &reply);
+		sw_store_cached_table(cache, request, &debug, &reply);
 	}
 	sent = write(channel, reply.bytes.items, reply.bytes.count) == (ssize_t)reply.bytes.count;
 	free(reply.bytes.items);

@@ -18,6 +18,7 @@
 #define ROUNDS 100
 
 static const struct sw_table_request request = { .flags = SW_REQUEST_CACHEABLE };
+static struct sw_debug_finding debug;
 static struct sw_reply original;
 static int cache;
 
@@ -29,7 +30,7 @@ static enum outcome load(void)
 	enum outcome outcome = MISSING;
 
 	memset(SW_EXTEND(reply.bytes, HEADER_SIZE), 0, HEADER_SIZE);
-	if (sw_load_cached_table(cache, &request, &reply))
+	if (sw_load_cached_table(cache, &request, &debug, &reply))
 		outcome = reply.bytes.count == original.bytes.count &&
 					  !memcmp(reply.bytes.items, original.bytes.items,
 						  reply.bytes.count)
@@ -49,7 +50,7 @@ static void start_writer(rlim_t room, sighandler_t when_full, int rounds)
 	setrlimit(RLIMIT_CORE, &none);
 	setrlimit(RLIMIT_FSIZE, &size);
 	while (rounds--)
-		sw_store_cached_table(cache, &request, &original);
+		sw_store_cached_table(cache, &request, &debug, &original);
 	_exit(0);
 }
 
@@ -89,7 +90,7 @@ int main(void)
 	wait(&status);
 	check("a writer that dies leaves no entry", WIFSIGNALED(status) && load() == MISSING);
 
-	sw_store_cached_table(cache, &request, &original);
+	sw_store_cached_table(cache, &request, &debug, &original);
 	for (int i = 0; i < WRITERS; i++)
 		start_writer(i ? table.size : table.size / 2, SIG_IGN, ROUNDS);
 	while (waitpid(-1, NULL, WNOHANG) >= 0) {
@@ -100,7 +101,9 @@ int main(void)
 
 	cut_files((off_t)table.size - 8);
 	check("an entry that was cut is not used", load() == MISSING);
-	sw_store_cached_table(cache, &request, &original);
+	sw_store_cached_table(cache, &request, &debug, &original);
 	check("and is replaced", load() == SAME);
+	debug.stamp[1] = 1;
+	check("an entry is not used once a debug file is found", load() == MISSING);
 	return 0;
 }
