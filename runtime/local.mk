@@ -44,6 +44,9 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/ids/ids.h \
 	runtime/ids/print.c \
 	runtime/ids/print.h \
+	runtime/ids/stored_frame.h \
+	runtime/ids/units.c \
+	runtime/ids/units.h \
 	runtime/kernel/call.h \
 	runtime/kernel/code.c \
 	runtime/kernel/code.h \
@@ -64,10 +67,11 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/late/helper.h \
 	runtime/late/hold.c \
 	runtime/late/hold.h \
+	runtime/late/mapping_hook.c \
+	runtime/late/mapping_hook.h \
 	runtime/late/protocol.h \
 	runtime/late/queue.c \
 	runtime/late/queue.h \
-	runtime/late/tracepoints.h \
 	runtime/objects.c \
 	runtime/objects.h \
 	runtime/peek.h \
@@ -91,14 +95,23 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/switches.h \
 	runtime/symbolize.c \
 	runtime/symbolize.h \
+	runtime/tracepoints.h \
+	runtime/user/eviction.c \
+	runtime/user/eviction.h \
+	runtime/user/file_list.c \
+	runtime/user/file_list.h \
 	runtime/user/files.c \
 	runtime/user/files.h \
 	runtime/user/mappings.c \
 	runtime/user/mappings.h \
+	runtime/user/moved_code.c \
+	runtime/user/moved_code.h \
 	runtime/user/page_cache.c \
 	runtime/user/page_cache.h \
 	runtime/user/path.c \
 	runtime/user/path.h \
+	runtime/user/processes.c \
+	runtime/user/processes.h \
 	runtime/user/return_hooks.c \
 	runtime/user/return_hooks.h \
 	runtime/user/vma.c \

@@ -17,23 +17,48 @@ static bool sw_object_has_id(const struct sw_object *object, enum sw_id_kind kin
 	       !memcmp(header->id, id, size);
 }
 
+static struct sw_build_id sw_object_build_id(const struct sw_object *object)
+{
+	const struct sw_table_header *header = object->table.header;
+	struct sw_build_id id = { header->id_kind == SW_ID_BUILD_ID ? header->id_size : 0 };
+
+	memcpy(id.bytes, header->id, sizeof(id.bytes));
+	return id;
+}
+
 static struct sw_object *sw_embedded_object(enum sw_id_kind kind, const void *id, unsigned size)
 {
-	unsigned count = smp_load_acquire(&sw_object_count);
-
-	for (struct sw_object *object = sw_objects; object < sw_objects + count && !object->is_late;
-	     object++)
+	sw_for_each_embedded_object(object) {
 		if (sw_object_is(object, SW_OBJECT_USER) &&
 		    sw_object_has_id(object, kind, id, size))
 			return object;
+	}
 	return NULL;
 }
 
-static struct sw_object *sw_object_add(const struct sw_object *object)
+static struct sw_object *sw_late_object_add(const struct sw_table *table, const char *path,
+					    const char *skipped_debug_file)
 {
-	sw_objects[sw_object_count] = *object;
-	smp_store_release(&sw_object_count, sw_object_count + 1);
-	return &sw_objects[sw_object_count - 1];
+	struct sw_object *object = sw_objects + sw_embedded_object_count;
+
+	while (object->table.header)
+		object++;
+	sw_object_count = max_t(unsigned, sw_object_count, object - sw_objects + 1);
+	sw_late_table_bytes += table->header->size;
+	*object = (struct sw_object){ .table = *table, .is_late = true };
+	object->name = object->path = kstrdup(path, GFP_KERNEL | __GFP_NOFAIL);
+	if (*skipped_debug_file)
+		object->skipped_debug_file = kstrdup(skipped_debug_file, GFP_KERNEL);
+	return object;
+}
+
+static void sw_late_object_remove(struct sw_object *object)
+{
+	sw_late_table_bytes -= object->table.header->size;
+	vfree(object->table.header);
+	kfree(object->path);
+	kfree(object->skipped_debug_file);
+	*object = (struct sw_object){};
 }
 
 static int sw_objects_init(void)
@@ -57,19 +82,20 @@ static int sw_objects_init(void)
 			if (!object.span_starts)
 				return -ENOMEM;
 		}
-		sw_object_add(&object);
+		sw_objects[sw_embedded_object_count++] = object;
+		sw_object_count++;
 	}
 	return 0;
 }
 
 static void sw_objects_deinit(void)
 {
-	for (unsigned i = 0; i < sw_object_count; i++) {
-		kfree(sw_objects[i].span_starts);
-		if (sw_objects[i].is_late)
-			vfree(sw_objects[i].table.header);
+	sw_for_each_object(object) {
+		kfree(object->span_starts);
+		if (object->is_late)
+			sw_late_object_remove(object);
 	}
-	sw_object_count = 0;
+	sw_object_count = sw_embedded_object_count = 0;
 	if (sw_objects)
 		_stp_vfree(sw_objects);
 	sw_objects = NULL;

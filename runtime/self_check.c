@@ -30,11 +30,12 @@ struct sw_check_space {
 static bool sw_finds_vma_as_kernel_does(unsigned long address)
 {
 	const struct vm_area_struct *kernels = find_vma(current->mm, address);
+	struct sw_vma_patience patience = SW_SHORT_PATIENCE;
 	struct sw_vma ours;
 
 	if (!kernels || kernels->vm_start > address)
-		return !sw_find_vma(address, &ours);
-	return sw_find_vma(address, &ours) && ours.start == kernels->vm_start &&
+		return !sw_find_vma(address, &ours, &patience);
+	return sw_find_vma(address, &ours, &patience) && ours.start == kernels->vm_start &&
 	       ours.end == kernels->vm_end && ours.file == kernels->vm_file &&
 	       ours.page_offset == kernels->vm_pgoff;
 }

@@ -56,6 +56,7 @@ static bool sw_walker_reset(struct sw_walker *walker, enum sw_side side)
 	walker->walk.given.may_guess = false;
 	walker->string_full = false;
 	walker->warned = false;
+	walker->lost_a_mapping = false;
 	walker->gap_reason = SW_STOP_NO_DATA;
 	if (sw_is_off(side == SW_USER ? SW_SWITCH_USER_STACKS : SW_SWITCH_KERNEL_STACKS))
 		sw_walker_refuse(walker, SW_STOP_SWITCHED_OFF);
@@ -109,6 +110,8 @@ static enum sw_stop sw_stack_status(const struct sw_walker *walker)
 	if (walker->frames.count > MAXBACKTRACE &&
 	    !(walker->marks[MAXBACKTRACE - 1] & SW_MARK_INEXACT))
 		return SW_STOP_DEPTH;
+	if (unlikely(walker->lost_a_mapping) && status != SW_STOP_COMPLETE)
+		return SW_STOP_MAPPINGS_CHANGING;
 	return status == SW_STOP_NO_DATA ? walker->gap_reason : status;
 }
 

@@ -14,6 +14,7 @@
 #include "unwind/tree.h"
 #include "unwind/walk.h"
 #include "unwind/walk_cached.h"
+#include "user/vma.h"
 
 #define SW_REMEMBERED_MAPPINGS 8
 #define SW_REMEMBERED_SITES 16
@@ -23,10 +24,11 @@ struct sw_mapping {
 	struct sw_range loaded;
 	u64 file_offset;
 	const struct file *mapped; /* not ours to hold: only to be peeked at */
-	struct sw_file *file;	   /* null for anonymous memory */
+	struct sw_file *file;	   /* null for anonymous memory, or if it is unlisted */
 	struct sw_object *object;  /* null without a table */
 	const struct sw_span *span;
 	bool executable;
+	bool is_unlisted;	  /* the list of files has no room for its file */
 	bool is_uprobe_area;	  /* uprobes has made it */
 	bool is_probe_trampoline; /* and it is not the area that holds the return trampoline */
 };
@@ -37,6 +39,7 @@ struct sw_walker {
 	bool string_full;
 	bool warned;
 	enum sw_stop gap_reason; /* why the first object without a rule has none */
+	bool lost_a_mapping;	 /* it was changing, and the exact part of the walk needed it */
 	union {
 		struct {
 			struct task_struct *task;
@@ -51,6 +54,8 @@ struct sw_walker {
 		struct {
 			struct sw_mapping mappings[SW_REMEMBERED_MAPPINGS];
 			unsigned lookups;
+			struct sw_vma_patience patience;
+			unsigned generation; /* of the objects in this CPU's rule cache */
 			/* The pc and sp that a tapset function is about to replace, if `lent`. */
 			unsigned long lent_pc, lent_sp;
 			bool lent;

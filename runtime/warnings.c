@@ -23,7 +23,7 @@ static bool sw_is_named_path(const char *path)
 
 static void sw_warn_of_file(struct sw_file *file, enum sw_stop reason)
 {
-	if (reason == SW_STOP_TABLE_PENDING || !sw_is_first_warning(&file->warned))
+	if (!sw_is_first_warning(&file->warned))
 		return;
 	if (reason == SW_STOP_TABLE_LIMIT)
 		_stp_warn(
@@ -44,30 +44,57 @@ static void sw_warn_of_file(struct sw_file *file, enum sw_stop reason)
 			  file->path);
 }
 
+static bool sw_warn_of_skipped_debug_file(struct sw_object *object)
+{
+	if (object->skipped_debug_file && sw_is_first_warning(&object->warned))
+		_stp_warn("stapwind: %s is without its debug file %s", object->path,
+			  object->skipped_debug_file);
+	return object->skipped_debug_file;
+}
+
+static void sw_warn_of_object(const struct sw_mapping *mapping, unsigned long site)
+{
+	struct sw_object *object = mapping->object;
+	struct sw_symbol_info info;
+	const char *remedy;
+
+	if (sw_warn_of_skipped_debug_file(object) || !sw_is_first_warning(&object->warned))
+		return;
+	if (object->table.header->flags & SW_TABLE_HAS_DEBUG_DATA)
+		remedy = "build it with -fasynchronous-unwind-tables, and give its assembly CFI";
+	else if (object->is_late)
+		remedy =
+			"install its debug file and start the script again, or build it with -fasynchronous-unwind-tables";
+	else
+		remedy =
+			"install its debug file and compile the script with --poison-cache, or build it with -fasynchronous-unwind-tables";
+	sw_symbolize_user(mapping, site, 0, &info);
+	_stp_warn("stapwind: %s has no usable unwind data at +0x%lx; %s", info.object,
+		  info.object_offset, remedy);
+}
+
 static void sw_warn_of_user_gap(struct sw_walker *walker)
 {
 	static int warned_of_anonymous, warned_of_full_list;
 	const struct sw_mapping *mapping = sw_code_mapping(walker, walker->walk.gap_site);
-	struct sw_symbol_info info;
 
-	if (!mapping || mapping->is_uprobe_area)
+	/* A table that has only just come, or a mapping that was changing, is no fault of a file.
+	 */
+	if (!mapping || mapping->is_uprobe_area || walker->lost_a_mapping ||
+	    walker->gap_reason == SW_STOP_TABLE_PENDING)
 		return;
-	if (mapping->object) {
-		sw_symbolize_user(mapping, walker->walk.gap_site, 0, &info);
-		if (sw_is_first_warning(&mapping->object->warned))
-			_stp_warn(
-				"stapwind: %s has no usable unwind data at +0x%lx; install its debug file, or build it with -fasynchronous-unwind-tables",
-				info.object, info.object_offset);
-	} else if (mapping->file) {
-		sw_warn_of_file(mapping->file, walker->gap_reason);
-	} else if (READ_ONCE(sw_file_numbers.refusals)) {
+	if (walker->gap_reason == SW_STOP_FILE_LIMIT) {
 		if (sw_is_first_warning(&warned_of_full_list))
 			_stp_warn(
 				"stapwind: the list of mapped files is full; raise -DSTAPWIND_MAX_FILES from %d",
 				STAPWIND_MAX_FILES);
+	} else if (mapping->object) {
+		sw_warn_of_object(mapping, walker->walk.gap_site);
+	} else if (mapping->file) {
+		sw_warn_of_file(mapping->file, walker->gap_reason);
 	} else if (sw_is_first_warning(&warned_of_anonymous)) {
 		_stp_warn(
-			"stapwind: generated code in %s has no unwind data; have its JIT keep frame pointers",
+			"stapwind: generated code in %s has no unwind data, so its callers are guessed; they are surer if its JIT keeps frame pointers",
 			current->comm);
 	}
 }

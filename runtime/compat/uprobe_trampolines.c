@@ -145,7 +145,8 @@ static void sw_allow_for_probe_call(const struct sw_mapping *mapping, unsigned l
 	    sw_has_uprobes() &&
 	    sw_read_live_code(mapping, site + 1 - sizeof(expected), &code, sizeof(code)) &&
 	    !memcmp(code.opcodes, expected, sizeof(expected)) &&
-	    sw_find_vma(site + 1 + sizeof(code.distance) + code.distance, &target) &&
+	    sw_find_vma(site + 1 + sizeof(code.distance) + code.distance, &target,
+			&SW_SHORT_PATIENCE) &&
 	    sw_is_special(&target, SW_PROBE_TRAMPOLINE_NAME))
 		rule->cfa.offset += SW_RED_ZONE;
 }

@@ -11,6 +11,24 @@
 #include "../peek.h"
 #include "stapwind_features.h"
 
+/* Is somebody changing the tree? The lock has no public test for its writer. */
+static inline bool sw_mappings_are_locked(const struct mm_struct *mm)
+{
+#ifdef CONFIG_PREEMPT_RT
+	return atomic_read(&mm->mmap_lock.rwbase.readers) == WRITER_BIAS;
+#else
+	return atomic_long_read(&mm->mmap_lock.count) & 1;
+#endif
+}
+
+static __always_inline bool sw_vma_holds(const struct vm_area_struct *vma, unsigned long address)
+{
+	unsigned long start, end;
+
+	return SW_PEEK(&start, vma->vm_start) && SW_READ(&end, vma->vm_end) && address >= start &&
+	       address < end;
+}
+
 #ifdef SW_HAVE_MAPLE_TREE
 #define SW_MAX_MAPLE_DEPTH 16
 
@@ -32,7 +50,19 @@ static __always_inline void *sw_maple_slot(const unsigned long *pivots, unsigned
 	return SW_READ(&entry, slots[i]) ? entry : NULL;
 }
 
-static const struct vm_area_struct *sw_search_vma_tree(struct mm_struct *mm, unsigned long address)
+/* A leaf may be rewritten in place. While its pivots and slots disagree, the VMAs still tell. */
+static noinline void *sw_search_whole_leaf(const struct maple_node *leaf, unsigned long address)
+{
+	void *entry;
+
+	for (unsigned i = 0; i < ARRAY_SIZE(leaf->mr64.slot); i++)
+		if (SW_READ(&entry, leaf->mr64.slot[i]) && sw_vma_holds(entry, address))
+			return entry;
+	return NULL;
+}
+
+static __always_inline const struct vm_area_struct *
+sw_search_vma_tree(struct mm_struct *mm, unsigned long address, bool is_changing)
 {
 	void *entry = READ_ONCE(mm->mm_mt.ma_root);
 
@@ -43,6 +73,8 @@ static const struct vm_area_struct *sw_search_vma_tree(struct mm_struct *mm, uns
 
 		if (!sw_is_kernel_memory(node))
 			break;
+		if (is_changing && type == maple_leaf_64)
+			return sw_search_whole_leaf(node, address);
 		if (type == maple_arange_64)
 			entry = sw_maple_slot(node->ma64.pivot, ARRAY_SIZE(node->ma64.pivot),
 					      node->ma64.slot, address);
@@ -58,7 +90,8 @@ static const struct vm_area_struct *sw_search_vma_tree(struct mm_struct *mm, uns
 /* A red-black tree is at most twice as deep as a balanced one. */
 #define SW_MAX_RED_BLACK_DEPTH 64
 
-static const struct vm_area_struct *sw_search_vma_tree(struct mm_struct *mm, unsigned long address)
+static __always_inline const struct vm_area_struct *
+sw_search_vma_tree(struct mm_struct *mm, unsigned long address, bool is_changing)
 {
 	const struct rb_node *node = READ_ONCE(mm->mm_rb.rb_node);
 

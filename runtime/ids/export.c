@@ -6,10 +6,10 @@
 #include "../kernel/unexported.h"
 #include "../objects.h"
 #include "../symbolize.h"
-#include "../user/files.h"
 #include "../walker.h"
 #include "ids.h"
 #include "print.h"
+#include "units.h"
 
 #define SW_MAX_EXPORTED_SECTIONS 8192
 
@@ -57,28 +57,22 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 	} else if (frame->kind == SW_STORED_ADDRESS) {
 		kind = "anonymous";
 	} else {
-		object = sw_stored_object(frame);
-		if (frame->kind == SW_STORED_FILE) {
-			path = sw_files[frame->index].path;
-			id = sw_files[frame->index].id;
-		}
+		path = sw_describe_unit(frame->index, &id);
 	}
 	_stp_printf("unit %u %s ", number, kind);
-	if (object && object->table.header->id_kind == SW_ID_BUILD_ID) {
-		id.size = object->table.header->id_size;
-		memcpy(id.bytes, object->table.header->id, sizeof(id.bytes));
-	}
+	if (object)
+		id = sw_object_build_id(object);
 	for (unsigned i = 0; i < id.size; i++)
 		_stp_printf("%02x", id.bytes[i]);
 	_stp_printf("%s %s ", id.size ? "" : "-", section);
-	sw_print_escaped(object && *path == '-' ? object->path : path);
+	sw_print_escaped(object ? object->path : path);
 	_stp_print("\n");
 }
 
 static void sw_export_node(struct context *c, u32 id)
 {
 	const struct sw_tree_node *node = &sw_ids.nodes[id];
-	struct sw_stored_frame frame = sw_unpack_frame(node->frame);
+	struct sw_stored_frame frame = sw_frame_of_id(id);
 	u32 known_units = sw_export->units.used, unit;
 	u64 offset = frame.offset, span = 0;
 	struct sw_symbol_info info;
@@ -92,7 +86,7 @@ static void sw_export_node(struct context *c, u32 id)
 	unit = sw_tree_child(&sw_export->units, frame.index << 3 | frame.kind, span);
 	if (unit > known_units)
 		sw_export_unit(unit, &frame);
-	sw_symbolize_stored(c, &frame, &info);
+	sw_symbolize_stored(c, id, &info);
 	_stp_printf("node %u %u %u %llx %s ", id, node->parent, unit, offset,
 		    frame.mark & SW_MARK_INEXACT ? "inexact" : "exact");
 	sw_print_escaped(info.symbol ?: "-");
@@ -110,9 +104,8 @@ static void sw_script_export_id(struct context *c, long id)
 
 static int sw_export_init(void)
 {
-	/* A unit is an object, a file, a module load or a section of a module. */
-	u32 units = SW_MAX_OBJECTS + STAPWIND_MAX_FILES + SW_MAX_MODULE_LOADS +
-		    SW_MAX_EXPORTED_SECTIONS;
+	/* Besides user code, there are the kernel, module loads and sections of modules. */
+	u32 units = SW_MAX_ID_UNITS + SW_MAX_MODULE_LOADS + SW_MAX_EXPORTED_SECTIONS;
 
 	sw_export = _stp_vzalloc(sizeof(*sw_export) + sw_tree_storage_size(units));
 	if (!sw_export)

@@ -8,39 +8,13 @@
 #include "../user/files.h"
 #include "../user/mappings.h"
 #include "../warnings.h"
-
-/* A stored frame is: 2 marks, a kind in 3 bits, an index in 19, and an offset in 40. */
-#define SW_STORED_MARKS (SW_MARK_EXACT_PC | SW_MARK_INEXACT)
-#define SW_STORED_MARK_SHIFT 58 /* moves those two to the top */
-#define SW_KIND_SHIFT 59
-#define SW_INDEX_SHIFT 40
+#include "units.h"
 
 /* Each of these addresses follows a site, and plus `bias` is that site's stored form. */
 struct sw_stored_range {
 	struct sw_range returns;
 	u64 bias;
 };
-
-static u64 sw_stored(enum sw_stored_kind kind, u64 index, u64 offset)
-{
-	return (u64)kind << SW_KIND_SHIFT | index << SW_INDEX_SHIFT | offset;
-}
-
-static struct sw_stored_frame sw_unpack_frame(u64 word)
-{
-	struct sw_stored_frame frame = {
-		.kind = word >> SW_KIND_SHIFT & 7,
-		.index = (word & (BIT_ULL(SW_KIND_SHIFT) - 1)) >> SW_INDEX_SHIFT,
-		.mark = word >> SW_STORED_MARK_SHIFT & SW_STORED_MARKS,
-		.offset = word & (BIT_ULL(SW_INDEX_SHIFT) - 1),
-	};
-
-	if (frame.kind == SW_STORED_ADDRESS) {
-		frame.offset = sign_extend64(word, SW_KIND_SHIFT - 1);
-		frame.index = 0;
-	}
-	return frame;
-}
 
 static struct sw_stored_range sw_range_stored_as(struct sw_range loaded, u64 start)
 {
@@ -79,15 +53,11 @@ static struct sw_stored_range sw_user_stored_range(struct sw_walker *walker, uns
 {
 	const struct sw_mapping *mapping = sw_code_mapping(walker, site);
 
-	if (!mapping || !(mapping->object || mapping->file) ||
+	if (!mapping || !(mapping->file || mapping->is_unlisted) ||
 	    (mapping->file_offset + mapping->loaded.size) >> SW_INDEX_SHIFT)
 		return sw_bare_address(site);
-	return sw_range_stored_as(
-		mapping->loaded, mapping->object
-					 ? sw_stored(SW_STORED_OBJECT, mapping->object - sw_objects,
-						     mapping->file_offset)
-					 : sw_stored(SW_STORED_FILE, mapping->file - sw_files,
-						     mapping->file_offset));
+	return sw_range_stored_as(mapping->loaded, sw_stored(SW_STORED_USER, sw_unit_of(mapping),
+							     mapping->file_offset));
 }
 
 static noinline u64 sw_store_any_frame(struct sw_walker *walker, enum sw_side side, long depth,
@@ -193,7 +163,7 @@ static const char *sw_script_id_status(struct context *c, long id)
 
 	if (depth < 0)
 		return id ? "unknown id" : "ids full";
-	return sw_stop_text(sw_unpack_frame(sw_ids.nodes[path[depth]].frame).offset);
+	return sw_stop_text(sw_frame_of_id(path[depth]).offset);
 }
 
 static int sw_ids_init(void)
@@ -203,13 +173,14 @@ static int sw_ids_init(void)
 	if (!storage)
 		return -ENOMEM;
 	sw_tree_init(&sw_ids, storage, STAPWIND_MAX_IDS);
-	return 0;
+	return sw_units_init();
 }
 
 static void sw_ids_deinit(void)
 {
 	if (sw_ids.refusals)
 		_stp_warn("stapwind: %u stacks got no id", sw_ids.refusals);
+	sw_units_deinit();
 	if (sw_ids.nodes)
 		_stp_vfree(sw_ids.nodes);
 	sw_ids = (struct sw_tree){};

@@ -4,13 +4,7 @@
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
 #include "../stap/format.h"
-#include "../user/files.h"
-
-static const struct sw_object *sw_stored_object(const struct sw_stored_frame *frame)
-{
-	return frame->kind == SW_STORED_FILE ? smp_load_acquire(&sw_files[frame->index].object)
-					     : &sw_objects[frame->index];
-}
+#include "units.h"
 
 static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame *frame, u64 *offset)
 {
@@ -18,9 +12,9 @@ static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame 
 	return &sw_objects[frame->index].table.spans[frame->offset >> SW_SPAN_SHIFT];
 }
 
-static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame *frame,
-				struct sw_symbol_info *info)
+static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info *info)
 {
+	const struct sw_stored_frame stored = sw_frame_of_id(id), *frame = &stored;
 	unsigned past = !(frame->mark & SW_MARK_EXACT_PC);
 	char *name = c->uwcontext_kernel.walker.symbol;
 	const struct sw_module_load *load;
@@ -46,12 +40,8 @@ static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame 
 		if (READ_ONCE(load->module))
 			sw_symbolize_kernel(load->text.start + frame->offset, past, name, info);
 		break;
-	case SW_STORED_OBJECT:
-	case SW_STORED_FILE:
-		object = sw_stored_object(frame);
-		span = object ? sw_table_code_span(&object->table, frame->offset, 1) : NULL;
-		sw_symbolize_in_file(frame->kind == SW_STORED_FILE ? &sw_files[frame->index] : NULL,
-				     object, span, frame->offset, past, info);
+	case SW_STORED_USER:
+		sw_symbolize_in_unit(id, frame, info);
 		break;
 	default:
 		/* Generated code gets no name, as other code may be at its address by now. */
@@ -61,12 +51,12 @@ static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame 
 
 static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
 {
-	struct sw_stored_frame frame = sw_unpack_frame(sw_ids.nodes[id].frame);
+	struct sw_stored_frame frame = sw_frame_of_id(id);
 	int flags =
 		folded ? _STP_SYM_SYMBOL : _STP_SYM_PRE_SPACE | _STP_SYM_SYMBOL | _STP_SYM_NEWLINE;
 	struct sw_symbol_info info;
 
-	sw_symbolize_stored(c, &frame, &info);
+	sw_symbolize_stored(c, id, &info);
 	if (!info.symbol)
 		flags |= _STP_SYM_OFFSET;
 	else if (!folded)

@@ -10,14 +10,10 @@
 #include "../symbolize.h"
 #include "ids.h"
 
-/* The object of a stored user frame. A file's table may have arrived since the stack was taken. */
-static const struct sw_object *sw_stored_object(const struct sw_stored_frame *frame);
-
 /* For a frame of the kind SW_STORED_MODULE_SPAN: its span, and its offset in that. */
 static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame *frame,
 						   u64 *offset);
-static void sw_symbolize_stored(struct context *c, const struct sw_stored_frame *frame,
-				struct sw_symbol_info *info);
+static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info *info);
 static void sw_script_print_id(struct context *c, long id);
 static void sw_script_print_id_folded(struct context *c, long id);
 

@@ -81,8 +81,7 @@ static void sw_locate_module(struct sw_object *object, const struct module *modu
 
 static struct sw_object *sw_object_for_module(const struct module *module)
 {
-	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count;
-	     object++) {
+	sw_for_each_embedded_object(object) {
 		const struct sw_table_header *header = object->table.header;
 
 		if (!sw_object_is(object, SW_OBJECT_MODULE) ||
@@ -156,9 +155,10 @@ static int sw_modules_init(void)
 	struct module *module;
 	int error;
 
-	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
+	sw_for_each_embedded_object(object) {
 		if (sw_object_is(object, SW_OBJECT_KERNEL))
 			sw_locate_kernel(object);
+	}
 	sw_module_loads = _stp_vzalloc(SW_MAX_MODULE_LOADS * sizeof(*sw_module_loads));
 	if (!sw_module_loads)
 		return -ENOMEM;

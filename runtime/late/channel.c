@@ -7,14 +7,19 @@
 #include "../build_id.h"
 #include "../compat/files.h"
 #include "../objects.h"
+#include "../user/eviction.h"
 #include "../user/files.h"
+#include "../user/processes.h"
+#include "../warnings.h"
 #include "protocol.h"
 #include "queue.h"
 
-#define SW_TABLE_BYTES_LIMIT ((size_t)STAPWIND_TABLE_KB * 1024)
+#define SW_COMPARED_BYTES 256
 
 /* One read or write at a time. */
 static DEFINE_MUTEX(sw_channel_mutex);
+/* Guards who has the file open. Nothing waits while it is held. */
+static DEFINE_MUTEX(sw_opener_mutex);
 
 static struct file *sw_copy_of_vdso(const struct sw_file_identity *image)
 {
@@ -78,6 +83,17 @@ static void sw_describe_request(const struct sw_file *file, const struct sw_buil
 	strscpy(request->path, file->path, sizeof(request->path));
 }
 
+/* A table that nobody needs yet leaves a quarter or a half of the room to those that are needed. */
+static bool sw_has_room_for(const struct sw_file *file)
+{
+	const int urgency = READ_ONCE(file->urgency);
+	const size_t share = SW_TABLE_BYTES_LIMIT / 4 * (urgency == SW_RAN_ALREADY ? 2 : 3);
+
+	if (urgency == SW_JUST_MAPPED && READ_ONCE(sw_late_table_bytes) > share)
+		sw_evict(0);
+	return urgency == SW_NEEDED || READ_ONCE(sw_late_table_bytes) <= share;
+}
+
 /* Returns the size of the request, an error, or 0 if the file was settled without the helper. */
 static ssize_t sw_send_request(struct sw_file *file, char __user *buffer)
 {
@@ -86,7 +102,7 @@ static ssize_t sw_send_request(struct sw_file *file, char __user *buffer)
 	struct sw_build_id id;
 	struct file *opened;
 
-	if (READ_ONCE(file->is_prefetch) && sw_channel.table_bytes > SW_TABLE_BYTES_LIMIT / 2) {
+	if (!sw_has_room_for(file)) {
 		sw_dequeue(file, SW_UNASKED);
 		return 0;
 	}
@@ -124,13 +140,13 @@ static ssize_t sw_channel_read(struct file *channel, char __user *buffer, size_t
 	if (mutex_lock_interruptible(&sw_channel_mutex))
 		return -ERESTARTSYS;
 	if (!sw_channel.has_prefetched)
-		sw_enqueue_running_processes();
+		sw_ask_for_running_processes();
 	WRITE_ONCE(sw_channel.has_prefetched, true);
 	while (!result) {
 		int events = atomic_read(&sw_queue_events);
 		struct sw_file *file;
 
-		if (READ_ONCE(sw_channel.closing))
+		if (READ_ONCE(sw_channel.closing) || fatal_signal_pending(current))
 			break;
 		file = sw_next_request();
 		if (file)
@@ -143,13 +159,29 @@ static ssize_t sw_channel_read(struct file *channel, char __user *buffer, size_t
 	return result;
 }
 
-/* Copies of one file give equal tables, and so become one object with the same stack ids. */
-static struct sw_object *sw_equal_object(const struct sw_table_header *header)
+static bool sw_equals_user_bytes(const void *ours, const char __user *theirs, size_t size)
 {
-	for (struct sw_object *object = sw_objects; object < sw_objects + sw_object_count; object++)
-		if (object->table.header->size == header->size &&
-		    !memcmp(object->table.header, header, header->size))
+	char piece[SW_COMPARED_BYTES];
+
+	for (size_t done = 0; done < size; done += sizeof(piece)) {
+		const size_t length = min(size - done, sizeof(piece));
+
+		if (copy_from_user(piece, theirs + done, length) ||
+		    memcmp(piece, ours + done, length) != 0)
+			return false;
+		cond_resched();
+	}
+	return true;
+}
+
+/* Copies of one file give equal tables, and so become one object with the same stack ids. */
+static struct sw_object *sw_equal_object(const char __user *table, size_t size)
+{
+	sw_for_each_object(object) {
+		if (object->table.header->size == size && sw_object_is(object, SW_OBJECT_USER) &&
+		    sw_equals_user_bytes(object->table.header, table, size))
 			return object;
+	}
 	return NULL;
 }
 
@@ -161,32 +193,64 @@ static bool sw_has_changed(const struct sw_file *file)
 				!sw_same_identity(&now, &file->identity));
 }
 
-static void sw_take_table(struct sw_file *file, const char __user *source, size_t size)
+static bool sw_table_fits(size_t size)
 {
-	struct sw_object object = { .name = file->path, .path = file->path, .is_late = true };
-	struct sw_object *equal = NULL;
-	const char *fault = "no kernel memory for its table";
-	void *bytes = NULL;
+	return size <= SW_TABLE_BYTES_LIMIT - sw_late_table_bytes;
+}
 
-	file->over_limit = size > SW_TABLE_BYTES_LIMIT - sw_channel.table_bytes;
-	if (!file->over_limit)
-		bytes = __vmalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY);
+/* Gives the fault, or null. */
+static const char *sw_load_table(struct sw_table *table, const char __user *source, size_t size)
+{
+	void *bytes = __vmalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY);
+	const char *fault = "no kernel memory for its table";
+
 	if (bytes && !copy_from_user(bytes, source, size))
-		fault = sw_table_init(&object.table, bytes, size);
-	if (!fault && !sw_object_is(&object, SW_OBJECT_USER))
+		fault = sw_table_init(table, bytes, size);
+	if (!fault && table->header->object_kind != SW_OBJECT_USER)
 		fault = "it is not a program or a library";
-	if (!fault && sw_has_changed(file))
-		fault = "it changed while it was read";
-	if (!fault)
-		equal = sw_equal_object(object.table.header);
-	if (fault || equal)
-		vfree(bytes);
-	else
-		sw_channel.table_bytes += size;
 	if (fault)
+		vfree(bytes);
+	return fault;
+}
+
+/* Needs sw_late_objects_mutex. False, and no answer, if the table does not fit and may not yet. */
+static bool sw_try_table(struct sw_file *file, const struct sw_table_reply *reply,
+			 const char __user *source, size_t size, bool may_make_room)
+{
+	struct sw_object *object = sw_equal_object(source, size);
+	const char *fault = NULL;
+	struct sw_table table;
+
+	WRITE_ONCE(file->over_limit, !object && !sw_table_fits(size));
+	if (file->over_limit && may_make_room)
+		return false;
+	if (!object)
+		fault = file->over_limit ? "no room" : sw_load_table(&table, source, size);
+	if (fault) {
 		sw_refuse(file, fault);
-	else
-		sw_answer(file, equal ?: sw_object_add(&object));
+		return true;
+	}
+	object = object ?: sw_late_object_add(&table, file->path, reply->skipped_debug_file);
+	if (READ_ONCE(file->urgency) == SW_NEEDED)
+		sw_warn_of_skipped_debug_file(object);
+	sw_answer(file, object);
+	return true;
+}
+
+static int sw_take_table(struct sw_file *file, const struct sw_table_reply *reply,
+			 const char __user *source, size_t size)
+{
+	for (bool may_make_room = size <= SW_TABLE_BYTES_LIMIT;; may_make_room = false) {
+		bool is_answered;
+
+		if (mutex_lock_killable(&sw_late_objects_mutex))
+			return -EINTR;
+		is_answered = sw_try_table(file, reply, source, size, may_make_room);
+		mutex_unlock(&sw_late_objects_mutex);
+		if (is_answered)
+			return 0;
+		sw_evict(size);
+	}
 }
 
 static ssize_t sw_channel_write(struct file *channel, const char __user *buffer, size_t size,
@@ -197,9 +261,10 @@ static ssize_t sw_channel_write(struct file *channel, const char __user *buffer,
 	ssize_t result = (ssize_t)size;
 
 	if (size < sizeof(reply) || copy_from_user(&reply, buffer, sizeof(reply)) ||
-	    reply.version != SW_PROTOCOL_VERSION || reply.file > STAPWIND_MAX_FILES)
+	    reply.version != SW_PROTOCOL_VERSION || reply.file >= STAPWIND_MAX_FILES)
 		return -EINVAL;
 	reply.error[sizeof(reply.error) - 1] = '\0';
+	reply.skipped_debug_file[sizeof(reply.skipped_debug_file) - 1] = '\0';
 	file = &sw_files[reply.file];
 	if (mutex_lock_interruptible(&sw_channel_mutex))
 		return -ERESTARTSYS;
@@ -207,8 +272,11 @@ static ssize_t sw_channel_write(struct file *channel, const char __user *buffer,
 		result = -EINVAL;
 	else if (reply.error[0] || size == sizeof(reply))
 		sw_refuse(file, reply.error);
+	else if (sw_has_changed(file))
+		sw_refuse(file, "it changed while it was read");
 	else
-		sw_take_table(file, buffer + sizeof(reply), size - sizeof(reply));
+		result = sw_take_table(file, &reply, buffer + sizeof(reply), size - sizeof(reply))
+				 ?: result;
 	mutex_unlock(&sw_channel_mutex);
 	return result;
 }
@@ -220,7 +288,7 @@ static int sw_channel_open(struct inode *inode, struct file *channel)
 	/* The file's mode would let anyone with CAP_DAC_OVERRIDE in. */
 	if (!uid_eq(current_euid(), KUIDT_INIT(_stp_uid)))
 		return -EACCES;
-	mutex_lock(&sw_queue_mutex);
+	mutex_lock(&sw_opener_mutex);
 	if (sw_channel.helper || sw_channel.closing) {
 		error = -EBUSY;
 	} else {
@@ -228,18 +296,18 @@ static int sw_channel_open(struct inode *inode, struct file *channel)
 		WRITE_ONCE(sw_helper_pid, current->tgid);
 		WRITE_ONCE(sw_helper_state, SW_HELPER_ATTACHED);
 	}
-	mutex_unlock(&sw_queue_mutex);
+	mutex_unlock(&sw_opener_mutex);
 	return error ?: nonseekable_open(inode, channel);
 }
 
 static int sw_channel_release(struct inode *inode, struct file *channel)
 {
 	sw_abandon_requests();
-	mutex_lock(&sw_queue_mutex);
+	mutex_lock(&sw_opener_mutex);
 	put_pid(sw_channel.helper);
 	sw_channel.helper = NULL;
 	WRITE_ONCE(sw_helper_pid, -1);
-	mutex_unlock(&sw_queue_mutex);
+	mutex_unlock(&sw_opener_mutex);
 	return 0;
 }
 
@@ -261,12 +329,12 @@ static int sw_channel_init(const char *name)
 
 static void sw_channel_deinit(void)
 {
-	mutex_lock(&sw_queue_mutex);
+	mutex_lock(&sw_opener_mutex);
 	WRITE_ONCE(sw_channel.closing, true);
 	/* It may be stopped, or be waiting for a file server inside our read. */
 	if (sw_channel.helper)
 		kill_pid(sw_channel.helper, SIGKILL, 1);
-	mutex_unlock(&sw_queue_mutex);
+	mutex_unlock(&sw_opener_mutex);
 	sw_queue_changed(NULL);
 	proc_remove(sw_channel.entry);
 	sw_abandon_requests();

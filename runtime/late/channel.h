@@ -9,11 +9,10 @@
 
 static struct {
 	struct proc_dir_entry *entry;
-	struct pid *helper; /* who has the file open; guarded by sw_queue_mutex */
+	struct pid *helper; /* who has the file open */
 	bool closing;
 	bool has_prefetched;
 	bool is_slow; /* it has kept the -c command waiting too long, and not answered since */
-	size_t table_bytes;
 } sw_channel;
 
 /* The helper's process: 0 until it exists, and -1 once it is gone. */

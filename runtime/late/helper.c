@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "helper.h"
 
+#include "../tracepoints.h"
 #include "channel.h"
 #include "hold.h"
+#include "mapping_hook.h"
 #include "queue.h"
-#include "tracepoints.h"
 
 static pid_t sw_stapio_pid;
 
@@ -61,7 +62,8 @@ static int sw_helper_init(void)
 		return error;
 	sw_stapio_pid = current->tgid;
 	sw_tracepoint_attach(&sw_fork_hook);
-	sw_hold_init();
+	if (sw_mapping_hook_init())
+		sw_hold_init();
 	command = kasprintf(GFP_KERNEL, format, name, SW_QUOTED_COMMAND);
 	if (command && _stp_ctl_send(STP_SYSTEM, command, strlen(command) + 1) > 0)
 		WRITE_ONCE(sw_helper_state, SW_HELPER_STARTING);
@@ -74,6 +76,7 @@ static void sw_helper_deinit(void)
 	if (!sw_channel.entry)
 		return;
 	sw_tracepoint_detach(&sw_fork_hook);
+	sw_mapping_hook_deinit();
 	sw_channel_deinit();
 	sw_hold_deinit();
 	tracepoint_synchronize_unregister();
@@ -84,5 +87,5 @@ static long sw_script_tables_pending(void)
 {
 	if (!sw_helper_is_expected())
 		return 0;
-	return READ_ONCE(sw_channel.has_prefetched) ? atomic_read(&sw_queued_count) : 1;
+	return READ_ONCE(sw_channel.has_prefetched) ? atomic_read(&sw_pending_count) : 1;
 }

@@ -1,46 +1,60 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "hold.h"
 
-#include <asm/syscall.h>
-#include <linux/mman.h>
 #include <linux/task_work.h>
 
+#include "../user/eviction.h"
 #include "channel.h"
 #include "queue.h"
-#include "tracepoints.h"
 
 #define SW_MAX_GENERATIONS 64
-/* Both i386 and arm32 have these numbers. */
-#define SW_MPROTECT_32 125
-#define SW_MMAP2_32 192
 
-/* How many tasks can wait at once. Any more go on, with stacks that say "table pending". */
+/* How many mappings can be waited for at once. Other tasks go on, with stacks that say "table
+ * pending". */
 #define SW_MAX_HOLDS 1024
 
 struct sw_hold {
 	struct callback_head work;
 	struct task_struct *task; /* null unless the hold is queued or running */
+	struct sw_vma vma;	  /* with a reference to its file */
 };
 
-/* Holds are taken in a tracepoint, where on PREEMPT_RT both kmalloc and spin_lock would sleep. */
+/* Holds are taken in a kprobe's handler, which may neither allocate nor take a lock. */
 static struct sw_hold sw_holds[SW_LATE_TABLES ? SW_MAX_HOLDS : 1];
 /* Keeps a hold's task from going on, and perhaps ending, while the hold is being cancelled. */
 static DEFINE_RAW_SPINLOCK(sw_holds_lock);
+
+static bool sw_has_command;
 
 static bool sw_may_keep_waiting(void)
 {
 	return sw_helper_is_expected() && !READ_ONCE(sw_channel.is_slow);
 }
 
-static void sw_wait_for_tables(void)
+static enum sw_asked sw_ask_for_own_mapping(const struct sw_vma *vma)
+{
+	enum sw_asked asked;
+
+	rcu_read_lock();
+	asked = sw_ask_for_mapping(current, current->mm, vma, SW_NEEDED);
+	rcu_read_unlock();
+	return asked;
+}
+
+static void sw_wait_for_table(const struct sw_vma *vma)
 {
 	unsigned long deadline = jiffies + msecs_to_jiffies(STAPWIND_WAIT_MS);
 
-	while (!fatal_signal_pending(current) && !(current->flags & PF_EXITING)) {
+	if (current->flags & PF_EXITING)
+		return;
+	if (sw_ask_for_own_mapping(vma) == SW_ASKED_UNLISTED && sw_files_are_crowded() &&
+	    sw_may_keep_waiting())
+		sw_evict(0);
+	while (!fatal_signal_pending(current)) {
 		int events = atomic_read(&sw_queue_events);
 		long left = (long)(deadline - jiffies);
 
-		if (!sw_enqueue_process(current, false) || !sw_may_keep_waiting())
+		if (sw_ask_for_own_mapping(vma) != SW_ASKED_WAITING || !sw_may_keep_waiting())
 			return;
 		if (left <= 0 ||
 		    !wait_event_killable_timeout(sw_queue_waiters,
@@ -62,6 +76,8 @@ static struct sw_hold *sw_hold_claim(void)
 
 static void sw_hold_release(struct sw_hold *hold)
 {
+	if (hold->vma.file)
+		fput(hold->vma.file);
 	raw_spin_lock(&sw_holds_lock);
 	smp_store_release(&hold->task, NULL);
 	raw_spin_unlock(&sw_holds_lock);
@@ -69,8 +85,10 @@ static void sw_hold_release(struct sw_hold *hold)
 
 static void sw_hold_run(struct callback_head *work)
 {
-	sw_wait_for_tables();
-	sw_hold_release(container_of(work, struct sw_hold, work));
+	struct sw_hold *hold = container_of(work, struct sw_hold, work);
+
+	sw_wait_for_table(&hold->vma);
+	sw_hold_release(hold);
 }
 
 static bool sw_descends_from_target(void)
@@ -87,52 +105,23 @@ static bool sw_descends_from_target(void)
 	return descends;
 }
 
-static void sw_hold_current(void)
+static void sw_hold_current(const struct sw_vma *vma)
 {
-	struct sw_hold *hold;
+	struct sw_hold *hold = sw_hold_claim();
 
-	if (!sw_helper_is_expected() || !sw_descends_from_target())
-		return;
-	hold = sw_hold_claim();
 	if (!hold)
 		return;
 	init_task_work(&hold->work, sw_hold_run);
+	hold->vma = *vma;
 	if (task_work_add(current, &hold->work, TWA_RESUME))
-		sw_hold_release(hold);
+		smp_store_release(&hold->task, NULL);
+	else if (vma->file)
+		get_file(vma->file);
 }
-
-static void sw_after_exec(void *unused, struct task_struct *task, pid_t old_pid,
-			  struct linux_binprm *program)
-{
-	sw_hold_current();
-}
-
-static bool sw_is_mapping_call(int number)
-{
-#ifdef CONFIG_64BIT
-	if (!in_compat_syscall())
-		return number == __NR_mmap || number == __NR_mprotect;
-#endif
-	return number == SW_MMAP2_32 || number == SW_MPROTECT_32;
-}
-
-static void sw_after_syscall(void *unused, struct pt_regs *regs, long result)
-{
-	unsigned long arguments[6];
-
-	if (!sw_is_mapping_call(syscall_get_nr(current, regs)) || IS_ERR_VALUE(result))
-		return;
-	syscall_get_arguments(current, regs, arguments);
-	if (arguments[2] & PROT_EXEC)
-		sw_hold_current();
-}
-
-static struct sw_tracepoint sw_exec_hook = { "sched_process_exec", sw_after_exec };
-static struct sw_tracepoint sw_syscall_hook = { "sys_exit", sw_after_syscall };
 
 static bool sw_holds_command(void)
 {
-	return sw_exec_hook.attached || sw_syscall_hook.attached;
+	return READ_ONCE(sw_has_command);
 }
 
 static void sw_hold_init(void)
@@ -144,10 +133,7 @@ static void sw_hold_init(void)
 	target = pid_task(find_pid_ns(_stp_target, &init_pid_ns), PIDTYPE_PID);
 	is_command = target && rcu_dereference(target->real_parent)->tgid == current->tgid;
 	rcu_read_unlock();
-	if (is_command && !stp_task_work_init()) {
-		sw_tracepoint_attach(&sw_exec_hook);
-		sw_tracepoint_attach(&sw_syscall_hook);
-	}
+	WRITE_ONCE(sw_has_command, is_command && !stp_task_work_init());
 }
 
 /* A task that a debugger has stopped would not run its hold for as long as it stays so. */
@@ -173,9 +159,8 @@ static void sw_hold_deinit(void)
 {
 	if (!sw_holds_command())
 		return;
-	sw_tracepoint_detach(&sw_exec_hook);
-	sw_tracepoint_detach(&sw_syscall_hook);
-	tracepoint_synchronize_unregister();
+	/* A hold that is running waits for nothing now, so it ends as soon as its task gets a CPU.
+	 */
 	while (sw_cancel_a_hold())
 		msleep(1);
 	/* A hold that has been released still has its last instructions to run. */

@@ -7,16 +7,21 @@
 #ifndef SW_LATE_HOLD_H
 #define SW_LATE_HOLD_H
 
+#include "../user/vma.h"
+
 /* Is the current task the script's target, or one of its descendants? Safe in a probe. */
 static bool sw_descends_from_target(void);
 
 /* Does the script have a -c command, which is being held? */
 static bool sw_holds_command(void);
 
+/* Has the current task wait for this mapping, whose file it holds. Safe in a kprobe's handler. */
+static void sw_hold_current(const struct sw_vma *vma);
+
 /* Runs in stapio, whose child the target is with -c but not with -x. */
 static void sw_hold_init(void);
 
-/* The helper must be absent by now, so that no hold waits. */
+/* No hold may be added any more, and the helper must be absent, so that none waits. */
 static void sw_hold_deinit(void);
 
 #endif

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "queue.h"
 
-#include <linux/irq_work.h>
-#include <linux/sched/mm.h>
-
 #include "../build_id.h"
+#include "../user/processes.h"
 #include "../user/vma.h"
 
-#define SW_MMAP_LOCK_ATTEMPTS 50
+/* How soon a table that did not fit is asked for again, as other programs may have ended. */
+#define SW_OVER_LIMIT_RETRY (30 * HZ)
 
 static void sw_queue_changed(struct irq_work *unused)
 {
@@ -20,117 +19,128 @@ static bool sw_helper_is_expected(void)
 	return SW_LATE_TABLES && READ_ONCE(sw_helper_state) != SW_HELPER_ABSENT;
 }
 
-static void sw_want_table(struct sw_file *file)
+static bool sw_is_pending(int request)
+{
+	return request >= SW_WANTED && request <= SW_QUEUED;
+}
+
+static bool sw_move_request(struct sw_file *file, int from, int to)
+{
+	if (READ_ONCE(file->request) != from || cmpxchg(&file->request, from, to) != from)
+		return false;
+	atomic_add(sw_is_pending(to) - sw_is_pending(from), &sw_pending_count);
+	return true;
+}
+
+/* Begins a request, if the file has had no answer or one that may have lapsed. */
+static bool sw_begin_request(struct sw_file *file, int state)
+{
+	return sw_move_request(file, SW_UNASKED, state) ||
+	       (READ_ONCE(file->over_limit) &&
+		jiffies - READ_ONCE(file->answered_at) > SW_OVER_LIMIT_RETRY &&
+		sw_move_request(file, SW_ANSWERED, state));
+}
+
+static void sw_raise_urgency(struct sw_file *file, int urgency)
+{
+	if (READ_ONCE(file->urgency) < urgency)
+		WRITE_ONCE(file->urgency, urgency);
+}
+
+static noinline void sw_want_table(struct sw_file *file)
 {
 	if (!sw_helper_is_expected())
 		return;
-	WRITE_ONCE(file->is_prefetch, false);
-	if (READ_ONCE(file->request) != SW_UNASKED)
-		return;
-	WRITE_ONCE(file->wanted_by, current->pid);
-	if (cmpxchg(&file->request, SW_UNASKED, SW_WANTED) == SW_UNASKED)
+	sw_raise_urgency(file, SW_NEEDED);
+	if (!sw_is_pending(READ_ONCE(file->request)))
+		WRITE_ONCE(file->wanted_by, current->pid);
+	if (sw_begin_request(file, SW_WANTED))
 		irq_work_queue(&sw_queue_doorbell);
 }
 
 static enum sw_stop sw_why_no_table(const struct sw_file *file)
 {
-	if (READ_ONCE(file->request) == SW_ANSWERED && !READ_ONCE(file->object))
+	if (smp_load_acquire(&file->request) == SW_ANSWERED && !READ_ONCE(file->object))
 		return file->over_limit ? SW_STOP_TABLE_LIMIT : SW_STOP_NO_DATA;
 	if (!SW_LATE_TABLES)
 		return SW_STOP_NO_DATA;
 	return sw_helper_is_expected() ? SW_STOP_TABLE_PENDING : SW_STOP_NO_HELPER;
 }
 
-/* `mapped` is null for a vDSO. Returns whether the file now waits for an answer. */
-static bool sw_enqueue(struct sw_file *file, struct file *mapped, bool is_prefetch)
+/* `held` is null for a vDSO. Needs rcu_read_lock, which sw_abandon_requests waits for. */
+static bool sw_enqueue(struct sw_file *file, struct file *held, enum sw_urgency urgency)
 {
-	bool waits;
-
-	mutex_lock(&sw_queue_mutex);
-	if (sw_helper_is_expected() && !file->object && READ_ONCE(file->request) < SW_QUEUED) {
-		file->pinned = mapped ? get_file(mapped) : NULL;
-		file->is_prefetch = xchg(&file->request, SW_QUEUED) == SW_UNASKED;
-		atomic_inc(&sw_queued_count);
-		sw_queue_changed(NULL);
+	if (!sw_helper_is_expected() || READ_ONCE(file->object))
+		return false;
+	sw_raise_urgency(file, urgency);
+	if (sw_begin_request(file, SW_PINNING) || sw_move_request(file, SW_WANTED, SW_PINNING)) {
+		file->pinned = held ? get_file(held) : NULL;
+		smp_store_release(&file->request, SW_QUEUED);
+		irq_work_queue(&sw_queue_doorbell);
 	}
-	if (!is_prefetch)
-		WRITE_ONCE(file->is_prefetch, false);
-	waits = file->request == SW_QUEUED;
-	mutex_unlock(&sw_queue_mutex);
-	return waits;
+	return sw_is_pending(READ_ONCE(file->request));
 }
 
 static void sw_dequeue(struct sw_file *file, enum sw_request_state outcome)
 {
-	mutex_lock(&sw_queue_mutex);
-	if (xchg(&file->request, outcome) == SW_QUEUED)
-		atomic_dec(&sw_queued_count);
-	if (file->pinned)
-		fput(file->pinned);
+	struct file *pinned = file->pinned;
+
 	file->pinned = NULL;
-	mutex_unlock(&sw_queue_mutex);
+	WRITE_ONCE(file->answered_at, jiffies);
+	sw_move_request(file, SW_QUEUED, outcome);
+	if (pinned)
+		fput(pinned);
 	sw_queue_changed(NULL);
 }
 
-/* Never waits long for another process, whose lock may be stuck behind a dead file server. */
-static bool sw_lock_mappings(struct mm_struct *mm)
+static enum sw_asked sw_ask_for_mapping(const struct task_struct *task, const struct mm_struct *mm,
+					const struct sw_vma *vma, enum sw_urgency urgency)
 {
-	if (mm == current->mm)
-		return !mmap_read_lock_killable(mm);
-	for (unsigned attempt = 0; attempt < SW_MMAP_LOCK_ATTEMPTS; attempt++) {
-		if (mmap_read_trylock(mm))
-			return true;
-		usleep_range(100, 200);
-	}
-	return false;
+	struct sw_file *file;
+
+	if (vma->file)
+		file = sw_file_for(vma->file, task);
+	else if (sw_is_special(vma, SW_VDSO_NAME))
+		file = sw_file_for_vdso(mm, vma);
+	else
+		return SW_ASKED_NOTHING;
+	if (!file)
+		return vma->file && sw_is_mere_memory(vma->file) ? SW_ASKED_NOTHING
+								 : SW_ASKED_UNLISTED;
+	WRITE_ONCE(file->mapped_at, jiffies);
+	return sw_enqueue(file, vma->file, urgency) ? SW_ASKED_WAITING : SW_ASKED_NOTHING;
 }
 
-static unsigned sw_enqueue_process(struct task_struct *task, bool is_prefetch)
+/* A program may have moved all of its code out of its file's mappings. */
+static bool sw_maps_code_file(const struct mm_struct *mm, const struct sw_vma *vma)
 {
-	struct mm_struct *mm = get_task_mm(task);
-	unsigned waiting = 0;
-
-	if (!mm)
-		return 0;
-	if (sw_lock_mappings(mm)) {
-		for (struct vm_area_struct *vma = find_vma(mm, 0); vma;
-		     vma = find_vma(mm, vma->vm_end)) {
-			struct sw_file *file = NULL;
-			struct sw_vma copy;
-
-			if (!(vma->vm_flags & VM_EXEC))
-				continue;
-			if (vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode))
-				file = sw_file_for(vma->vm_file, task);
-			else if (sw_copy_vma(mm, vma, &copy) && sw_is_special(&copy, SW_VDSO_NAME))
-				file = sw_file_for_vdso(mm, &copy);
-			waiting += file && sw_enqueue(file, vma->vm_file, is_prefetch);
-		}
-		mmap_read_unlock(mm);
-	}
-	mmput(mm);
-	return waiting;
+	return (vma->flags & VM_EXEC) ||
+	       (vma->file && vma->file == rcu_access_pointer(mm->exe_file));
 }
 
-static bool sw_owner_is_privileged(void)
+static bool sw_ask_now(struct task_struct *task, const struct mm_struct *mm,
+		       const struct sw_vma *vma)
 {
-	return STP_PRIVILEGE_CONTAINS(STP_PRIVILEGE, STP_PR_STAPDEV);
+	if (sw_maps_code_file(mm, vma))
+		sw_ask_for_mapping(task, mm, vma, SW_NEEDED);
+	return true;
 }
 
-static void sw_enqueue_pid(pid_t pid, bool is_prefetch)
+/* Half the list stays free for the files that probes really meet. */
+static bool sw_ask_ahead(struct task_struct *task, const struct mm_struct *mm,
+			 const struct sw_vma *vma)
 {
-	struct task_struct *task;
-	bool is_owners;
+	if (sw_maps_code_file(mm, vma) && task->tgid != current->tgid)
+		sw_ask_for_mapping(task, mm, vma, SW_RAN_ALREADY);
+	return atomic_read(&sw_file_count) < STAPWIND_MAX_FILES / 2;
+}
 
-	rcu_read_lock();
-	task = get_pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
-	is_owners = task && uid_eq(__task_cred(task)->euid, KUIDT_INIT(_stp_uid));
-	rcu_read_unlock();
-	if (!task)
-		return;
-	if (sw_owner_is_privileged() || is_owners)
-		sw_enqueue_process(task, is_prefetch);
-	put_task_struct(task);
+static void sw_ask_for_running_processes(void)
+{
+	if (_stp_target)
+		sw_visit_process(_stp_target, sw_ask_now);
+	else
+		sw_visit_processes(sw_ask_ahead);
 }
 
 /* Turns a probe's wish into a request. A process that has gone may have left the file in place. */
@@ -139,67 +149,46 @@ static void sw_enqueue_wanted(struct sw_file *file)
 	struct sw_file_identity identity;
 	struct file *opened;
 
-	sw_enqueue_pid(READ_ONCE(file->wanted_by), false);
+	sw_visit_process(READ_ONCE(file->wanted_by), sw_ask_now);
 	if (READ_ONCE(file->request) != SW_WANTED)
 		return;
 	opened = file->is_vdso ? NULL : sw_open_path(file->path);
+	rcu_read_lock();
 	if (file->is_vdso || (opened && sw_open_file_identity(opened, &identity) &&
 			      sw_same_identity(&identity, &file->identity)))
-		sw_enqueue(file, opened, false);
+		sw_enqueue(file, opened, SW_NEEDED);
+	rcu_read_unlock();
 	if (opened)
 		fput(opened);
-	cmpxchg(&file->request, SW_WANTED, SW_UNASKED);
+	sw_move_request(file, SW_WANTED, SW_UNASKED);
 }
 
-static void sw_enqueue_running_processes(void)
-{
-	const unsigned limit = PID_MAX_DEFAULT;
-	const struct task_struct *task;
-	unsigned count = 0;
-	pid_t *pids;
-
-	if (_stp_target) {
-		sw_enqueue_pid(_stp_target, false);
-		return;
-	}
-	pids = kvmalloc_array(limit, sizeof(*pids), GFP_KERNEL);
-	rcu_read_lock();
-	for_each_process(task)
-		if (pids && count < limit && task->mm && task->tgid != current->tgid)
-			pids[count++] = task->pid;
-	rcu_read_unlock();
-	/* Half the list stays free for the files that probes really meet. */
-	while (count-- && sw_file_numbers.used < STAPWIND_MAX_FILES / 2 && !signal_pending(current))
-		sw_enqueue_pid(pids[count], true);
-	kvfree(pids);
-}
-
+/* Only the caller ends a request, so a pending file cannot be evicted under it. */
 static struct sw_file *sw_next_request(void)
 {
-	struct sw_file *prefetch = NULL;
+	struct sw_file *next = NULL;
 
 	sw_for_each_file(file) {
 		if (READ_ONCE(file->request) == SW_WANTED)
 			sw_enqueue_wanted(file);
 	}
 	sw_for_each_file(file) {
-		if (smp_load_acquire(&file->request) != SW_QUEUED)
-			continue;
-		if (!READ_ONCE(file->is_prefetch))
-			return file;
-		prefetch = prefetch ?: file;
+		if (smp_load_acquire(&file->request) == SW_QUEUED &&
+		    (!next || READ_ONCE(file->urgency) > READ_ONCE(next->urgency)))
+			next = file;
 	}
-	return prefetch;
+	return next;
 }
 
 static void sw_abandon_requests(void)
 {
-	mutex_lock(&sw_queue_mutex);
 	WRITE_ONCE(sw_helper_state, SW_HELPER_ABSENT);
-	mutex_unlock(&sw_queue_mutex);
+	sw_queue_changed(NULL);
+	/* Whoever still saw the helper has made its request by then. */
+	synchronize_rcu();
 	sw_for_each_file(file) {
-		if (READ_ONCE(file->request) == SW_WANTED || READ_ONCE(file->request) == SW_QUEUED)
+		sw_move_request(file, SW_WANTED, SW_UNASKED);
+		if (READ_ONCE(file->request) == SW_QUEUED)
 			sw_dequeue(file, SW_UNASKED);
 	}
-	sw_queue_changed(NULL);
 }

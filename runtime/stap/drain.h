@@ -7,7 +7,7 @@
 #ifndef SW_STAP_DRAIN_H
 #define SW_STAP_DRAIN_H
 
-/* No probe may run any more. It gives up on a reader that has stopped making progress. */
+/* No probe may run any more. Ctrl-C ends the wait, as does a stuck reader; a warning says so. */
 static void sw_drain_output(void);
 
 #endif

@@ -12,6 +12,7 @@
 #include "../self_check.h"
 #include "../stacks.h"
 #include "../switches.h"
+#include "../user/eviction.h"
 #include "../user/files.h"
 #include "drain.h"
 
@@ -20,9 +21,10 @@ static void sw_session_deinit(void)
 {
 	if (SW_LATE_TABLES)
 		sw_helper_deinit();
+	sw_eviction_deinit();
 	sw_export_deinit();
 	sw_ids_deinit();
-	sw_files_deinit();
+	sw_file_list_deinit();
 	sw_modules_deinit();
 	sw_objects_deinit();
 	sw_caches_deinit();
@@ -44,7 +46,11 @@ static int _stp_init_stack(void)
 		sw_switch_off(SW_SWITCH_USER_STACKS, "it lacks a symbol that we need");
 	}
 	sw_uprobe_trampolines_init();
-	error = sw_caches_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_self_check() ?: sw_files_init();
+	error = sw_caches_init() ?: sw_objects_init() ?: sw_modules_init() ?: sw_self_check();
+	if (!error)
+		error = sw_file_list_init(sw_schedule_eviction);
+	if (!error)
+		sw_recognise_named_files();
 	if (!error && SW_IDS)
 		error = sw_ids_init();
 	if (!error && SW_ID_EXPORT)

@@ -28,7 +28,9 @@
 	X(SW_STOP_TABLE_LIMIT, "table limit")         \
 	X(SW_STOP_TASK_RUNNING, "task running")       \
 	X(SW_STOP_LOW_STACK, "low kernel stack")      \
-	X(SW_STOP_SWITCHED_OFF, "switched off")
+	X(SW_STOP_SWITCHED_OFF, "switched off")       \
+	X(SW_STOP_FILE_LIMIT, "file limit")           \
+	X(SW_STOP_MAPPINGS_CHANGING, "mappings changing")
 
 #define SW_METHODS(X)                               \
 	X(SW_METHOD_REGISTERS, "registers")         \

@@ -4,6 +4,7 @@
 #include "../compat/uprobe_trampolines.h"
 #include "../late/queue.h"
 #include "files.h"
+#include "moved_code.h"
 #include "vma.h"
 
 static bool sw_has_user_side(void)
@@ -20,34 +21,38 @@ static const struct sw_span *sw_data_span(const struct sw_table *table, u64 file
 	return NULL;
 }
 
-static void sw_identify_mapping(const struct sw_vma *vma, struct sw_mapping *mapping)
+static noinline void sw_identify_without_entry(unsigned long address, const struct sw_vma *vma,
+					       struct sw_mapping *mapping)
 {
-	if (vma->file) {
-		mapping->mapped = vma->file;
-		mapping->file_offset = (u64)vma->page_offset << PAGE_SHIFT;
-		mapping->file = sw_file_for(vma->file, current);
-		if (!mapping->file)
-			mapping->object = sw_peek_object(vma->file, NULL);
+	if (vma->file && !sw_is_mere_memory(vma->file)) {
+		mapping->is_unlisted = true;
+		mapping->object = sw_peek_object(vma->file, NULL);
 	} else if (sw_is_special(vma, SW_VDSO_NAME)) {
 		mapping->file = sw_file_for_vdso(current->mm, vma);
+		mapping->is_unlisted = !mapping->file && sw_files_are_crowded();
 	} else if (sw_is_special(vma, "[uprobes]")) {
 		mapping->is_uprobe_area = true;
 	} else if (sw_is_special(vma, SW_PROBE_TRAMPOLINE_NAME)) {
 		mapping->is_uprobe_area = mapping->is_probe_trampoline = true;
+	} else if (mapping->executable) {
+		sw_identify_moved_code(address, mapping);
 	}
-	if (mapping->file)
-		mapping->object = smp_load_acquire(&mapping->file->object);
 }
 
-static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
+static void sw_describe_vma(unsigned long address, const struct sw_vma *vma,
+			    struct sw_mapping *mapping)
 {
-	struct sw_vma vma SW_UNINITIALIZED;
-
-	if (!sw_has_user_side() || !sw_find_vma(address, &vma))
-		return false;
-	*mapping = (struct sw_mapping){ .loaded = { vma.start, vma.end - vma.start },
-					.executable = vma.flags & VM_EXEC };
-	sw_identify_mapping(&vma, mapping);
+	*mapping = (struct sw_mapping){ .loaded = { vma->start, vma->end - vma->start },
+					.mapped = vma->file,
+					.executable = vma->flags & VM_EXEC };
+	if (vma->file) {
+		mapping->file_offset = (u64)vma->page_offset << PAGE_SHIFT;
+		mapping->file = sw_file_for(vma->file, current);
+	}
+	if (unlikely(!mapping->file))
+		sw_identify_without_entry(address, vma, mapping);
+	if (mapping->file)
+		mapping->object = smp_load_acquire(&mapping->file->object);
 	if (!mapping->object) {
 		if (mapping->file && mapping->executable)
 			sw_want_table(mapping->file);
@@ -55,23 +60,44 @@ static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
 		mapping->span = sw_table_code_span(&mapping->object->table, mapping->file_offset,
 						   mapping->loaded.size);
 	} else {
-		mapping->span = sw_data_span(&mapping->object->table,
-					     mapping->file_offset + address - vma.start);
+		mapping->span =
+			sw_data_span(&mapping->object->table, sw_offset_in_file(mapping, address));
 	}
+}
+
+static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)
+{
+	struct sw_vma vma SW_UNINITIALIZED;
+	struct sw_vma_patience patience = SW_SHORT_PATIENCE;
+
+	if (!sw_has_user_side() || !sw_find_vma(address, &vma, &patience))
+		return false;
+	sw_describe_vma(address, &vma, mapping);
 	return true;
+}
+
+static __always_inline bool sw_find_vma_in_walk(struct sw_walker *walker, unsigned long address,
+						struct sw_vma *vma)
+{
+	/* A guess tries junk all the time, and has its own reason. */
+	if (unlikely(walker->walk.stop > SW_STOP_COMPLETE || walker->walk.guess_cause))
+		return sw_find_vma(address, vma, &SW_SHORT_PATIENCE);
+	if (likely(sw_find_vma(address, vma, &walker->user.patience)))
+		return true;
+	walker->lost_a_mapping |= walker->user.patience.has_given_up;
+	return false;
 }
 
 static noinline const struct sw_mapping *sw_remember_code_mapping(struct sw_walker *walker,
 								  unsigned long address)
 {
-	struct sw_mapping *place =
-		&walker->user.mappings[walker->user.lookups % SW_REMEMBERED_MAPPINGS];
+	struct sw_vma vma SW_UNINITIALIZED;
+	struct sw_mapping *place;
 
-	if (!sw_read_mapping(address, place) || !place->executable) {
-		place->loaded.size = 0;
+	if (!sw_find_vma_in_walk(walker, address, &vma) || !(vma.flags & VM_EXEC))
 		return NULL;
-	}
-	walker->user.lookups++;
+	place = &walker->user.mappings[walker->user.lookups++ % SW_REMEMBERED_MAPPINGS];
+	sw_describe_vma(address, &vma, place);
 	return place;
 }
 

@@ -14,6 +14,10 @@ static bool sw_has_user_side(void);
 /* False if the address is not mapped. Asks for a late table if its code has none. */
 static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping);
 
+/* These two need a user walk that has started. */
+static __always_inline bool sw_find_vma_in_walk(struct sw_walker *walker, unsigned long address,
+						struct sw_vma *vma);
+
 /* Null if the address is not executable. The result lasts until the next call. */
 static const struct sw_mapping *sw_code_mapping(struct sw_walker *walker, unsigned long address);
 

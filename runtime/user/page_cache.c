@@ -79,3 +79,8 @@ static bool sw_read_page_cache(const void *space, u64 offset, void *bytes, size_
 	}
 	return true;
 }
+
+static bool sw_starts_with_hole(const struct address_space *space)
+{
+	return !sw_is_off(SW_SWITCH_PAGE_CACHE) && !sw_xarray_lookup(space, 0);
+}

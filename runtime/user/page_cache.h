@@ -9,4 +9,7 @@
 /* A sw_read_file_fn whose source is a struct address_space, which need not be valid. */
 static bool sw_read_page_cache(const void *space, u64 offset, void *bytes, size_t size);
 
+/* Has the file no first page, not even a swapped one? In a file in memory, that means zeroes. */
+static bool sw_starts_with_hole(const struct address_space *space);
+
 #endif

@@ -5,7 +5,8 @@
 #include "../peek.h"
 #include "../switches.h"
 
-#define SW_VMA_ATTEMPTS 4
+/* So many misses in a row, with no writer in sight, mean that nothing is mapped there. */
+#define SW_QUIET_VMA_MISSES 3
 
 static __always_inline bool sw_copy_vma(const struct mm_struct *owner,
 					const struct vm_area_struct *source, struct sw_vma *vma)
@@ -34,23 +35,46 @@ static __always_inline bool sw_vma_is_still(const struct mm_struct *owner,
 	       SW_READ(&mm, source->vm_mm) && mm == owner;
 }
 
-static bool sw_find_vma(unsigned long address, struct sw_vma *vma)
+static __always_inline bool sw_try_vma(unsigned long address, struct sw_vma *vma, bool is_changing)
 {
 	struct mm_struct *owner = current->mm;
+	const struct vm_area_struct *source = sw_search_vma_tree(owner, address, is_changing);
 
-	if (!address || address >= TASK_SIZE_MAX || sw_is_off(SW_SWITCH_USER_STACKS))
+	if (!sw_is_kernel_memory(source) || !sw_copy_vma(owner, source, vma))
 		return false;
-	for (unsigned attempt = 0; attempt < SW_VMA_ATTEMPTS; attempt++) {
-		const struct vm_area_struct *source = sw_search_vma_tree(owner, address);
+	smp_rmb();
+	return address >= vma->start && address < vma->end && sw_vma_is_still(owner, source, vma);
+}
 
-		if (!sw_is_kernel_memory(source) || !sw_copy_vma(owner, source, vma))
-			continue;
+static noinline bool sw_retry_vma(unsigned long address, struct sw_vma *vma,
+				  struct sw_vma_patience *patience)
+{
+	for (unsigned quiet_misses = 0; quiet_misses < SW_QUIET_VMA_MISSES;) {
+		bool is_changing = sw_mappings_are_locked(current->mm);
+
 		smp_rmb();
-		if (address >= vma->start && address < vma->end &&
-		    sw_vma_is_still(owner, source, vma))
+		if (sw_try_vma(address, vma, is_changing))
 			return true;
+		smp_rmb();
+		if (!is_changing && !sw_mappings_are_locked(current->mm)) {
+			quiet_misses++;
+		} else if (patience->retries_left) {
+			patience->retries_left--;
+			quiet_misses = 0;
+			cpu_relax();
+		} else {
+			patience->has_given_up = true;
+			break;
+		}
 	}
 	return false;
+}
+
+static bool sw_find_vma(unsigned long address, struct sw_vma *vma, struct sw_vma_patience *patience)
+{
+	if (!address || address >= TASK_SIZE_MAX || sw_is_off(SW_SWITCH_USER_STACKS))
+		return false;
+	return likely(sw_try_vma(address, vma, false)) || sw_retry_vma(address, vma, patience);
 }
 
 static bool sw_is_special(const struct sw_vma *vma, const char *wanted)

@@ -21,9 +21,22 @@ struct sw_vma {
 static __always_inline bool sw_copy_vma(const struct mm_struct *owner,
 					const struct vm_area_struct *source, struct sw_vma *vma);
 
-/* False if the address is not mapped, or its mapping keeps changing. There must be a current->mm.
+/*
+ * How long look-ups may wait for another thread that is changing the mappings. That takes it a
+ * microsecond or two, unless it is interrupted. A retry is some 200 instructions.
  */
-static bool sw_find_vma(unsigned long address, struct sw_vma *vma);
+struct sw_vma_patience {
+	unsigned retries_left;
+	bool has_given_up;
+};
+
+/* The first is shared by the look-ups of a walk. The second is for an address that may be junk. */
+#define SW_LONG_PATIENCE ((struct sw_vma_patience){ 1024 })
+#define SW_SHORT_PATIENCE ((struct sw_vma_patience){ 4 })
+
+/* False if the address is not mapped, or it gave up. There must be a current->mm. */
+static bool sw_find_vma(unsigned long address, struct sw_vma *vma,
+			struct sw_vma_patience *patience);
 
 /* Is it the mapping that the kernel makes under this name, which has at most 23 characters? */
 static bool sw_is_special(const struct sw_vma *vma, const char *wanted);

@@ -19,7 +19,8 @@ static sw_bool sw_user_find_stack(struct sw_walk *walk, sw_addr address, struct 
 {
 	struct sw_vma vma SW_UNINITIALIZED;
 
-	if (!sw_find_vma(address, &vma) || (vma.flags & (VM_IO | VM_PFNMAP)))
+	if (!sw_find_vma_in_walk(sw_walker_of(walk), address, &vma) ||
+	    (vma.flags & (VM_IO | VM_PFNMAP)))
 		return false;
 	*stack = (struct sw_range){ vma.start, vma.end - vma.start };
 	return true;
@@ -129,7 +130,7 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 			      sw_offset_in_file(mapping, site) - mapping->span->file_offset, rule);
 		sw_allow_for_probe_call(mapping, site, rule);
 	}
-	if (rule->kind != SW_RULE_NONE || !mapping || !mapping->file)
+	if (rule->kind != SW_RULE_NONE || !mapping || !(mapping->file || mapping->is_unlisted))
 		return SW_METHOD_TABLE;
 	/* The loader's entry code has no CFI, but nothing lies above the process's first sp. */
 	if (walk->frame.sp == current->mm->start_stack) {
@@ -137,13 +138,14 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 		return SW_METHOD_CALL;
 	}
 	/* The C in some vDSOs has no CFI, but the kernel builds it with frame pointers. */
-	if (mapping->file->is_vdso && mapping->object && walk->given.cpu->elf_machine != EM_ARM &&
-	    site != walk->frame.pc) {
+	if (mapping->file && mapping->file->is_vdso && mapping->object &&
+	    walk->given.cpu->elf_machine != EM_ARM && site != walk->frame.pc) {
 		walk->given.cpu->frame_record_rule(walk->given.cpu, rule);
 		return SW_METHOD_FRAME_RECORD;
 	}
 	if (!walk->gap_site && !mapping->object)
-		walker->gap_reason = sw_why_no_table(mapping->file);
+		walker->gap_reason =
+			mapping->file ? sw_why_no_table(mapping->file) : SW_STOP_FILE_LIMIT;
 	return SW_METHOD_TABLE;
 }
 
@@ -221,6 +223,13 @@ static bool sw_is_uprobe(const struct context *c)
 	return c->probe_type == stp_probe_type_uprobe || c->probe_type == stp_probe_type_uretprobe;
 }
 
+/* An evicted object's place, and so its keys, may go to another. */
+static noinline void sw_user_renew(struct sw_walker *walker)
+{
+	walker->user.generation = READ_ONCE(sw_objects_generation);
+	memset(walker->walk.given.cache, 0, sizeof(struct sw_rule_cache));
+}
+
 static void sw_user_start(struct context *c, struct sw_walker *walker)
 {
 	struct pt_regs *regs = sw_user_registers(c);
@@ -229,6 +238,9 @@ static void sw_user_start(struct context *c, struct sw_walker *walker)
 
 	walker->user.lent = false;
 	walker->user.lookups = 0;
+	walker->user.patience = SW_LONG_PATIENCE;
+	if (unlikely(walker->user.generation != READ_ONCE(sw_objects_generation)))
+		sw_user_renew(walker);
 	if (!regs || !sw_has_user_side()) {
 		sw_walker_refuse(walker, SW_STOP_NO_STACK);
 		return;

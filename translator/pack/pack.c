@@ -38,6 +38,8 @@ void sw_packer_init(struct sw_packer *packer, struct sw_object *object)
 		.span_count = object->spans.count,
 	};
 	identify(&object->file, &packer->header);
+	if (object->debug_file.elf || sw_elf_section(&object->file, ".debug_line"))
+		packer->header.flags = SW_TABLE_HAS_DEBUG_DATA;
 	sw_string_offset(&packer->strings, "");
 	for (size_t i = 0; i < object->spans.count; i++) {
 		const struct sw_object_span *span = &object->spans.items[i];

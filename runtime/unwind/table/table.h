@@ -46,6 +46,10 @@ struct sw_extent {
 	sw_u32 count;
 };
 
+enum sw_table_flag {
+	SW_TABLE_HAS_DEBUG_DATA = 1 /* so installing a debug file would add nothing to it */
+};
+
 struct sw_table_header {
 	sw_u32 magic;
 	sw_u16 version;
@@ -54,7 +58,7 @@ struct sw_table_header {
 	sw_u8 object_kind;
 	sw_u8 id_kind;
 	sw_u8 id_size;
-	sw_u8 reserved;
+	sw_u8 flags;
 	sw_u8 id[SW_MAX_ID_SIZE];
 	struct sw_extent parts[SW_PARTS]; /* byte offset in the table, number of elements */
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Attaches to the kernel's tracepoints by name, as they are not exported. */
-#ifndef SW_LATE_TRACEPOINTS_H
-#define SW_LATE_TRACEPOINTS_H
+#ifndef SW_TRACEPOINTS_H
+#define SW_TRACEPOINTS_H
 
 #include <linux/tracepoint.h>
 
