@@ -31,7 +31,7 @@ static struct sw_stored_range sw_bare_address(u64 site)
 
 static noinline struct sw_stored_range sw_kernel_stored_range(unsigned long address)
 {
-	const struct sw_module_load *load;
+	struct sw_module_load *load;
 	struct sw_kernel_site site;
 
 	if (sw_range_has(sw_kernel_image, address, 1))
@@ -43,10 +43,11 @@ static noinline struct sw_stored_range sw_kernel_stored_range(unsigned long addr
 			(struct sw_range){ address - site.offset, site.span->size },
 			sw_stored(SW_STORED_MODULE_SPAN, site.object - sw_objects,
 				  (u64)(site.span - site.object->table.spans) << SW_SPAN_SHIFT));
-	if (load && sw_range_has(load->text, address, 1))
-		return sw_range_stored_as(
-			load->text, sw_stored(SW_STORED_MODULE_LOAD, load - sw_module_loads, 0));
-	return sw_bare_address(address);
+	if (!load || !sw_range_has(load->text, address, 1))
+		return sw_bare_address(address);
+	WRITE_ONCE(load->has_ids, true);
+	return sw_range_stored_as(load->text,
+				  sw_stored(SW_STORED_MODULE_LOAD, load - sw_module_loads, 0));
 }
 
 static struct sw_stored_range sw_user_stored_range(struct sw_walker *walker, unsigned long site)

@@ -16,7 +16,7 @@ static struct sw_range sw_module_range(const struct module *module, enum sw_modu
 static struct sw_module_load *sw_load_of(const struct module *module)
 {
 	for (unsigned i = smp_load_acquire(&sw_module_load_count); module && i--;)
-		if (READ_ONCE(sw_module_loads[i].module) == module)
+		if (smp_load_acquire(&sw_module_loads[i].module) == module)
 			return &sw_module_loads[i];
 	return NULL;
 }
@@ -97,20 +97,36 @@ static struct sw_object *sw_object_for_module(const struct module *module)
 	return NULL;
 }
 
-/* Needs sw_modules_mutex. A module past the limit is walked and named by the kernel's own data. */
+/* A new record or, when there are no more, that of an unloaded module which no stack id names. */
+static struct sw_module_load *sw_free_module_load(void)
+{
+	if (sw_module_load_count < SW_MAX_MODULE_LOADS)
+		return &sw_module_loads[sw_module_load_count];
+	/* A probe may be about to make an id with a record that it found before its module went. */
+	synchronize_rcu();
+	for (unsigned i = 0; i < SW_MAX_MODULE_LOADS; i++)
+		if (!sw_module_loads[i].module && !READ_ONCE(sw_module_loads[i].has_ids))
+			return &sw_module_loads[i];
+	return NULL;
+}
+
+/* Needs sw_modules_mutex. A module without a record is walked and named by the kernel's own data.
+ */
 static void sw_note_module(struct module *module)
 {
-	struct sw_module_load *load = &sw_module_loads[sw_module_load_count];
+	struct sw_module_load *load = sw_load_of(module) ? NULL : sw_free_module_load();
 
-	if (sw_module_load_count == SW_MAX_MODULE_LOADS || sw_load_of(module))
+	if (!load)
 		return;
-	load->module = module;
 	load->text = sw_module_range(module, SW_MODULE_TEXT);
 	strscpy(load->name, module->name, sizeof(load->name));
+	load->warned = false;
 	load->object = sw_object_for_module(module);
 	if (load->object)
 		sw_locate_module(load->object, module);
-	smp_store_release(&sw_module_load_count, sw_module_load_count + 1);
+	smp_store_release(&load->module, module);
+	if (sw_module_load_count < SW_MAX_MODULE_LOADS)
+		smp_store_release(&sw_module_load_count, sw_module_load_count + 1);
 }
 
 static int sw_module_changed(struct notifier_block *notifier, unsigned long state, void *module)

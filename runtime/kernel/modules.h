@@ -11,14 +11,17 @@
 #include "../walker.h"
 #include "module_identity.h"
 
+#ifndef SW_MAX_MODULE_LOADS
 #define SW_MAX_MODULE_LOADS 2048
+#endif
 
-/* One load of a module. It stays after the module has gone, for the stack ids that refer to it. */
+/* One load of a module. It stays after the module has gone, if stack ids refer to it. */
 struct sw_module_load {
 	struct module *module; /* null once it is unloaded */
 	struct sw_object *object;
 	struct sw_range text;
 	char name[MODULE_NAME_LEN];
+	bool has_ids;
 	int warned;
 };
 
@@ -36,7 +39,7 @@ static atomic_t sw_kernel_generation;
 
 static struct sw_range sw_module_range(const struct module *module, enum sw_module_part part);
 
-/* Null for a null module, and for one past SW_MAX_MODULE_LOADS. */
+/* Null for a null module, and if there was no record to spare. */
 static struct sw_module_load *sw_load_of(const struct module *module);
 
 /* False if the object is null, or none of its spans holds the address. */

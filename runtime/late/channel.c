@@ -185,12 +185,15 @@ static struct sw_object *sw_equal_object(const char __user *table, size_t size)
 	return NULL;
 }
 
+/* Deleting a file moves its change time too, and the ids of a program that has gone want names. */
 static bool sw_has_changed(const struct sw_file *file)
 {
-	struct sw_file_identity now;
+	const struct inode *inode = file->pinned ? file_inode(file->pinned) : NULL;
+	struct timespec64 modified;
 
-	return file->pinned && (!sw_inode_identity(file_inode(file->pinned), &now) ||
-				!sw_same_identity(&now, &file->identity));
+	return inode &&
+	       (i_size_read(inode) != file->identity.size || !sw_read_mtime(&modified, inode) ||
+		!timespec64_equal(&modified, &file->modified));
 }
 
 static bool sw_table_fits(size_t size)
