@@ -3,6 +3,7 @@
 nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.c ehabi.h orc.c orc.h) \
 	runtime/build_id.c \
 	runtime/build_id.h \
+	runtime/caches.h \
 	runtime/compat/build \
 	runtime/compat/context_names.h \
 	runtime/compat/features.c \
@@ -11,6 +12,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/compat/memory.h \
 	runtime/compat/modules.h \
 	runtime/compat/orc.h \
+	runtime/compat/print_lock.h \
 	runtime/compat/return_hooks.h \
 	runtime/compat/symbols.h \
 	runtime/compat/systemtap/kretprobe_entry.h \
@@ -84,6 +86,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/stap/drain.h \
 	runtime/stap/format.c \
 	runtime/stap/format.h \
+	runtime/stap/line_cache.h \
 	runtime/stap/overrides/stack.c \
 	runtime/stap/overrides/stapwind_core.c \
 	runtime/stap/overrides/sym.c \
@@ -92,6 +95,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/stap/session.c \
 	runtime/stap/stock_api.c \
 	runtime/stap/stock_api.h \
+	runtime/stap/text.h \
 	runtime/switches.h \
 	runtime/symbolize.c \
 	runtime/symbolize.h \

@@ -36,6 +36,21 @@ static struct sw_object *sw_embedded_object(enum sw_id_kind kind, const void *id
 	return NULL;
 }
 
+/* Works out once what naming a frame needs. */
+static void sw_complete_object(struct sw_object *object)
+{
+	const struct sw_table *table = &object->table;
+	u64 lowest = U64_MAX, highest = 0;
+
+	for (unsigned i = 0; i < sw_table_count(table, SW_PART_SPANS); i++) {
+		lowest = min(lowest, table->spans[i].address);
+		highest = max(highest, table->spans[i].address + table->spans[i].size);
+	}
+	lowest = ALIGN_DOWN(lowest, PAGE_SIZE);
+	object->linked = (struct sw_range){ lowest, PAGE_ALIGN(highest) - lowest };
+	object->base_name = kbasename(object->name);
+}
+
 static struct sw_object *sw_late_object_add(const struct sw_table *table, const char *path,
 					    const char *skipped_debug_file)
 {
@@ -49,6 +64,7 @@ static struct sw_object *sw_late_object_add(const struct sw_table *table, const 
 	object->name = object->path = kstrdup(path, GFP_KERNEL | __GFP_NOFAIL);
 	if (*skipped_debug_file)
 		object->skipped_debug_file = kstrdup(skipped_debug_file, GFP_KERNEL);
+	sw_complete_object(object);
 	return object;
 }
 
@@ -82,6 +98,7 @@ static int sw_objects_init(void)
 			if (!object.span_starts)
 				return -ENOMEM;
 		}
+		sw_complete_object(&object);
 		sw_objects[sw_embedded_object_count++] = object;
 		sw_object_count++;
 	}

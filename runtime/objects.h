@@ -17,8 +17,10 @@
 
 struct sw_object {
 	const char *name;
+	const char *base_name; /* the end of the name */
 	const char *path;
-	struct sw_table table; /* its header is null in a free place */
+	struct sw_range linked; /* the pages that its spans take, as linked */
+	struct sw_table table;	/* its header is null in a free place */
 	/* Where each span of the kernel or a module is loaded, or 0. */
 	unsigned long *span_starts;
 	bool is_late;

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "stacks.h"
 
+#include "caches.h"
+#include "compat/print_lock.h"
 #include "kernel/walk.h"
 #include "stap/format.h"
+#include "stap/text.h"
 #include "switches.h"
 #include "symbolize.h"
 #include "user/mappings.h"
@@ -11,33 +14,6 @@
 
 /* What a walk and the formatting of its frames may need of the kernel's stack. */
 #define SW_STACK_NEEDED 2560
-
-/* A CPU runs one probe at a time, so its kernel and user walks can share a cache. */
-static DEFINE_PER_CPU(struct sw_rule_cache *, sw_rule_cache);
-
-static int sw_caches_init(void)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu) {
-		per_cpu(sw_rule_cache, cpu) =
-			_stp_vzalloc_node(sizeof(struct sw_rule_cache), cpu_to_node(cpu));
-		if (!per_cpu(sw_rule_cache, cpu))
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-static void sw_caches_deinit(void)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu) {
-		if (per_cpu(sw_rule_cache, cpu))
-			_stp_vfree(per_cpu(sw_rule_cache, cpu));
-		per_cpu(sw_rule_cache, cpu) = NULL;
-	}
-}
 
 static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum sw_side side)
 {
@@ -52,7 +28,7 @@ static __always_inline struct stp_unwind_cache *sw_side_cache(struct context *c,
 static bool sw_walker_reset(struct sw_walker *walker, enum sw_side side)
 {
 	walker->frames = (struct sw_frames){ .pcs = walker->pcs, .marks = walker->marks };
-	walker->walk.given.cache = this_cpu_read(sw_rule_cache);
+	walker->walk.given.cache = &this_cpu_read(sw_caches)->rules;
 	walker->walk.given.may_guess = false;
 	walker->string_full = false;
 	walker->warned = false;
@@ -129,19 +105,61 @@ static __always_inline unsigned long sw_frame_pc(struct context *c, enum sw_side
 	return walker->pcs[depth];
 }
 
-static __always_inline int sw_format_frame(char *text, size_t size, struct sw_walker *walker,
-					   enum sw_side side, unsigned depth, int flags)
+static __always_inline const struct sw_line *sw_frame_line(struct sw_line_cache *cache,
+							   struct sw_walker *walker,
+							   enum sw_side side, unsigned depth,
+							   int flags)
 {
-	unsigned long pc = walker->pcs[depth], site = sw_frame_site(pc, walker->marks[depth]);
-	struct sw_symbol_info info = {};
+	const unsigned long pc = walker->pcs[depth], site = sw_frame_site(pc, walker->marks[depth]);
 
-	if ((flags & _STP_SYM_SYMBOL) && side == SW_USER)
-		sw_symbolize_user(sw_code_mapping(walker, site), site, pc - site, &info);
-	else if (flags & _STP_SYM_SYMBOL)
-		sw_symbolize_kernel(site, pc - site, walker->symbol, &info);
 	if (walker->marks[depth] & SW_MARK_INEXACT)
 		flags |= _STP_SYM_INEXACT;
-	return sw_format_symbol(text, size, pc, flags, &info);
+	return side == SW_USER
+		       ? sw_user_line(cache, sw_code_mapping(walker, site), site, pc - site, flags)
+		       : sw_kernel_line(cache, site, pc - site, flags, walker->symbol);
+}
+
+/* Prints if `next` is null. Else writes as many whole frames as fit. */
+static __always_inline void sw_write_frames(char *next, char *end, struct sw_walker *walker,
+					    enum sw_side side, unsigned count, int flags)
+{
+	struct sw_line_cache *cache = sw_lines();
+	unsigned long interrupts;
+
+	if (!next && !sw_lock_printing(&interrupts))
+		return;
+	for (unsigned depth = 0; depth < count; depth++) {
+		const struct sw_line *line = sw_frame_line(cache, walker, side, depth, flags);
+		char *after;
+
+		if (!next) {
+			sw_print_line(cache, line, walker->pcs[depth], flags);
+		} else if ((after = sw_put_line(next, end, cache, line, walker->pcs[depth],
+						flags))) {
+			next = after;
+		} else {
+			walker->string_full = true;
+			break;
+		}
+	}
+	if (next)
+		*next = '\0';
+	else
+		sw_unlock_printing(&interrupts);
+}
+
+/* The form of backtrace(), which needs no name. */
+static void sw_put_addresses(char *next, char *end, struct sw_walker *walker, unsigned count)
+{
+	for (unsigned depth = 0; depth < count; depth++) {
+		if (unlikely(sw_hex_length(walker->pcs[depth]) + 1 >= end - next)) {
+			walker->string_full = true;
+			break;
+		}
+		next = sw_put_hex(next, walker->pcs[depth]);
+		*next++ = ' ';
+	}
+	*next = '\0';
 }
 
 static __always_inline void sw_write_stack(char *text, size_t size, struct context *c,
@@ -149,28 +167,17 @@ static __always_inline void sw_write_stack(char *text, size_t size, struct conte
 {
 	bool may_guess = flags & _STP_SYM_SYMBOL ? SW_GUESSES : SW_UNMARKED_GUESSES;
 	struct sw_walker *walker = sw_take_stack(c, side, may_guess);
-	size_t used = 0;
+	unsigned count = sw_frame_count(walker);
 
 	walker->string_full = false;
-	if (text)
-		*text = '\0';
+	/* Every frame after a guess is one too. */
+	while (!may_guess && count && (walker->marks[count - 1] & SW_MARK_INEXACT))
+		count--;
 	if (!walker->frames.count && (flags & _STP_SYM_SYMBOL))
 		_stp_snprintf(text, size, "<no %s backtrace at %s>\n",
 			      side == SW_USER ? "user" : "kernel", c->probe_point);
-	for (unsigned depth = 0; depth < sw_frame_count(walker); depth++) {
-		size_t length;
-
-		if (!may_guess && (walker->marks[depth] & SW_MARK_INEXACT))
-			break;
-		length = sw_format_frame(text ? text + used : NULL, size - used, walker, side,
-					 depth, flags);
-		if (!text)
-			continue;
-		if (length >= size - used) {
-			text[used] = '\0';
-			walker->string_full = true;
-			break;
-		}
-		used += length;
-	}
+	else if (text && flags == _STP_SYM_NONE)
+		sw_put_addresses(text, text + size, walker, count);
+	else
+		sw_write_frames(text, text + size, walker, side, count, flags);
 }

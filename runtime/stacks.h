@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * The stacks of the current probe. Each side is walked at most once, and only as far as the script
- * asks, into state that lives in SystemTap's per-CPU context. Except for init and deinit, these
- * need a running probe.
+ * asks, into state that lives in SystemTap's per-CPU context. These need a running probe.
  */
 #ifndef SW_STACKS_H
 #define SW_STACKS_H
@@ -10,10 +9,6 @@
 #include "walker.h"
 
 enum sw_side { SW_KERNEL, SW_USER };
-
-/* Each CPU's rule cache. These two may sleep. */
-static int sw_caches_init(void);
-static void sw_caches_deinit(void);
 
 /* The state of one side, and SystemTap's flag that says whether this probe has begun its walk. */
 static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum sw_side side);

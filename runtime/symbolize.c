@@ -18,40 +18,50 @@ static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_
 		info->symbol_offset = offset - symbol->offset + past;
 		info->symbol_size = symbol->size;
 	}
-	if (!SW_LINES || !sw_table_line(table, span, offset, &info->source, &info->line))
+	if (SW_LINES && offset < span->size) {
+		info->table = table;
+		info->span = span;
+		info->site = offset;
+	}
+}
+
+static void sw_add_source_line(struct sw_symbol_info *info)
+{
+	if (SW_LINES && info->table &&
+	    !sw_table_line(info->table, info->span, info->site, &info->source, &info->line))
 		info->source = NULL;
 }
 
-/* Offsets count from the object's lowest page, as tools that take file+offset expect. */
-static void sw_symbolize_in_user_object(const struct sw_object *object, const struct sw_span *span,
-					u64 file_offset, unsigned past, struct sw_symbol_info *info)
+/* Member by member: the kernel's compiler would clear the whole with a slow string instruction. */
+static __always_inline void sw_start_symbol_info(struct sw_symbol_info *info, const char *object,
+						 const char *base_name, unsigned long offset,
+						 unsigned long size)
 {
-	const struct sw_table *table = &object->table;
-	u64 lowest = span->address, highest = 0, offset = file_offset - span->file_offset;
-
-	for (unsigned i = 0; i < sw_table_count(table, SW_PART_SPANS); i++) {
-		lowest = min(lowest, table->spans[i].address);
-		highest = max(highest, table->spans[i].address + table->spans[i].size);
-	}
-	lowest = ALIGN_DOWN(lowest, PAGE_SIZE);
-	info->object_offset = span->address + offset + past - lowest;
-	info->object_size = PAGE_ALIGN(highest) - lowest;
-	sw_symbolize_in_table(table, span, offset, past, info);
+	info->object = object;
+	info->object_base_name = base_name;
+	info->object_offset = offset;
+	info->object_size = size;
+	info->symbol = info->source = NULL;
+	info->table = NULL;
 }
 
 static void sw_symbolize_in_file(const struct sw_file *file, const struct sw_object *object,
 				 const struct sw_span *span, u64 file_offset, unsigned past,
 				 struct sw_symbol_info *info)
 {
-	*info = (struct sw_symbol_info){ .object_offset = file_offset + past };
-	if (file) {
-		info->object = file->path;
-		info->object_size = file->identity.size;
-	} else if (object) {
-		info->object = object->name;
-	}
-	if (span)
-		sw_symbolize_in_user_object(object, span, file_offset, past, info);
+	if (file)
+		sw_start_symbol_info(info, file->path, file->base_name, file_offset + past,
+				     file->identity.size);
+	else if (object)
+		sw_start_symbol_info(info, object->name, object->base_name, file_offset + past, 0);
+	else
+		sw_start_symbol_info(info, NULL, NULL, file_offset + past, 0);
+	if (!span)
+		return;
+	/* Offsets count from the object's lowest page, as tools that take file+offset expect. */
+	info->object_offset += span->address - span->file_offset - object->linked.start;
+	info->object_size = object->linked.size;
+	sw_symbolize_in_table(&object->table, span, file_offset - span->file_offset, past, info);
 }
 
 static void sw_symbolize_user(const struct sw_mapping *mapping, unsigned long site, unsigned past,
@@ -61,7 +71,7 @@ static void sw_symbolize_user(const struct sw_mapping *mapping, unsigned long si
 		sw_symbolize_in_file(mapping->file, mapping->object, mapping->span,
 				     sw_offset_in_file(mapping, site), past, info);
 	else
-		*info = (struct sw_symbol_info){};
+		sw_start_symbol_info(info, NULL, NULL, 0, 0);
 }
 
 static void sw_symbolize_by_kallsyms(unsigned long address, unsigned past, char *name,
@@ -91,32 +101,34 @@ static void sw_symbolize_generated(unsigned long address, unsigned past, char *n
 		sw_symbolize_by_kallsyms(address, past, name, info);
 	if (info->symbol && !info->object)
 		info->object = "bpf";
+	info->object_base_name = info->object;
 }
 
-static void sw_symbolize_kernel(unsigned long address, unsigned past, char *name,
+static bool sw_symbolize_kernel(unsigned long address, unsigned past, char *name,
 				struct sw_symbol_info *info)
 {
-	const struct module *module = sw_module_at(address);
-	const struct sw_module_load *load = sw_load_of(module);
-	struct sw_object *object = module ? (load ? load->object : NULL) : sw_kernel_object;
+	const bool is_in_image = sw_range_has(sw_kernel_image, address, 1);
+	const struct module *module = is_in_image ? NULL : sw_module_at(address);
+	struct sw_object *object = sw_kernel_object;
 	struct sw_kernel_site site;
 
-	*info = (struct sw_symbol_info){};
-	if (!module && !sw_range_has(sw_kernel_image, address, 1)) {
+	sw_start_symbol_info(info, NULL, NULL, 0, 0);
+	if (module) {
+		const struct sw_range text = sw_module_range(module, SW_MODULE_TEXT);
+		const struct sw_module_load *load = sw_load_of(module);
+
+		object = load ? load->object : NULL;
+		sw_start_symbol_info(info, module->name, module->name, address + past - text.start,
+				     text.size);
+	} else if (!is_in_image) {
 		sw_symbolize_generated(address, past, name, info);
-		return;
+		return false;
 	}
 	if (sw_find_kernel_site(object, address, &site))
 		sw_symbolize_in_table(&object->table, site.span, site.offset, past, info);
 	if (!info->symbol)
 		sw_symbolize_by_kallsyms(address, past, name, info);
-	if (module) {
-		struct sw_range text = sw_module_range(module, SW_MODULE_TEXT);
-
-		info->object = module->name;
-		info->object_offset = address + past - text.start;
-		info->object_size = text.size;
-	} else if (info->symbol) {
-		info->object = "kernel";
-	}
+	if (info->symbol && !module)
+		info->object = info->object_base_name = "kernel";
+	return true;
 }

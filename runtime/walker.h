@@ -27,6 +27,7 @@ struct sw_mapping {
 	struct sw_file *file;	   /* null for anonymous memory, or if it is unlisted */
 	struct sw_object *object;  /* null without a table */
 	const struct sw_span *span;
+	u64 line_place; /* its start as a key of the line cache, or 0 if its names may yet change */
 	bool executable;
 	bool is_unlisted;	  /* the list of files has no room for its file */
 	bool is_uprobe_area;	  /* uprobes has made it */

@@ -21,6 +21,7 @@ $(obj)/stapwind_features.h:
 	grep -q 'SW_NEVER:' $@.log && ! grep -q 'SW_ALWAYS:' $@.log || { cat $@.log >&2; exit 1; }; \
 	for name in $$(sed -n 's/^.line 1 "\(SW_HAVE_.*\)"$$/\1/p' '$(stapwind_runtime)/compat/features.c') \
 		$(if $(shell grep -sw module_mutex $(objtree)/Module.symvers),SW_MODULE_MUTEX_IS_EXPORTED) \
-		$(if $(call stapwind_stock_mentions,uprobe_unregister_nosync,linux/uprobes-inode.c),SW_STAP_HAS_UPROBE_HANDLES); do \
+		$(if $(call stapwind_stock_mentions,uprobe_unregister_nosync,linux/uprobes-inode.c),SW_STAP_HAS_UPROBE_HANDLES) \
+		$(if $(call stapwind_stock_mentions,_stp_print_trylock_irqsave,linux/print.c),SW_STAP_HAS_PRINT_LOCK); do \
 		grep -q "$$name:" $@.log || echo "#define $$name 1"; \
 	done >$@

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "print.h"
 
+#include "../compat/print_lock.h"
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
 #include "../stap/format.h"
@@ -30,12 +31,13 @@ static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info
 	case SW_STORED_MODULE_SPAN:
 		object = &sw_objects[frame->index];
 		span = sw_stored_module_span(frame, &offset);
-		*info = (struct sw_symbol_info){ object->name, offset + past, span->size };
+		*info = (struct sw_symbol_info){ object->name, object->name, offset + past,
+						 span->size };
 		sw_symbolize_in_table(&object->table, span, offset, past, info);
 		break;
 	case SW_STORED_MODULE_LOAD:
 		load = &sw_module_loads[frame->index];
-		*info = (struct sw_symbol_info){ load->name, frame->offset + past,
+		*info = (struct sw_symbol_info){ load->name, load->name, frame->offset + past,
 						 load->text.size };
 		if (READ_ONCE(load->module))
 			sw_symbolize_kernel(load->text.start + frame->offset, past, name, info);
@@ -49,44 +51,70 @@ static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info
 	}
 }
 
-static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
+static noinline const struct sw_line *sw_make_stored_line(struct context *c,
+							  struct sw_line_cache *cache,
+							  struct sw_line_key key, u32 id, int flags)
 {
-	struct sw_stored_frame frame = sw_frame_of_id(id);
-	int flags =
-		folded ? _STP_SYM_SYMBOL : _STP_SYM_PRE_SPACE | _STP_SYM_SYMBOL | _STP_SYM_NEWLINE;
 	struct sw_symbol_info info;
 
 	sw_symbolize_stored(c, id, &info);
 	if (!info.symbol)
 		flags |= _STP_SYM_OFFSET;
-	else if (!folded)
+	else if (flags & _STP_SYM_NEWLINE)
 		flags |= _STP_SYM_DATA | _STP_SYM_FILENAME | _STP_SYM_LINENUMBER;
-	if (frame.mark & SW_MARK_INEXACT)
+	if (sw_frame_of_id(id).mark & SW_MARK_INEXACT)
 		flags |= _STP_SYM_INEXACT;
-	sw_format_symbol(NULL, 0, frame.offset + !(frame.mark & SW_MARK_EXACT_PC), flags, &info);
+	/* A frame without a name may get one when its table arrives. */
+	return sw_make_line(cache, key, flags, &info, info.symbol);
+}
+
+/* Needs sw_lock_printing. */
+static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
+{
+	const int flags =
+		folded ? _STP_SYM_SYMBOL : _STP_SYM_PRE_SPACE | _STP_SYM_SYMBOL | _STP_SYM_NEWLINE;
+	const struct sw_line_key key =
+		sw_line_key(SW_LINE_STORED, sw_ids.nodes[id].frame, 0, flags);
+	const struct sw_stored_frame frame = sw_frame_of_id(id);
+	struct sw_line_cache *cache = sw_lines();
+
+	sw_print_line(cache,
+		      sw_find_line(cache, key) ?: sw_make_stored_line(c, cache, key, id, flags),
+		      frame.offset + !(frame.mark & SW_MARK_EXACT_PC), flags);
 }
 
 static void sw_script_print_id(struct context *c, long id)
 {
 	const u32 *path;
-	int depth = sw_id_path(c, id, &path);
+	const int depth = sw_id_path(c, id, &path);
+	unsigned long interrupts;
 
-	for (int i = 0; i < depth; i++)
-		sw_print_stored_frame(c, path[i], false);
-	if (depth <= 0)
+	if (depth <= 0) {
 		_stp_printf("<%s>\n", sw_script_id_status(c, id));
+	} else if (sw_lock_printing(&interrupts)) {
+		for (int i = 0; i < depth; i++)
+			sw_print_stored_frame(c, path[i], false);
+		sw_unlock_printing(&interrupts);
+	}
 }
 
 static void sw_script_print_id_folded(struct context *c, long id)
 {
 	const u32 *path;
-	int depth = sw_id_path(c, id, &path);
+	const int depth = sw_id_path(c, id, &path);
+	unsigned long interrupts;
 
-	for (int i = depth - 1; i >= 0; i--) {
-		sw_print_stored_frame(c, path[i], true);
-		if (i)
-			_stp_print(";");
-	}
-	if (depth <= 0)
+	if (depth <= 0) {
 		_stp_printf("[%s]", sw_script_id_status(c, id));
+	} else if (sw_lock_printing(&interrupts)) {
+		for (int i = depth - 1; i >= 0; i--) {
+			char *separator;
+
+			sw_print_stored_frame(c, path[i], true);
+			separator = i ? _stp_reserve_bytes(1) : NULL;
+			if (separator)
+				*separator = ';';
+		}
+		sw_unlock_printing(&interrupts);
+	}
 }

@@ -90,6 +90,7 @@ static void sw_symbolize_in_unit(u32 id, const struct sw_stored_frame *frame,
 	if (names && names[id])
 		*info = names[id]->info;
 	info->object = unit.remains->path;
+	info->object_base_name = kbasename(info->object);
 }
 
 static bool sw_unit_is_going(u32 number)
@@ -111,6 +112,7 @@ static struct sw_saved_name *sw_save_name(const struct sw_symbol_info *info)
 	if (!name)
 		return NULL;
 	name->info = *info;
+	name->info.table = NULL;
 	if (info->symbol)
 		name->info.symbol = memcpy(name->strings, info->symbol, symbol_size);
 	if (info->source)
@@ -144,6 +146,7 @@ static void sw_save_names_of_evicted(void)
 		if (frame.kind != SW_STORED_USER || !sw_unit_is_going(frame.index))
 			continue;
 		sw_symbolize_in_unit(id, &frame, &info);
+		sw_add_source_line(&info);
 		sw_saved_names[id] = sw_save_name(&info);
 	}
 	for (u32 unit = 1; unit <= units; unit++) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Joins the runtime to a script's start and end, through the names that generated code calls. */
 
+#include "../caches.h"
 #include "../cpu/kernel.h"
 #include "../ids/export.h"
 #include "../ids/ids.h"

@@ -22,35 +22,68 @@ static unsigned long sw_site_of(struct context *c, enum sw_side side, unsigned l
 	return address;
 }
 
-/* With a task, the address is a user one; only the current task's can be named. */
+static struct context *sw_running_probe(void)
+{
+	struct context *c = _stp_runtime_get_context();
+
+	return c && atomic_read(&c->busy) ? c : NULL;
+}
+
+/* With a task, the address is a user one. `c` is null outside a probe. */
+static unsigned long sw_locate(struct context *c, unsigned long *address, struct task_struct *task)
+{
+	if (task && _stp_is_compat_task())
+		*address = (u32)*address;
+	return c ? sw_site_of(c, task ? SW_USER : SW_KERNEL, *address) : *address;
+}
+
+/* Only the current task's addresses can be named. */
+static const struct sw_mapping *sw_task_mapping(struct task_struct *task, unsigned long site,
+						struct sw_mapping *mapping)
+{
+	return task->mm == current->mm && sw_read_mapping(site, mapping) ? mapping : NULL;
+}
+
 static void sw_symbolize(unsigned long address, struct task_struct *task,
 			 struct sw_symbol_info *info)
 {
-	struct context *c = _stp_runtime_get_context();
-	bool in_probe = c && atomic_read(&c->busy);
-	unsigned long site;
+	struct context *c = sw_running_probe();
+	const unsigned long site = sw_locate(c, &address, task);
 	struct sw_mapping mapping;
 
-	if (task && _stp_is_compat_task())
-		address = (u32)address;
-	site = in_probe ? sw_site_of(c, task ? SW_USER : SW_KERNEL, address) : address;
 	if (task)
-		sw_symbolize_user(task->mm == current->mm && sw_read_mapping(site, &mapping)
-					  ? &mapping
-					  : NULL,
-				  site, address - site, info);
+		sw_symbolize_user(sw_task_mapping(task, site, &mapping), site, address - site,
+				  info);
 	else
 		sw_symbolize_kernel(site, address - site,
-				    in_probe ? c->uwcontext_kernel.walker.symbol : NULL, info);
+				    c ? c->uwcontext_kernel.walker.symbol : NULL, info);
 }
 
 static int sw_format_address(char *text, size_t size, unsigned long address, int flags,
 			     struct task_struct *task)
 {
-	struct sw_symbol_info info;
+	struct context *probe = sw_running_probe();
+	/* Embedded C may call this outside a probe. Taking the context keeps probes off the cache.
+	 */
+	struct context *c = probe ?: _stp_runtime_entryfn_get_context();
+	unsigned long own_address = address, site;
+	struct sw_line_cache *cache;
+	struct sw_mapping mapping SW_UNINITIALIZED;
+	const struct sw_line *line;
+	int length;
 
-	sw_symbolize(address, task, &info);
-	return sw_format_symbol(text, size, address, flags, &info);
+	if (!c)
+		return _stp_snprintf(text, size, "0x%lx", address);
+	site = sw_locate(probe, &own_address, task);
+	cache = sw_lines();
+	line = task ? sw_user_line(cache, sw_task_mapping(task, site, &mapping), site,
+				   own_address - site, flags)
+		    : sw_kernel_line(cache, site, own_address - site, flags,
+				     c->uwcontext_kernel.walker.symbol);
+	length = sw_write_line(text, size, cache, line, address, flags);
+	if (!probe)
+		_stp_runtime_entryfn_put_context(c);
+	return length;
 }
 
 static const char *_stp_kallsyms_lookup(unsigned long address, unsigned long *size,

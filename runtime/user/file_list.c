@@ -67,6 +67,7 @@ static struct sw_file *sw_list_file(struct sw_file *file)
 {
 	struct sw_file **bucket = sw_file_bucket(&file->identity), *existing;
 
+	file->base_name = kbasename(file->path);
 	/* A retry means that another file has joined or left this very bucket. */
 	do {
 		file->next = smp_load_acquire(bucket);

@@ -44,6 +44,7 @@ struct sw_file {
 	bool is_vdso;
 	bool is_permanent; /* it could not be recognised again */
 	char path[SW_PATH_SIZE];
+	const char *base_name; /* the end of the path */
 	struct sw_build_id id;
 	struct timespec64 modified;
 

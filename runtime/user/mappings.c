@@ -7,6 +7,9 @@
 #include "moved_code.h"
 #include "vma.h"
 
+/* In a key of the line cache, the file's number is above so many bits of offset. */
+#define SW_OFFSET_BITS 40
+
 static bool sw_has_user_side(void)
 {
 	/* A kernel thread may borrow an address space, but has no user stack in it. */
@@ -63,6 +66,10 @@ static void sw_describe_vma(unsigned long address, const struct sw_vma *vma,
 		mapping->span =
 			sw_data_span(&mapping->object->table, sw_offset_in_file(mapping, address));
 	}
+	if (mapping->file && mapping->span && mapping->executable &&
+	    !((mapping->file_offset + mapping->loaded.size) >> SW_OFFSET_BITS))
+		mapping->line_place = (u64)(mapping->file - sw_files + 1) << SW_OFFSET_BITS |
+				      mapping->file_offset;
 }
 
 static bool sw_read_mapping(unsigned long address, struct sw_mapping *mapping)

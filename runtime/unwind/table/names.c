@@ -5,21 +5,17 @@
 #define SW_LEB128_MAX_BITS 35
 
 /* The last of `count` records of `words` words each whose first word is at most `key`, or null. */
-static const void *sw_last_at_or_before(const void *records, sw_u32 count, sw_size words,
-					sw_u64 key)
+SW_INLINE const void *sw_last_at_or_before(const void *records, sw_u32 count, sw_size words,
+					   sw_u64 key)
 {
-	const sw_u32 *keys = records;
-	sw_u32 low = 0, high = count;
+	const sw_u32 *last = records;
 
-	while (low < high) {
-		sw_u32 middle = low + (high - low) / 2;
-
-		if (keys[middle * words] <= key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &keys[(low - 1) * words] : SW_NULL;
+	if (!count || *last > key)
+		return SW_NULL;
+	/* The range always halves, so the only branch is the loop's own. */
+	for (sw_size half; (half = count / 2); count -= (sw_u32)half)
+		last = last[half * words] <= key ? last + half * words : last;
+	return last;
 }
 
 SW_API const struct sw_symbol *sw_table_symbol(const struct sw_table *table,
