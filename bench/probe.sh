@@ -26,28 +26,39 @@ build_cost() {
 }
 
 guest start -smp 1 -icount shift=0,sleep=off
-cc -O2 -I"$root" -o paths "$root/bench/probe/paths.c"
-work="sh -c './paths random 2000; dd if=/dev/zero of=/stapwind/ext4/file bs=4k count=500 status=none'"
+cc -O2 -g -I"$root" -o paths "$root/bench/probe/paths.c"
+cp paths cold
+cc -O2 -o protects "$root/bench/probe/protects.c"
+work='./paths random 2000; dd if=/dev/zero of=/stapwind/ext4/file bs=4k count=500 status=none'
 common=(-g -DSTP_NO_OVERLOAD -DMAXBACKTRACE=128 -DSTAPWIND_NO_HELPER -d "$PWD/paths" --ldd)
-for side in stock ours; do
-	for calls in walk print; do
-		"$side" "${common[@]}" -s 64 -d kernel -d ext4 "$root/bench/probe/frames.stp" $calls -c "$work" >"$side.$calls"
-	done
-done
 python=(-d /usr/bin/python3 -d /usr/lib/python3*/lib-dynload/_sqlite3.*.so
 	-d /usr/lib/python3*/lib-dynload/_json.*.so -d /usr/lib/*/libsqlite3.so.0)
+real="/usr/bin/python3 $root/bench/nodes.py 1"
 for side in stock ours; do
+	"$side" "${common[@]}" -d kernel -d ext4 "$root/bench/probe/frames.stp" -c "sh -c '$work'" >"$side.walk"
 	"$side" "${common[@]}" -DMAXACTION=10000 "${python[@]}" -d kernel "$root/bench/probe/real.stp" \
-		-c "/usr/bin/python3 $root/bench/nodes.py 1" >"$side.real"
+		-c "$real" >"$side.real"
+	"$side" "${common[@]}" -DMAXACTION=10000 -DMAXSTRINGLEN=4096 -s 64 "${python[@]}" -d "$PWD/cold" -d kernel -d ext4 \
+		"$root/bench/probe/calls.stp" "$side" -c "sh -c '$work; ./cold random 180; $real'" >"$side.calls"
 done
+protects='./protects 2; ./protects 2000; ./protects 20000'
+guest run sh -c "$protects" >bare.protects
+ours -e 'probe begin { if (!pid()) print_ubacktrace() }' -c "sh -c '$protects'" >ours.protects
 ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
 	-c "sh -c './paths tree 100000; ./paths tree 2000'" >ids
 ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
 	-c "sh -c './paths random 2000; ./paths random 2000'" >random.ids
 
 printf '%-52s %10s %10s %7s\n' '' stock Stapwind ratio
-row 'instructions a call, print_ubacktrace()' "$(field stock.print user 2)" "$(field ours.print user 2)"
-row 'instructions a call, print_backtrace() in ext4' "$(field stock.print kernel 2)" "$(field ours.print kernel 2)"
+echo 'instructions a frame, in whole calls:'
+awk -F '|' '$1 != "cost" || !$5 { next }
+	NR == FNR { stock[$2, $3] = $4 / $5; next }
+	{ was = stock[$2, $3]; now = $4 / $5
+	  printf "  %-50s %10s %10.1f %7s\n", $2 ": " $3, was ? sprintf("%.1f", was) : "", now, was ? sprintf("%.3f", now / was) : "" }' \
+	stock.calls ours.calls
+for mappings in 2 2000 20000; do
+	row "mprotect among $mappings mappings: no script, and -c" "$(field bare.protects $mappings 2)" "$(field ours.protects $mappings 2)"
+done
 row 'instructions a frame, ustack(36)' "$(field stock.walk user 2)" "$(field ours.walk user 2)" 36
 row 'instructions a frame, stack(9) in ext4' "$(field stock.walk kernel 2)" "$(field ours.walk kernel 2)" 9
 row "  the same, with the kernel's own walk for stock" "$(field ours.walk orc 2)" "$(field ours.walk kernel 2)" 9
