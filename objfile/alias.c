@@ -17,6 +17,13 @@ uint32_t sw_alias_rank(const char *name, const GElf_Sym *entry)
 	return rank << 1 | (binding != STB_WEAK);
 }
 
+bool sw_is_symbol_name(const char *name)
+{
+	if (name[0] == '$' && name[1] && (!name[2] || name[2] == '.'))
+		return false;
+	return name[0] && name[0] != '@' && strncmp(name, ".L", 2) != 0;
+}
+
 size_t sw_unversioned_length(const char *name)
 {
 	return strcspn(name, "@");

@@ -8,6 +8,7 @@
 #define SW_OBJFILE_ALIAS_H
 
 #include <gelf.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct sw_alias {
@@ -26,5 +27,8 @@ int sw_compare_aliases(const struct sw_alias *a, const struct sw_alias *b);
 
 /* The length of a name without a suffix such as @@GLIBC_2.2.5. */
 size_t sw_unversioned_length(const char *name);
+
+/* Not an ARM mapping symbol ($x, $d.1) or an assembler's local label. */
+bool sw_is_symbol_name(const char *name);
 
 #endif

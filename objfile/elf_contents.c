@@ -119,3 +119,38 @@ struct sw_contents sw_elf_read_address(const struct sw_elf_file *file, sw_addr a
 	contents.address = address;
 	return contents;
 }
+
+static struct sw_contents contents_in_place(Elf_Scn *section, const GElf_Shdr *header)
+{
+	const Elf_Data *data;
+
+	if ((header->sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
+		return (struct sw_contents){ 0 };
+	data = elf_rawdata(section, NULL);
+	if (!data || !data->d_buf)
+		return (struct sw_contents){ 0 };
+	return (struct sw_contents){ data->d_buf, data->d_size, header->sh_addr };
+}
+
+struct sw_contents sw_libelf_section(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) != 0)
+		return (struct sw_contents){ 0 };
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		const char *found = elf_strptr(elf, names, header.sh_name);
+
+		if (!found || !header.sh_size || header.sh_type == SHT_NOBITS)
+			continue;
+		/* This fails, and does no harm, if libdw has decompressed it already. */
+		if (!strncmp(found, ".z", 2) && !strcmp(found + 2, name + 1))
+			elf_compress_gnu(section, 0, 0);
+		else if (strcmp(found, name) != 0)
+			continue;
+		return contents_in_place(section, &header);
+	}
+	return (struct sw_contents){ 0 };
+}

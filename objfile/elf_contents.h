@@ -23,4 +23,10 @@ const char *sw_elf_read_section(const struct sw_elf_file *file,
 struct sw_contents sw_elf_read_address(const struct sw_elf_file *file, sw_addr address,
 				       sw_u64 limit);
 
+/*
+ * For a file that libelf or libdw has open: a section, decompressed, and relocated if libdwfl has
+ * done that. The bytes are libelf's own, and not to be freed. Empty if there is none.
+ */
+struct sw_contents sw_libelf_section(Elf *elf, const char *name);
+
 #endif

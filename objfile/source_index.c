@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "objfile/source_index.h"
 
+#include "objfile/source_lines.h"
 #include "util/memory.h"
 
 #include <dwarf.h>
@@ -10,8 +11,9 @@
 #define MAX_NESTING 256
 
 struct sw_source_unit {
-	Dwarf_Die lines; /* with split DWARF, the skeleton */
+	Dwarf_Die root; /* with split DWARF, the skeleton */
 	bool indexed;
+	struct sw_source_lines lines;
 	struct sw_range_index function_ranges;
 	SW_VECTOR(Dwarf_Die) functions;
 };
@@ -21,28 +23,29 @@ static bool add_ranges(struct sw_range_index *index, Dwarf_Die *entry, size_t va
 	size_t count = index->count;
 	Dwarf_Addr base, start, end;
 
-	/* Linkers leave the functions that they discard at address 0 or 1. */
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;)
-		if (start > 1)
+		if (!sw_is_discarded(start))
 			sw_range_index_add(index, start, end, 0, value);
 	return index->count > count;
 }
 
-void sw_source_index_init(struct sw_source_index *index, Dwarf *dwarf)
+void sw_source_index_init(struct sw_source_index *index, struct sw_source_files given)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die entry;
 
-	*index = (struct sw_source_index){ 0 };
-	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
+	*index = (struct sw_source_index){ .given = given };
+	while (given.dwarf &&
+	       dwarf_get_units(given.dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
 		if (entry.addr && add_ranges(&index->unit_ranges, &entry, index->units.count))
-			*SW_PUSH(index->units) = (struct sw_source_unit){ .lines = entry };
+			*SW_PUSH(index->units) = (struct sw_source_unit){ .root = entry };
 	sw_range_index_sort(&index->unit_ranges);
 }
 
 void sw_source_index_deinit(struct sw_source_index *index)
 {
 	for (uint32_t i = 0; i < index->units.count; i++) {
+		sw_source_lines_deinit(&index->units.items[i].lines);
 		free(index->units.items[i].function_ranges.items);
 		free(index->units.items[i].functions.items);
 	}
@@ -65,22 +68,45 @@ static void add_functions(struct sw_source_unit *unit, Dwarf_Die *parent, unsign
 	} while (dwarf_siblingof(&entry, &entry) == 0);
 }
 
-static Dwarf_Die *function_at(struct sw_source_unit *unit, uint64_t address)
+/*
+ * gold leaves a discarded function at its offset in the discarded section, which may be inside live
+ * code. A live one has the extent of a symbol.
+ */
+static void rank_functions(const struct sw_source_index *index, struct sw_source_unit *unit)
 {
-	const struct sw_indexed_range *range;
+	for (size_t i = 0; i < unit->function_ranges.count; i++) {
+		struct sw_indexed_range *function = &unit->function_ranges.items[i];
+		const struct sw_indexed_range *symbol = sw_range_index_find(
+			index->given.symbols, function->start - index->given.shift);
 
-	if (!unit->indexed) {
-		Dwarf_Die split = { 0 };
-		uint8_t type = 0;
-
-		dwarf_cu_info(unit->lines.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-		add_functions(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->lines,
-			      0);
-		sw_range_index_sort(&unit->function_ranges);
-		unit->indexed = true;
+		function->rank = symbol && symbol->start + index->given.shift == function->start &&
+				 symbol->end + index->given.shift == function->end;
 	}
-	range = sw_range_index_find(&unit->function_ranges, address);
-	return range ? &unit->functions.items[range->value] : NULL;
+}
+
+/* The root of the entries: with split DWARF, that in the package or else in the .dwo file. */
+static Dwarf_Die full_root(const struct sw_source_index *index, Dwarf_Die root)
+{
+	Dwarf_Die split = { 0 };
+	uint8_t type = 0;
+
+	dwarf_cu_info(root.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	if (type != DW_UT_skeleton)
+		return root;
+	if (!index->given.package || !sw_dwarf_package_unit(index->given.package, &root, &split))
+		dwarf_cu_info(root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+	return split.addr ? split : root;
+}
+
+static void index_unit(const struct sw_source_index *index, struct sw_source_unit *unit)
+{
+	Dwarf_Die root = full_root(index, unit->root);
+
+	sw_source_lines_init(&unit->lines, &unit->root);
+	add_functions(unit, &root, 0);
+	rank_functions(index, unit);
+	sw_range_index_sort(&unit->function_ranges);
+	unit->indexed = true;
 }
 
 /* Finds the call inlined directly into `scope` that holds the address. */
@@ -116,30 +142,34 @@ static const char *symbol_of(Dwarf_Die *function)
 	return name;
 }
 
-static void take_call_site(Dwarf_Die *call, struct sw_source_frame *caller)
+static void take_place(struct sw_source_unit *unit, Dwarf_Word file, Dwarf_Word line,
+		       struct sw_source_frame *frame)
+{
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(&unit->root, &files, NULL) != 0)
+		return;
+	frame->file = dwarf_filesrc(files, (size_t)file, NULL, NULL);
+	frame->line = frame->file ? (unsigned)line : 0;
+}
+
+static void take_call_site(struct sw_source_unit *unit, Dwarf_Die *call,
+			   struct sw_source_frame *caller)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
-	Dwarf_Files *files;
-	Dwarf_Die unit;
 
-	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
-	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
-	    !dwarf_diecu(call, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
-		return;
-	caller->file = dwarf_filesrc(files, (size_t)file, NULL, NULL);
-	caller->line = caller->file ? (unsigned)line : 0;
+	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) == 0 &&
+	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) == 0)
+		take_place(unit, file, line, caller);
 }
 
 static void take_line(struct sw_source_unit *unit, uint64_t address, struct sw_source_frame *frame)
 {
-	Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, address);
-	int line;
+	const struct sw_line_row *row = sw_source_line_at(&unit->lines, address);
 
-	if (!row || dwarf_lineno(row, &line) != 0 || line <= 0)
-		return;
-	frame->file = dwarf_linesrc(row, NULL, NULL);
-	frame->line = frame->file ? (unsigned)line : 0;
+	if (row && row->line)
+		take_place(unit, row->file, row->line, frame);
 }
 
 static void reverse_frames(struct sw_site *site)
@@ -154,20 +184,26 @@ static void reverse_frames(struct sw_site *site)
 
 void sw_source_index_find(struct sw_source_index *index, uint64_t address, struct sw_site *site)
 {
-	const struct sw_indexed_range *range = sw_range_index_find(&index->unit_ranges, address);
+	const struct sw_indexed_range *range;
 	struct sw_source_frame *frame = site->frames;
-	Dwarf_Die *function, scope, call;
+	struct sw_source_unit *unit;
+	Dwarf_Die scope, call;
 
+	address += index->given.shift;
+	range = sw_range_index_find(&index->unit_ranges, address);
 	site->count = 1;
 	*frame = (struct sw_source_frame){ 0 };
 	if (!range)
 		return;
-	function = function_at(&index->units.items[range->value], address);
-	if (function) {
-		frame->symbol = symbol_of(function);
-		for (scope = *function; find_inlined_call(&scope, address, &call, 0);
-		     scope = call) {
-			take_call_site(&call, frame);
+	unit = &index->units.items[range->value];
+	if (!unit->indexed)
+		index_unit(index, unit);
+	range = sw_range_index_find(&unit->function_ranges, address);
+	if (range) {
+		scope = unit->functions.items[range->value];
+		frame->symbol = symbol_of(&scope);
+		for (; find_inlined_call(&scope, address, &call, 0); scope = call) {
+			take_call_site(unit, &call, frame);
 			if (site->count == SW_MAX_SITE_FRAMES)
 				break;
 			frame = &site->frames[site->count++];
@@ -175,6 +211,6 @@ void sw_source_index_find(struct sw_source_index *index, uint64_t address, struc
 		}
 	}
 	if (!frame->file)
-		take_line(&index->units.items[range->value], address, frame);
+		take_line(unit, address, frame);
 	reverse_frames(site);
 }

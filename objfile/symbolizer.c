@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "objfile/symbolizer.h"
 
-#include "objfile/alias.h"
 #include "objfile/debug_search.h"
 #include "objfile/demangle.h"
+#include "objfile/function_index.h"
 #include "objfile/source_index.h"
 #include "util/intern.h"
 #include "util/memory.h"
@@ -13,11 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct function {
-	uint64_t start, end;
-	struct sw_alias alias;
-};
-
 struct sw_symbolizer {
 	char *name;
 	char *problem;
@@ -25,11 +20,10 @@ struct sw_symbolizer {
 	Dwfl *session;
 	Dwfl_Module *module; /* null without a file */
 	Elf *elf;
-	Dwarf_Addr bias;       /* from an address as linked to one of the session */
-	Dwarf_Addr dwarf_bias; /* the same from one in the debug information */
+	Dwarf_Addr bias; /* from an address as linked to one of the session */
 	bool indexed;
-	SW_VECTOR(struct function) functions;
-	struct sw_range_index function_ranges;
+	struct sw_function_index functions;
+	struct sw_dwarf_package *package; /* or null */
 	struct sw_source_index sources;
 	struct sw_interner texts;
 };
@@ -46,6 +40,7 @@ static void load(struct sw_symbolizer *symbolizer, const char *path)
 		symbolizer->module = module;
 	else
 		symbolizer->problem = sw_asprintf("%s: %s", path, dwfl_errmsg(-1));
+	symbolizer->package = sw_dwarf_package_open(path, symbolizer->search.local_file);
 }
 
 struct sw_symbolizer *sw_symbolizer_create_for_file(const char *name, const char *path,
@@ -87,8 +82,8 @@ void sw_symbolizer_destroy(struct sw_symbolizer *symbolizer)
 		return;
 	sw_interner_deinit(&symbolizer->texts);
 	sw_source_index_deinit(&symbolizer->sources);
-	free(symbolizer->functions.items);
-	free(symbolizer->function_ranges.items);
+	sw_function_index_deinit(&symbolizer->functions);
+	sw_dwarf_package_close(symbolizer->package);
 	dwfl_end(symbolizer->session);
 	sw_debug_search_deinit(&symbolizer->search);
 	free(symbolizer->problem);
@@ -115,48 +110,16 @@ static const char *read_symbol(const struct sw_symbolizer *symbolizer, int numbe
 	return name;
 }
 
-static int by_start_then_alias(const void *left, const void *right)
-{
-	const struct function *a = left, *b = right;
-
-	return a->start != b->start ? SW_COMPARE(a->start, b->start)
-				    : sw_compare_aliases(&a->alias, &b->alias);
-}
-
-static void list_functions(struct sw_symbolizer *symbolizer)
-{
-	int count = dwfl_module_getsymtab(symbolizer->module);
-
-	for (int i = 1; i < count; i++) {
-		GElf_Sym symbol;
-		uint64_t start;
-		const char *name = read_symbol(symbolizer, i, &symbol, &start);
-		unsigned type = name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
-
-		/* A function without a size names its first byte only; a label names nothing. */
-		if (type == STT_FUNC || type == STT_GNU_IFUNC ||
-		    (type == STT_NOTYPE && symbol.st_size))
-			*SW_PUSH(symbolizer->functions) =
-				(struct function){ start,
-						   start + (symbol.st_size ? symbol.st_size : 1),
-						   { name, sw_alias_rank(name, &symbol) } };
-	}
-}
-
 static void build_indexes(struct sw_symbolizer *symbolizer)
 {
-	list_functions(symbolizer);
-	/* Of aliases with one rank, the index finds the one that is numbered first. */
-	SW_SORT(symbolizer->functions, by_start_then_alias);
-	for (size_t i = 0; i < symbolizer->functions.count; i++) {
-		const struct function *function = &symbolizer->functions.items[i];
+	Dwarf_Addr dwarf_bias = 0;
+	Dwarf *dwarf = sw_checked_dwarf(symbolizer->module, &dwarf_bias);
 
-		sw_range_index_add(&symbolizer->function_ranges, function->start, function->end,
-				   function->alias.rank, i);
-	}
-	sw_range_index_sort(&symbolizer->function_ranges);
+	sw_function_index_init(&symbolizer->functions, symbolizer->module, dwarf);
 	sw_source_index_init(&symbolizer->sources,
-			     sw_checked_dwarf(symbolizer->module, &symbolizer->dwarf_bias));
+			     (struct sw_source_files){ dwarf, symbolizer->package,
+						       &symbolizer->functions.ranges,
+						       symbolizer->bias - dwarf_bias });
 	symbolizer->indexed = true;
 }
 
@@ -182,18 +145,16 @@ static const char *better_name(const char *in_dwarf, const char *in_table)
 
 void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_site *site)
 {
-	const struct sw_indexed_range *range;
 	struct sw_source_frame *outer;
+	const char *name;
 
 	if (symbolizer->module && !symbolizer->indexed)
 		build_indexes(symbolizer);
-	sw_source_index_find(&symbolizer->sources,
-			     address + symbolizer->bias - symbolizer->dwarf_bias, site);
+	sw_source_index_find(&symbolizer->sources, address, site);
 	outer = &site->frames[site->count - 1];
-	range = sw_range_index_find(&symbolizer->function_ranges, address);
-	if (range)
-		outer->symbol = better_name(outer->symbol,
-					    symbolizer->functions.items[range->value].alias.name);
+	name = sw_function_at(&symbolizer->functions, address);
+	if (name)
+		outer->symbol = better_name(outer->symbol, name);
 	for (unsigned i = 0; i < site->count; i++)
 		name_frame(symbolizer, address, &site->frames[i]);
 }

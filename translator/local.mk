@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 translator_sources += \
+	translator/discarded.c translator/discarded.h \
 	translator/emit.c translator/emit.h \
 	translator/intern_rule.h \
 	translator/names/anchors.c \

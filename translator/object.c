@@ -230,6 +230,7 @@ void sw_object_close(struct sw_object *object)
 	sw_elf_close(&object->debug_file);
 	free(object->spans.items);
 	free(object->code.items);
+	free(object->fdes.items);
 }
 
 const struct sw_elf_file *sw_object_file_with(const struct sw_object *object, const char *section)

@@ -12,6 +12,7 @@
 #include "runtime/unwind/table/table.h"
 #include "translator/translation.h"
 #include "util/memory.h"
+#include "util/range_index.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -35,6 +36,7 @@ struct sw_object {
 	struct sw_elf_file debug_file;		/* closed if there is none */
 	SW_VECTOR(struct sw_object_span) spans; /* executable ones first */
 	SW_VECTOR(struct sw_code_range) code;	/* sorted */
+	struct sw_range_index fdes;		/* those that have been read, not sorted */
 	unsigned warnings;
 	sw_u64 work;
 	const char *refusal; /* the limit that it has passed, or null */

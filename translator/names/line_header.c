@@ -101,29 +101,12 @@ static void read_plain_list(struct sw_cursor *cursor, sw_line_files *list, bool 
 	} while (*entry.name);
 }
 
-const char *sw_line_header_read(struct sw_line_header *header, struct sw_cursor *section,
-				struct sw_cursor *program)
+const char *sw_line_header_read(struct sw_line_header *header, const struct sw_line_program *unit)
 {
-	struct sw_cursor fields;
-	sw_u64 size;
+	struct sw_cursor fields = unit->lists;
 
-	*program = sw_cursor_dwarf_unit(section, &header->offset_size);
-	header->version = sw_cursor_u16(program);
-	if (program->failed)
-		return "it is cut short";
-	if (header->version < 2 || header->version > 5)
-		return "its version is unknown";
-	if (header->version == 5)
-		sw_cursor_skip(program, 2); /* the sizes of an address and of a segment */
-	size = sw_cursor_unsigned(program, header->offset_size);
-	fields = sw_cursor_take(program, size);
-	header->instruction_size = sw_cursor_u8(&fields);
-	sw_cursor_skip(&fields, header->version >= 4 ? 2 : 1); /* VLIW operations, is_stmt */
-	header->line_base = (sw_s8)sw_cursor_signed(&fields, 1);
-	header->line_range = sw_cursor_u8(&fields);
-	header->opcode_base = sw_cursor_u8(&fields);
-	header->operand_counts = fields.next;
-	sw_cursor_skip(&fields, header->opcode_base - 1ULL);
+	header->version = unit->version;
+	header->offset_size = unit->offset_size;
 	header->folders.count = header->files.count = 0;
 	if (header->version == 5) {
 		read_described_list(header, &fields, &header->folders);
@@ -132,7 +115,7 @@ const char *sw_line_header_read(struct sw_line_header *header, struct sw_cursor 
 		read_plain_list(&fields, &header->folders, false);
 		read_plain_list(&fields, &header->files, true);
 	}
-	return fields.failed || !header->line_range ? "its header is damaged" : NULL;
+	return fields.failed ? "its header is damaged" : NULL;
 }
 
 static int by_line_offset(const void *left, const void *right)

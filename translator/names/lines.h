@@ -10,7 +10,7 @@
 #ifndef SW_TRANSLATOR_NAMES_LINES_H
 #define SW_TRANSLATOR_NAMES_LINES_H
 
-#include "formats/cursor.h"
+#include "objfile/line_program.h"
 #include "translator/object.h"
 #include "translator/rows.h"
 #include "util/intern.h"
@@ -37,9 +37,6 @@ typedef SW_VECTOR(struct sw_line_file) sw_line_files;
 struct sw_line_header {
 	sw_u64 offset;
 	unsigned version, offset_size;
-	sw_u8 instruction_size, line_range, opcode_base;
-	sw_s8 line_base;
-	const sw_u8 *operand_counts;
 	sw_line_files folders, files;
 
 	struct sw_object *object;
@@ -49,9 +46,8 @@ struct sw_line_header {
 	SW_VECTOR(struct sw_unit_folder) unit_folders;
 };
 
-/* Reads the header of the next unit and splits off its program. Returns null, or what is wrong. */
-const char *sw_line_header_read(struct sw_line_header *header, struct sw_cursor *section,
-				struct sw_cursor *program);
+/* Reads the unit's lists of folders and files. Returns null, or what is wrong. */
+const char *sw_line_header_read(struct sw_line_header *header, const struct sw_line_program *unit);
 void sw_line_header_deinit(struct sw_line_header *header);
 
 /* Finds the number in `files` of one of the unit's files. */

@@ -3,15 +3,18 @@
 #include "translator/names/symbols.h"
 
 #include "objfile/alias.h"
+#include "objfile/unsized.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct candidate {
 	sw_addr start;
-	sw_addr end; /* for a label, that of its section */
+	sw_addr end; /* for a label, that of its FDE or section */
 	struct sw_alias alias;
 	bool is_label; /* it has no size, and runs to the next symbol */
+	bool has_function_type;
+	bool owns_fde; /* it is a label, and the FDE shows it to be a function */
 	bool is_code;
 	bool is_plt_entry;
 };
@@ -22,15 +25,8 @@ struct gathering {
 	/* These hold the candidates' names. */
 	struct sw_elf_file mini_debug_file;
 	Dwfl *session;
+	bool has_sorted_fdes;
 };
-
-/* Not an ARM mapping symbol ($x, $d.1) or an assembler's local label. */
-static bool is_name(const char *name)
-{
-	if (name[0] == '$' && name[1] && (!name[2] || name[2] == '.'))
-		return false;
-	return name[0] && name[0] != '@' && strncmp(name, ".L", 2) != 0;
-}
 
 static void add_candidate(struct gathering *gathering, struct candidate candidate)
 {
@@ -38,6 +34,23 @@ static void add_candidate(struct gathering *gathering, struct candidate candidat
 
 	if (!object->refusal && sw_object_spend(object, strlen(candidate.alias.name)))
 		*SW_PUSH(gathering->candidates) = candidate;
+}
+
+/* In the kernel a label runs to the next symbol whatever the FDEs say, as in kallsyms. */
+static void end_label(struct gathering *gathering, struct candidate *label, sw_addr limit)
+{
+	static const struct sw_range_index no_fdes;
+	struct sw_object *object = gathering->object;
+	struct sw_unsized_extent extent;
+
+	if (!gathering->has_sorted_fdes)
+		sw_range_index_sort(&object->fdes);
+	gathering->has_sorted_fdes = true;
+	extent = sw_unsized_extent(object->kind == SW_OBJECT_USER ? &object->fdes : &no_fdes,
+				   label->start, label->has_function_type, limit);
+	label->is_label = true;
+	label->end = extent.end;
+	label->owns_fde = extent.is_function;
 }
 
 /*
@@ -53,20 +66,20 @@ static void consider(struct gathering *gathering, const struct sw_elf_symbol *sy
 		.start = symbol->address,
 		.end = symbol->address + symbol->entry.st_size,
 		.alias = { symbol->name, sw_alias_rank(symbol->name, &symbol->entry) },
+		.has_function_type = is_function,
 		.is_code = section ? section->header.sh_flags & SHF_EXECINSTR : is_function,
 	};
 
-	if ((!is_function && type != STT_OBJECT && type != STT_NOTYPE) || !is_name(symbol->name))
+	if ((!is_function && type != STT_OBJECT && type != STT_NOTYPE) ||
+	    !sw_is_symbol_name(symbol->name))
 		return;
 	if (!symbol->entry.st_size) {
 		/* A program's labels in data, such as _edata, mark edges and name nothing. */
 		if (!candidate.is_code && gathering->object->kind == SW_OBJECT_USER)
 			return;
-		candidate.is_label = true;
-		if (is_full && section)
-			candidate.end = section->address + section->header.sh_size;
-		else if (is_function)
-			candidate.end++;
+		end_label(gathering, &candidate,
+			  is_full && section ? section->address + section->header.sh_size
+					     : candidate.start);
 	}
 	if (candidate.end > candidate.start && (!section || candidate.start >= section->address))
 		add_candidate(gathering, candidate);
@@ -164,6 +177,8 @@ static bool is_hidden_by(const struct sw_object *object, const struct candidate 
 {
 	if (inner->start == outer->start)
 		return true;
+	if (outer->owns_fde && inner->is_label && !inner->has_function_type)
+		return inner->start < outer->end;
 	if (outer->is_label || (object->kind != SW_OBJECT_USER && inner->is_code))
 		return false;
 	return inner->is_label ? inner->start < outer->end : inner->end <= outer->end;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Rows from .eh_frame and .debug_frame. */
 #include "formats/cfi.h"
+#include "translator/discarded.h"
 #include "translator/sources/sources.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ struct reader {
 	struct sw_object *object;
 	struct sw_interner *rules;
 	struct sw_cfi_section section;
+	struct sw_discard_filter discarded;
 	struct sw_runs runs;
 	struct sw_cfi_rows rows;
 };
@@ -22,8 +24,11 @@ static const char *add_fde(struct reader *reader, const struct sw_cfi_fde *fde)
 	struct sw_rule rule;
 	const char *fault;
 
+	if (sw_is_discarded_fde(&reader->discarded, fde->start, fde->size))
+		return NULL;
 	if (!sw_describes_code(reader->object, fde->start, fde->size, &fault))
 		return fault;
+	sw_range_index_add(&reader->object->fdes, fde->start, fde->start + fde->size, 0, 0);
 	sw_cfi_rows_init(&reader->rows, &reader->section, fde);
 	while (sw_cfi_next_row(&reader->rows, &rule))
 		if (!sw_add_rule_row(reader->object, &reader->runs, reader->rules,
@@ -74,6 +79,7 @@ static sw_rows read_section(struct sw_object *object, struct sw_interner *rules,
 	struct sw_cfi_fde fde;
 	unsigned searches = 0;
 
+	reader.discarded.object = object;
 	reader.section.cpu = object->file.cpu;
 	reader.section.bytes = contents.bytes;
 	reader.section.size = contents.size;
@@ -91,6 +97,7 @@ static sw_rows read_section(struct sw_object *object, struct sw_interner *rules,
 		if (searches++ < MAX_SEARCHES)
 			offset = find_next_fde(&reader, fde.offset);
 	}
+	sw_discard_filter_deinit(&reader.discarded);
 	free(contents.bytes);
 	return sw_runs_flatten(&reader.runs);
 }
