@@ -168,13 +168,15 @@ static void compare_registers(struct machine *machine, const struct sw_rule *rul
 			      struct sw_comparison *result)
 {
 	const struct sw_cpu *cpu = machine->cpu;
+	unsigned column = (unsigned)dwarf_frame_info(frame, NULL, NULL, NULL);
 
 	for (unsigned number = 0; number < cpu->value_count && !result->difference; number++) {
 		sw_addr value = 0;
 		enum outcome outcome = recover(machine, frame, (int)number, &value);
 		bool is_known = outcome == KNOWN || outcome == UNCHANGED, agrees;
 
-		if (number == cpu->return_column || is_libdw_default(cpu, rule, number, outcome))
+		if (number == cpu->return_column || number == column ||
+		    is_libdw_default(cpu, rule, number, outcome))
 			continue;
 		if (sw_register_known(caller, number)) {
 			agrees = is_known && value == caller->values[number];
@@ -207,6 +209,16 @@ struct sw_comparison sw_compare_frame(const struct sw_cpu *cpu, const struct sw_
 	sw_addr return_address = 0;
 	enum outcome outcome = recover(&machine, frame, column, &return_address);
 
+	/*
+	 * A CIE may name any register as the return column. libdw calls a scratch register
+	 * undefined until a rule describes it, but this one has the return address until then.
+	 */
+	if (outcome == UNDEFINED && column != cpu->return_column && rule->kind == SW_RULE_FRAME &&
+	    rule->return_address.kind == SW_LOCATION_REGISTER_PLUS &&
+	    rule->return_address.base == column) {
+		outcome = UNCHANGED;
+		return_address = word_at(cpu, (unsigned)column);
+	}
 	result.depends_on_pc = machine.used_pc || rule->cfa.kind == SW_CFA_PLT;
 	if (rule->kind == SW_RULE_END || outcome == UNDEFINED) {
 		if (rule->kind != SW_RULE_END || outcome != UNDEFINED)

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "translator/inspect/oracle.h"
 
+#include "formats/cfi.h"
+#include "translator/discarded.h"
+
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +33,53 @@ static void relocate_eh_frame(Elf *elf, struct sw_object *object)
 	free(contents.bytes);
 }
 
+/* Of the start and the size of an FDE, or 0 if that varies. */
+static size_t field_size(const struct sw_cfi_cie *cie)
+{
+	static const sw_u8 sizes[8] = {
+		[DW_EH_PE_udata2] = 2, [DW_EH_PE_udata4] = 4, [DW_EH_PE_udata8] = 8
+	};
+	unsigned form = cie->pointer_encoding & 7;
+
+	return form == DW_EH_PE_absptr ? cie->address_size : sizes[form];
+}
+
+/*
+ * libdw believes the FDE of a discarded function, if it is long enough to reach from address 0 to
+ * live code. So each gets the size 0, in libdw's own copy of the section.
+ */
+static void empty_discarded_fdes(Elf *elf, const char *name, const struct sw_object *object)
+{
+	struct sw_contents contents = sw_libelf_section(elf, name);
+	const struct sw_cfi_section section = { .cpu = object->file.cpu,
+						.bytes = contents.bytes,
+						.size = contents.size,
+						.address = contents.address,
+						.is_debug_frame = !strcmp(name, ".debug_frame"),
+						.size_is_exact = true };
+	Elf_Data data = { .d_buf = contents.bytes, .d_size = contents.size };
+	struct sw_discard_filter filter = { .object = object };
+	struct sw_cfi_fde fde;
+
+	if (object->kind == SW_OBJECT_MODULE)
+		return;
+	for (size_t offset = 0; sw_cfi_next_fde(&section, &offset, &fde);) {
+		Dwarf_CFI_Entry entry;
+		Dwarf_Off next;
+		size_t size;
+
+		if (fde.fault || !sw_is_discarded_fde(&filter, fde.start, fde.size) ||
+		    dwarf_next_cfi(object->file.header.e_ident, &data, !section.is_debug_frame,
+				   fde.offset, &next, &entry) != 0 ||
+		    dwarf_cfi_cie_p(&entry))
+			continue;
+		size = field_size(&fde.cie);
+		if ((size_t)(entry.fde.end - entry.fde.start) >= 2 * size)
+			memset(contents.bytes + (entry.fde.start - contents.bytes) + size, 0, size);
+	}
+	sw_discard_filter_deinit(&filter);
+}
+
 /* Works on a copy of the file in memory. */
 static void open_eh_frame(struct sw_oracle *oracle, struct sw_object *object)
 {
@@ -46,6 +97,7 @@ static void open_eh_frame(struct sw_oracle *oracle, struct sw_object *object)
 			replace_header(oracle->elf, &file->sections[i], (GElf_Shdr){ 0 });
 	if (object->kind == SW_OBJECT_MODULE)
 		relocate_eh_frame(oracle->elf, object);
+	empty_discarded_fdes(oracle->elf, ".eh_frame", object);
 	oracle->eh_frame = dwarf_getcfi_elf(oracle->elf);
 }
 
@@ -60,6 +112,9 @@ const char *sw_oracle_init(struct sw_oracle *oracle, struct sw_object *object)
 			dwfl_end(oracle->session);
 			return dwfl_errmsg(-1);
 		}
+		empty_discarded_fdes(
+			dwarf_getelf(dwfl_module_getdwarf(oracle->module, &oracle->debug_bias)),
+			".debug_frame", object);
 	}
 	open_eh_frame(oracle, object);
 	return NULL;
