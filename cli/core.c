@@ -4,20 +4,25 @@
 #include "snapshot/print.h"
 #include "util/text.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static int print_process(struct sw_core_process *process, const char *path,
 			 const struct sw_core_printer *printer)
 {
-	int status;
+	int status, error;
 
 	sw_core_process_init(process);
 	sw_core_print(process, printer);
 	for (uint32_t i = 0; i < process->problems.count; i++)
 		sw_warn_printable("%s: %s", path, (const char *)sw_interned(&process->problems, i));
-	status = process->problems.count ? SW_EXIT_FAILURE : SW_EXIT_OK;
+	error = sw_block_cache_error(process->core.blocks);
+	if (error)
+		sw_warn("%s: part of it cannot be read: %s", path, strerror(error));
+	status = process->problems.count || error ? SW_EXIT_FAILURE : SW_EXIT_OK;
 	sw_core_process_deinit(process);
 	return status;
 }
@@ -29,8 +34,11 @@ static int print_core(struct sw_core_process *process, const char *path,
 	char *problem;
 	int status;
 
-	if (process->sysroot && (stat(process->sysroot, &root) != 0 || !S_ISDIR(root.st_mode)))
-		return sw_fail("%s: no such folder", process->sysroot);
+	if (process->sysroot && stat(process->sysroot, &root) != 0)
+		return sw_fail("%s: %s", process->sysroot,
+			       errno == ENOENT ? "no such folder" : strerror(errno));
+	if (process->sysroot && !S_ISDIR(root.st_mode))
+		return sw_fail("%s: not a folder", process->sysroot);
 	problem = sw_core_file_open(&process->core, path);
 	status = problem ? sw_fail("%s: %s", path, problem) : print_process(process, path, printer);
 	free(problem);

@@ -154,3 +154,14 @@ struct sw_contents sw_libelf_section(Elf *elf, const char *name)
 	}
 	return (struct sw_contents){ 0 };
 }
+
+bool sw_lacks_code(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
+		if (header.sh_flags & SHF_EXECINSTR)
+			return header.sh_type == SHT_NOBITS;
+	return false;
+}

@@ -29,4 +29,7 @@ struct sw_contents sw_elf_read_address(const struct sw_elf_file *file, sw_addr a
  */
 struct sw_contents sw_libelf_section(Elf *elf, const char *name);
 
+/* True of a debug file, which has its object's build-id and headers but none of the code. */
+bool sw_lacks_code(Elf *elf);
+
 #endif

@@ -71,3 +71,21 @@ const char *sw_jit_name(const struct sw_jit_names *jit, uint64_t address)
 
 	return range ? sw_interned(&jit->names, range->value) : NULL;
 }
+
+bool sw_jit_names_within(const struct sw_jit_names *jit, uint64_t start, uint64_t size)
+{
+	for (size_t i = 0; i < jit->index.count; i++)
+		if (jit->index.items[i].start - start < size)
+			return true;
+	return false;
+}
+
+bool sw_is_anonymous_path(const char *path)
+{
+	static const char *const prefixes[] = { "/dev/zero", "/memfd:", "/SYSV", "/anon_hugepage" };
+
+	for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes); i++)
+		if (!strncmp(path, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}

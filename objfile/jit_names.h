@@ -21,4 +21,10 @@ void sw_jit_names_deinit(struct sw_jit_names *jit);
 /* Takes an address as loaded. Where code was replaced the last line wins. Null if none has it. */
 const char *sw_jit_name(const struct sw_jit_names *jit, uint64_t address);
 
+/* Does a function start in this range? */
+bool sw_jit_names_within(const struct sw_jit_names *jit, uint64_t start, uint64_t size);
+
+/* Is this one of the names under which the kernel lists shared memory, a memfd or huge pages? */
+bool sw_is_anonymous_path(const char *path);
+
 #endif

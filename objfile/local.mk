@@ -14,6 +14,7 @@ translator_sources += \
 	objfile/function_index.c objfile/function_index.h \
 	objfile/jit_names.c objfile/jit_names.h \
 	objfile/line_program.c objfile/line_program.h \
+	objfile/load_relocations.c objfile/load_relocations.h \
 	objfile/locate.c objfile/locate.h \
 	objfile/locate_kernel.c \
 	objfile/memory_elf.c objfile/memory_elf.h \

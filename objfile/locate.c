@@ -15,6 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define DELETED " (deleted)"
+
 int sw_open_regular_file(const char *path)
 {
 	struct stat status;
@@ -48,13 +50,27 @@ Elf *sw_map_elf(const char *path)
 	return elf;
 }
 
+uint64_t sw_load_bias(Elf *elf, uint64_t start)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			return start - (segment.p_vaddr - segment.p_offset);
+	return 0;
+}
+
+bool sw_is_deleted_path(const char *path)
+{
+	size_t size = strlen(path);
+
+	return size > strlen(DELETED) && !strcmp(path + size - strlen(DELETED), DELETED);
+}
+
 char *sw_path_without_deleted(const char *path)
 {
-	static const char suffix[] = " (deleted)";
-	size_t size = strlen(path), tail = strlen(suffix);
+	size_t size = strlen(path) - (sw_is_deleted_path(path) ? strlen(DELETED) : 0);
 
-	if (size > tail && !strcmp(path + size - tail, suffix))
-		size -= tail;
 	return sw_asprintf("%.*s", (int)size, path);
 }
 

@@ -22,12 +22,16 @@ struct sw_wanted_object {
 
 /* The kernel adds " (deleted)" to the path of a file that is gone; a copy may be there again. */
 char *sw_path_without_deleted(const char *path);
+bool sw_is_deleted_path(const char *path);
 
 /* Opens for reading without blocking, whatever the path names. Returns -1 and sets errno. */
 int sw_open_regular_file(const char *path);
 
 /* Maps a file for libelf. Null on failure, with errno 0 if it is the contents that are wrong. */
 Elf *sw_map_elf(const char *path);
+
+/* From an address as linked to one as loaded, if the file's first byte is at `start`. */
+uint64_t sw_load_bias(Elf *elf, uint64_t start);
 
 /* Why sw_open_regular_file or sw_map_elf has just failed. */
 const char *sw_open_error(void);

@@ -2,6 +2,8 @@
 #include "snapshot/object.h"
 
 #include "objfile/decompress.h"
+#include "objfile/elf_contents.h"
+#include "snapshot/likeness.h"
 #include "translator/translate.h"
 
 #include <mntent.h>
@@ -9,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Enough for the headers and the notes that follow them. */
+/* Enough for the headers and the notes that follow them, and for all of a vDSO. */
 #define MAX_IMAGE_READ 65536
 
 static void take_code_segments(struct sw_core_object *object, Elf *elf)
@@ -24,12 +26,15 @@ static void take_code_segments(struct sw_core_object *object, Elf *elf)
 
 static void read_image(struct sw_core_object *object)
 {
-	size_t size =
-		object->image.size < MAX_IMAGE_READ ? (size_t)object->image.size : MAX_IMAGE_READ;
-	char *copy = sw_duplicate(object->image.bytes, size);
-	Elf *elf = elf_memory(copy, size);
+	char *buffer = sw_calloc(MAX_IMAGE_READ, 1);
+	size_t size = object->start
+			      ? sw_core_read(object->core, object->start, buffer, MAX_IMAGE_READ)
+			      : 0;
+	Elf *elf = elf_memory(buffer, size);
 	GElf_Ehdr header;
 
+	object->image = sw_duplicate(buffer, size);
+	object->image_size = size;
 	if (gelf_getehdr(elf, &header)) {
 		uint64_t end = header.e_phoff + (uint64_t)header.e_phnum * header.e_phentsize;
 
@@ -38,15 +43,17 @@ static void read_image(struct sw_core_object *object)
 		take_code_segments(object, elf);
 	}
 	elf_end(elf);
-	free(copy);
+	free(buffer);
 }
 
-struct sw_core_object *sw_core_object_create(struct sw_core_image image)
+struct sw_core_object *sw_core_object_create(const struct sw_core_file *core, const char *path,
+					     sw_addr start)
 {
 	struct sw_core_object *object = sw_calloc(1, sizeof(*object));
 
-	object->image = image;
-	object->path = sw_path_without_deleted(image.path);
+	object->core = core;
+	object->start = start;
+	object->path = sw_path_without_deleted(path);
 	read_image(object);
 	return object;
 }
@@ -55,6 +62,7 @@ void sw_core_object_destroy(struct sw_core_object *object)
 {
 	sw_symbolizer_destroy(object->symbolizer);
 	elf_end(object->elf);
+	free(object->image);
 	free(object->table_bytes);
 	free(object->code_segments.items);
 	free(object->found_path);
@@ -63,32 +71,51 @@ void sw_core_object_destroy(struct sw_core_object *object)
 	free(object);
 }
 
-/* Without a build-id, the sizes and offsets in the headers still tell most builds apart. */
-static bool has_same_headers(const struct sw_core_object *object, const char *bytes, size_t size)
+/* Null if the file may be the object. The build-id, if the core has one, has been compared. */
+static const char *mismatch(struct sw_core_object *object, Elf *elf)
 {
-	return !object->header_size || (size >= object->header_size &&
-					!memcmp(bytes, object->image.bytes, object->header_size));
+	enum sw_likeness likeness = SW_SAME_BUILD;
+	size_t size = 0;
+	const char *bytes = elf_rawfile(elf, &size);
+	GElf_Ehdr header;
+
+	if (!bytes)
+		return "there is not enough memory to read it";
+	if (!gelf_getehdr(elf, &header))
+		return "it is compressed";
+	if (header.e_machine != object->core->cpu->elf_machine)
+		return "it is for another CPU than the core";
+	/* Without a build-id, the sizes and offsets in the headers still tell most builds apart. */
+	if (!object->build_id && object->header_size &&
+	    (size < object->header_size || memcmp(bytes, object->image, object->header_size) != 0))
+		return "its headers differ from those in the core";
+	if (!object->build_id && !object->header_size)
+		likeness = object->start ? sw_compare_with_core(object->core, elf, object->start)
+					 : SW_UNKNOWN_BUILD;
+	if (likeness == SW_OTHER_BUILD)
+		return "its read-only data differs from that in the core";
+	object->unverified = likeness == SW_UNKNOWN_BUILD;
+	return NULL;
 }
 
 char *sw_core_object_offer(struct sw_core_object *object, const char *path)
 {
-	char *cause = sw_file_problem(path, object->build_id), *problem;
-	Elf *elf = cause ? NULL : sw_map_elf(path);
-	size_t size = 0;
-	const char *bytes = elf_rawfile(elf, &size);
+	char *file_problem = sw_file_problem(path, object->build_id), *problem;
+	Elf *elf = file_problem ? NULL : sw_map_elf(path);
+	const char *cause = file_problem;
 
-	if (bytes && (object->build_id || has_same_headers(object, bytes, size))) {
+	if (!cause)
+		cause = sw_lacks_code(elf) ? "it is a debug file, without the code"
+					   : mismatch(object, elf);
+	if (!cause) {
 		object->found_path = sw_asprintf("%s", path);
-		object->unverified = !object->build_id && !object->header_size;
 		object->elf = elf;
-		object->file_bytes = bytes;
-		object->file_size = size;
+		object->file_bytes = elf_rawfile(elf, &object->file_size);
 		take_code_segments(object, elf);
 		return NULL;
 	}
-	problem = sw_asprintf("%s: %s; not used", path,
-			      cause ? cause : "its headers differ from those in the core");
-	free(cause);
+	problem = sw_asprintf("%s: %s; not used", path, cause);
+	free(file_problem);
 	elf_end(elf);
 	return problem;
 }
@@ -136,7 +163,8 @@ static bool find_on_overlay(struct sw_core_object *object, const char *used_path
 
 static char *find_file(struct sw_core_object *object, const char *used_path, const char *sysroot)
 {
-	char *path = sw_asprintf("%s%s", sysroot ? sysroot : "", object->path);
+	char *path =
+		sw_asprintf("%s%s", sysroot && !object->path_is_ours ? sysroot : "", object->path);
 	char *problem = sw_core_object_offer(object, path);
 
 	free(path);
@@ -153,7 +181,7 @@ static char *find_file(struct sw_core_object *object, const char *used_path, con
 	return problem;
 }
 
-static char *translate(struct sw_core_object *object, const char *sysroot, const struct sw_cpu *cpu)
+static char *translate(struct sw_core_object *object, const char *sysroot)
 {
 	char *folders = sw_debug_folders(sysroot);
 	struct sw_translate_options options = { .find_debug_file = true, .debug_path = folders };
@@ -164,7 +192,7 @@ static char *translate(struct sw_core_object *object, const char *sysroot, const
 	if (!translated)
 		return sw_asprintf("%s", translation.error);
 	if (sw_table_init(&object->table, translation.bytes, translation.size) ||
-	    object->table.cpu != cpu) {
+	    object->table.cpu != object->core->cpu) {
 		free(translation.bytes);
 		return sw_asprintf("%s: it is for another CPU than the core", object->found_path);
 	}
@@ -172,14 +200,13 @@ static char *translate(struct sw_core_object *object, const char *sysroot, const
 	return NULL;
 }
 
-char *sw_core_object_load(struct sw_core_object *object, const char *used_path, const char *sysroot,
-			  const struct sw_cpu *cpu)
+char *sw_core_object_load(struct sw_core_object *object, const char *used_path, const char *sysroot)
 {
 	char *problem = NULL, *debug_path = NULL;
 	int vdso = -1;
 
 	if (!object->found_path && !strcmp(object->path, "[vdso]")) {
-		vdso = sw_memory_file(object->image.bytes, (size_t)object->image.size);
+		vdso = sw_memory_file(object->image, object->image_size);
 		problem = offer_vdso(object, vdso);
 	} else if (!object->found_path) {
 		problem = find_file(object, used_path, sysroot);
@@ -187,12 +214,16 @@ char *sw_core_object_load(struct sw_core_object *object, const char *used_path, 
 	if (problem)
 		debug_path = sw_locate_by_build_id(object->build_id, sysroot, true);
 	else
-		problem = translate(object, sysroot, cpu);
+		problem = translate(object, sysroot);
 	if (!problem && object->unverified)
-		problem = sw_asprintf("%s: the core lacks its build-id, so it may be another build",
-				      object->found_path);
+		problem = sw_asprintf(
+			"%s: the core lacks its build-id, and nothing else there rules out another build",
+			object->found_path);
 	object->symbolizer = sw_symbolizer_create_for_file(
 		object->path, object->found_path ? object->found_path : debug_path, sysroot);
+	if (!problem && sw_symbolizer_problem(object->symbolizer))
+		problem = sw_asprintf("%s; its frames have no names",
+				      sw_symbolizer_problem(object->symbolizer));
 	free(debug_path);
 	if (vdso >= 0)
 		close(vdso);

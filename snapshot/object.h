@@ -9,24 +9,23 @@
 
 #include "objfile/symbolizer.h"
 #include "runtime/unwind/table/table.h"
+#include "snapshot/core/file.h"
 #include "util/memory.h"
 
-/* The start of a file as the core holds it; the size is 0 if it does not. */
-struct sw_core_image {
-	const char *path;
-	const unsigned char *bytes;
-	uint64_t size;
-};
-
 struct sw_core_object {
-	struct sw_core_image image;
+	const struct sw_core_file *core;
+	sw_addr start; /* of the file's first page in memory, or 0 if that is unknown */
+	char *image;   /* what the core has from there on */
+	size_t image_size;
 	char *path;			    /* without the kernel's " (deleted)" */
 	char *build_id;			    /* or null */
 	size_t header_size;		    /* of the ELF headers in `image`; 0 if it has none */
 	SW_VECTOR(GElf_Phdr) code_segments; /* from `image`, or else from the file */
 
-	char *found_path; /* null until a file is accepted */
-	bool unverified;  /* the file is used, though nothing shows that it is the right one */
+	bool is_generated; /* it is no ELF file, but memory that a JIT compiler maps by a name */
+	bool path_is_ours; /* the user gave it, so it is not below the sysroot */
+	char *found_path;  /* null until a file is accepted */
+	bool unverified;   /* the file is used, though nothing shows that it is the right one */
 	Elf *elf;
 	const char *file_bytes;
 	size_t file_size;
@@ -35,8 +34,9 @@ struct sw_core_object {
 	struct sw_symbolizer *symbolizer;
 };
 
-/* Looks at the image only. */
-struct sw_core_object *sw_core_object_create(struct sw_core_image image);
+/* Looks at the core only. */
+struct sw_core_object *sw_core_object_create(const struct sw_core_file *core, const char *path,
+					     sw_addr start);
 void sw_core_object_destroy(struct sw_core_object *object);
 
 /*
@@ -44,8 +44,8 @@ void sw_core_object_destroy(struct sw_core_object *object);
  * is the path by which the process opened the file, or null.
  */
 char *sw_core_object_offer(struct sw_core_object *object, const char *path);
-char *sw_core_object_load(struct sw_core_object *object, const char *used_path, const char *sysroot,
-			  const struct sw_cpu *cpu);
+char *sw_core_object_load(struct sw_core_object *object, const char *used_path,
+			  const char *sysroot);
 
 /* The address as linked of a byte of the file. False if that is not code. */
 bool sw_core_object_address(const struct sw_core_object *object, uint64_t file_offset,

@@ -21,15 +21,16 @@ struct sw_core_process {
 	struct sw_interner problems; /* lines that say what is missing */
 	struct sw_interner object_keys;
 	SW_VECTOR(struct sw_core_object *) objects;
-	struct sw_core_object **mapped_objects; /* for each mapping, once it is known */
-	const struct sw_core_object *program;	/* or null */
+	struct sw_core_object **mapped_objects;	       /* for each mapping, once it is known */
+	const struct sw_core_object *program;	       /* or null */
+	const struct sw_core_mapping *program_mapping; /* one of its mappings, or null */
 	struct sw_jit_names jit;
 };
 
 void sw_core_process_init(struct sw_core_process *process);
 void sw_core_process_deinit(struct sw_core_process *process);
 
-/* Null outside every file. Else also gives the offset in that file. */
+/* Null outside every ELF file. Else also gives the offset in that file. */
 struct sw_core_object *sw_core_object_at(struct sw_core_process *process, sw_addr address,
 					 uint64_t *file_offset);
 

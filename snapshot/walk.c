@@ -2,8 +2,6 @@
 /* Lets the unwinder read stacks, code and rules from a dumped process. */
 #include "snapshot/process.h"
 
-#include <string.h>
-
 struct core_walk {
 	struct sw_walk walk;
 	struct sw_core_process *process;
@@ -27,13 +25,7 @@ static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range
 
 static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 {
-	const unsigned char *bytes;
-
-	if (sw_core_memory(&process_of(walk)->core, address, &bytes) < walk->given.cpu->word_size)
-		return false;
-	*value = 0;
-	memcpy(value, bytes, walk->given.cpu->word_size);
-	return true;
+	return sw_core_word(&process_of(walk)->core, address, value);
 }
 
 /* Code is rarely dumped, so it is read from the file. Writable memory may differ from that. */
@@ -41,13 +33,10 @@ static bool read_byte(struct sw_core_process *process, sw_addr address, unsigned
 {
 	const struct sw_core_segment *segment;
 	const struct sw_core_object *object;
-	const unsigned char *dumped;
 	uint64_t offset;
 
-	if (sw_core_memory(&process->core, address, &dumped)) {
-		*byte = *dumped;
+	if (sw_core_read(&process->core, address, byte, 1))
 		return true;
-	}
 	segment = sw_core_segment_at(&process->core, address);
 	if (segment && (segment->flags & PF_W))
 		return false;

@@ -7,8 +7,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The description of one note. Callers check `size` first; all is little-endian, as the host. */
 struct note {
@@ -70,11 +72,13 @@ static bool read_auxiliary_vector(struct sw_core_file *core, struct note note)
 	return true;
 }
 
-void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
-			 uint64_t file_offset, const char *path)
+struct sw_core_mapping *sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
+					    uint64_t file_offset, const char *path)
 {
-	*SW_PUSH(core->mappings) =
-		(struct sw_core_mapping){ { start, end - start }, file_offset, path };
+	struct sw_core_mapping *mapping = SW_PUSH(core->mappings);
+
+	*mapping = (struct sw_core_mapping){ { start, end - start }, file_offset, path, false };
+	return mapping;
 }
 
 static int by_address(const void *left, const void *right)
@@ -91,8 +95,8 @@ void sw_core_sort_mappings(struct sw_core_file *core)
 	for (size_t i = 0; i < core->mappings.count; i++) {
 		struct sw_range range = core->mappings.items[i].range;
 
-		sw_range_index_add(&core->mapping_index, range.start, range.start + range.size, 0,
-				   i);
+		sw_range_index_add(&core->mapping_index, range.start, range.start + range.size,
+				   core->mappings.items[i].is_copy, i);
 	}
 	sw_range_index_sort(&core->mapping_index);
 }
@@ -170,11 +174,12 @@ static void read_notes(struct sw_core_file *core, const GElf_Phdr *segment, uint
 			core->damaged_notes += !read_signature_masks(
 				core, (struct note){ bytes + description, header.n_descsz });
 	}
+	if (held && !data)
+		core->notes_fault = elf_errmsg(-1);
 	core->damaged_notes += held == segment->p_filesz && offset < held;
 }
 
-static void read_segment(struct sw_core_file *core, const unsigned char *file,
-			 const GElf_Phdr *header)
+static void read_segment(struct sw_core_file *core, const GElf_Phdr *header)
 {
 	uint64_t start = header->p_offset < core->size ? header->p_offset : core->size;
 	uint64_t held =
@@ -191,21 +196,18 @@ static void read_segment(struct sw_core_file *core, const unsigned char *file,
 	*SW_PUSH(core->segments) =
 		(struct sw_core_segment){ { header->p_vaddr, header->p_memsz },
 					  header->p_flags,
-					  file + start,
+					  start,
 					  held < header->p_memsz ? held : header->p_memsz };
 }
 
 static char *read_segments(struct sw_core_file *core, const GElf_Ehdr *header)
 {
-	size_t size = 0;
-	const unsigned char *file = (const unsigned char *)elf_rawfile(core->elf, &size);
 	const struct sw_core_segment *vdso;
 	GElf_Phdr segment;
 
-	core->size = size;
 	core->intended_size = header->e_phoff + (uint64_t)header->e_phnum * header->e_phentsize;
-	for (int i = 0; file && gelf_getphdr(core->elf, i, &segment); i++)
-		read_segment(core, file, &segment);
+	for (int i = 0; gelf_getphdr(core->elf, i, &segment); i++)
+		read_segment(core, &segment);
 	sw_range_index_sort(&core->segment_index);
 	vdso = core->vdso ? sw_core_segment_at(core, core->vdso) : NULL;
 	if (vdso)
@@ -214,6 +216,8 @@ static char *read_segments(struct sw_core_file *core, const GElf_Ehdr *header)
 	sw_core_sort_mappings(core);
 	if (core->threads.count)
 		return NULL;
+	if (core->notes_fault)
+		return sw_asprintf("its notes cannot be read: %s", core->notes_fault);
 	if (core->intended_size > core->size)
 		return sw_asprintf("truncated to %" PRIu64 " of at least %" PRIu64
 				   " bytes, and the threads' registers are in the missing part",
@@ -221,15 +225,39 @@ static char *read_segments(struct sw_core_file *core, const GElf_Ehdr *header)
 	return sw_asprintf("no thread's registers are in it");
 }
 
+/* Why a file has no ELF header. */
+static char *header_problem(const struct sw_core_file *core)
+{
+	char magic[SELFMAG] = "";
+
+	sw_block_cache_read(core->blocks, 0, magic, SELFMAG);
+	if (sw_block_cache_error(core->blocks))
+		return sw_asprintf("%s", strerror(sw_block_cache_error(core->blocks)));
+	if (!core->size)
+		return sw_asprintf("not a core file: it is empty");
+	if (memcmp(magic, ELFMAG, SELFMAG) != 0)
+		return sw_asprintf("not a core file (if it is compressed, unpack it first)");
+	return sw_asprintf("its ELF header is %s",
+			   core->size < sizeof(Elf64_Ehdr) ? "truncated" : "damaged");
+}
+
 char *sw_core_file_open(struct sw_core_file *core, const char *path)
 {
+	int fd = sw_open_regular_file(path);
+	struct stat status;
 	GElf_Ehdr header;
 
-	*core = (struct sw_core_file){ .elf = sw_map_elf(path) };
-	if (!core->elf && errno)
+	*core = (struct sw_core_file){ 0 };
+	if (fd < 0)
 		return sw_asprintf("%s", sw_open_error());
+	core->blocks = sw_block_cache_create(fd);
+	if (fstat(fd, &status) != 0)
+		return sw_asprintf("%s", strerror(errno));
+	core->size = (uint64_t)status.st_size;
+	elf_version(EV_CURRENT);
+	core->elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (!gelf_getehdr(core->elf, &header))
-		return sw_asprintf("not a core file (if it is compressed, unpack it first)");
+		return header_problem(core);
 	if (header.e_type != ET_CORE)
 		return sw_asprintf("an ELF file, but not a core file");
 	core->layout = sw_core_layout_for(header.e_machine, header.e_ident[EI_CLASS]);
@@ -248,6 +276,8 @@ void sw_core_file_close(struct sw_core_file *core)
 	free(core->mappings.items);
 	free(core->mapping_index.items);
 	elf_end(core->elf);
+	sw_block_cache_destroy(core->blocks);
+	sw_interner_deinit(&core->strings);
 }
 
 const struct sw_core_segment *sw_core_segment_at(const struct sw_core_file *core, sw_addr address)
@@ -264,13 +294,32 @@ const struct sw_core_mapping *sw_core_mapping_at(const struct sw_core_file *core
 	return range ? &core->mappings.items[range->value] : NULL;
 }
 
-uint64_t sw_core_memory(const struct sw_core_file *core, sw_addr address,
-			const unsigned char **bytes)
+size_t sw_core_read(const struct sw_core_file *core, sw_addr address, void *bytes, size_t size)
 {
 	const struct sw_core_segment *segment = sw_core_segment_at(core, address);
+	uint64_t skip = segment ? address - segment->range.start : 0;
 
-	if (!segment || address - segment->range.start >= segment->held)
+	if (!segment || skip >= segment->held)
 		return 0;
-	*bytes = segment->bytes + (address - segment->range.start);
-	return segment->held - (address - segment->range.start);
+	return sw_block_cache_read(core->blocks, segment->offset + skip, bytes,
+				   segment->held - skip < size ? (size_t)(segment->held - skip)
+							       : size);
+}
+
+bool sw_core_word(const struct sw_core_file *core, sw_addr address, sw_addr *value)
+{
+	sw_addr word = 0;
+	bool is_whole =
+		sw_core_read(core, address, &word, core->cpu->word_size) == core->cpu->word_size;
+
+	*value = is_whole ? word : 0;
+	return is_whole;
+}
+
+const char *sw_core_path(struct sw_core_file *core, sw_addr address)
+{
+	char path[PATH_MAX];
+	size_t size = sw_core_read(core, address, path, sizeof(path));
+
+	return memchr(path, 0, size) ? sw_keep_text(&core->strings, path) : NULL;
 }

@@ -9,7 +9,9 @@
 #define SW_SNAPSHOT_CORE_FILE_H
 
 #include "runtime/unwind/walk.h"
+#include "snapshot/core/block_cache.h"
 #include "snapshot/core/layout.h"
+#include "util/intern.h"
 #include "util/memory.h"
 #include "util/range_index.h"
 
@@ -17,6 +19,7 @@
 #include <stdbool.h>
 
 #define SW_PROCESS_NAME_SIZE 16
+#define SW_CORE_PAGE_SIZE 4096 /* the smallest on any CPU */
 
 struct sw_core_thread {
 	uint32_t tid;
@@ -25,24 +28,28 @@ struct sw_core_thread {
 
 struct sw_core_segment {
 	struct sw_range range;
-	uint32_t flags; /* PF_X and the like */
-	const unsigned char *bytes;
-	uint64_t held; /* how much of the range, from its start, the file has */
+	uint32_t flags;	 /* PF_X and the like */
+	uint64_t offset; /* in the core */
+	uint64_t held;	 /* how much of the range, from its start, the file has */
 };
 
 struct sw_core_mapping {
 	struct sw_range range;
 	uint64_t file_offset;
 	const char *path;
+	bool is_copy; /* the memory only lies where the file belongs, and may hold something else */
 };
 
 struct sw_core_file {
 	Elf *elf;
+	struct sw_block_cache *blocks;
+	struct sw_interner strings;
 	const struct sw_cpu *cpu;
 	const struct sw_core_layout *layout;
 	uint64_t size;
 	uint64_t intended_size; /* more than `size` if the file was cut short */
 	unsigned damaged_notes;
+	const char *notes_fault; /* why libelf could not read them, or null */
 
 	uint32_t pid;
 	int signal; /* 0 if the core was taken from a live process */
@@ -65,16 +72,21 @@ char *sw_core_file_open(struct sw_core_file *core, const char *path);
 void sw_core_file_close(struct sw_core_file *core);
 
 /* The path must outlive the core. Sort the mappings once all are added. */
-void sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
-			 uint64_t file_offset, const char *path);
+struct sw_core_mapping *sw_core_add_mapping(struct sw_core_file *core, sw_addr start, sw_addr end,
+					    uint64_t file_offset, const char *path);
 void sw_core_sort_mappings(struct sw_core_file *core);
 
 /* Null if there is none at that address. */
 const struct sw_core_segment *sw_core_segment_at(const struct sw_core_file *core, sw_addr address);
 const struct sw_core_mapping *sw_core_mapping_at(const struct sw_core_file *core, sw_addr address);
 
-/* The memory that the file has from an address to the end of its segment; returns its size. */
-uint64_t sw_core_memory(const struct sw_core_file *core, sw_addr address,
-			const unsigned char **bytes);
+/* Copies memory, up to the end of what the file has of one segment. Returns how many bytes. */
+size_t sw_core_read(const struct sw_core_file *core, sw_addr address, void *bytes, size_t size);
+
+/* False, and 0, if the file lacks the word. */
+bool sw_core_word(const struct sw_core_file *core, sw_addr address, sw_addr *value);
+
+/* A path in memory, which lives as long as the core. Null if the file lacks it. */
+const char *sw_core_path(struct sw_core_file *core, sw_addr address);
 
 #endif

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define MAX_LINKS 4096
-#define SMALLEST_PAGE 4096
 
 /* The words of struct link_map, and of struct r_debug. */
 enum { LINK_BIAS, LINK_NAME, LINK_DYNAMIC, LINK_NEXT };
@@ -16,21 +15,10 @@ enum { DEBUG_VERSION, DEBUG_FIRST_LINK };
 /* 0 if the core lacks it. */
 static sw_addr word_at(const struct sw_core_file *core, sw_addr start, sw_addr index)
 {
-	const unsigned char *bytes;
-	sw_addr value = 0;
+	sw_addr value;
 
-	if (sw_core_memory(core, start + index * core->cpu->word_size, &bytes) >=
-	    core->cpu->word_size)
-		memcpy(&value, bytes, core->cpu->word_size);
+	sw_core_word(core, start + index * core->cpu->word_size, &value);
 	return value;
-}
-
-static const char *string_at(const struct sw_core_file *core, sw_addr address)
-{
-	const unsigned char *bytes = NULL;
-	uint64_t size = sw_core_memory(core, address, &bytes);
-
-	return size && memchr(bytes, 0, (size_t)size) ? (const char *)bytes : NULL;
 }
 
 static Elf *open_below(const char *sysroot, const char *path)
@@ -47,7 +35,7 @@ static void add_segments(struct sw_core_file *core, Elf *elf, const char *path, 
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		sw_addr start = bias + segment.p_vaddr, skipped = start % SMALLEST_PAGE;
+		sw_addr start = bias + segment.p_vaddr, skipped = start % SW_CORE_PAGE_SIZE;
 
 		if (segment.p_type == PT_LOAD && segment.p_offset >= skipped)
 			sw_core_add_mapping(core, start - skipped, start + segment.p_filesz,
@@ -58,7 +46,7 @@ static void add_segments(struct sw_core_file *core, Elf *elf, const char *path, 
 /* Of a file that is missing only the start is known, which is enough to report it. */
 static void add_library(struct sw_core_file *core, sw_addr link, const char *sysroot)
 {
-	const char *path = string_at(core, word_at(core, link, LINK_NAME));
+	const char *path = sw_core_path(core, word_at(core, link, LINK_NAME));
 	sw_addr bias = word_at(core, link, LINK_BIAS);
 	const struct sw_core_segment *first = sw_core_segment_at(core, bias);
 	Elf *elf;
@@ -94,7 +82,7 @@ static sw_addr first_link(const struct sw_core_file *core, Elf *executable)
 void sw_core_map_from_link_map(struct sw_core_file *core, const char *executable,
 			       const char *sysroot)
 {
-	const char *path = executable ? executable : string_at(core, core->executable_name);
+	const char *path = executable ? executable : sw_core_path(core, core->executable_name);
 	Elf *elf = path ? open_below(executable ? NULL : sysroot, path) : NULL;
 	sw_addr link = first_link(core, elf);
 	GElf_Ehdr header;
@@ -107,12 +95,12 @@ void sw_core_map_from_link_map(struct sw_core_file *core, const char *executable
 	sw_core_sort_mappings(core);
 }
 
-const char *sw_core_executable_name(const struct sw_core_file *core)
+const char *sw_core_executable_name(struct sw_core_file *core)
 {
-	return string_at(core, core->executable_name);
+	return sw_core_path(core, core->executable_name);
 }
 
-const char *sw_core_library_name(const struct sw_core_file *core, Elf *executable,
+const char *sw_core_library_name(struct sw_core_file *core, Elf *executable,
 				 const char *listed_path)
 {
 	sw_addr link = first_link(core, executable);
@@ -122,7 +110,7 @@ const char *sw_core_library_name(const struct sw_core_file *core, Elf *executabl
 			sw_core_mapping_at(core, word_at(core, link, LINK_DYNAMIC));
 
 		if (mapping && !strcmp(mapping->path, listed_path))
-			return string_at(core, word_at(core, link, LINK_NAME));
+			return sw_core_path(core, word_at(core, link, LINK_NAME));
 	}
 	return NULL;
 }

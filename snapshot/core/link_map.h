@@ -15,8 +15,8 @@ void sw_core_map_from_link_map(struct sw_core_file *core, const char *executable
 			       const char *sysroot);
 
 /* The path that the process used, which may be relative, or null. `executable` may be null. */
-const char *sw_core_executable_name(const struct sw_core_file *core);
-const char *sw_core_library_name(const struct sw_core_file *core, Elf *executable,
+const char *sw_core_executable_name(struct sw_core_file *core);
+const char *sw_core_library_name(struct sw_core_file *core, Elf *executable,
 				 const char *listed_path);
 
 #endif
