@@ -14,11 +14,14 @@ translator_sources += \
 	translator/pack/pack.c translator/pack/pack.h \
 	translator/pack/rules.c \
 	translator/rows.c translator/rows.h \
+	translator/sources/code_flow.c translator/sources/code_flow.h \
 	translator/sources/dwarf.c \
 	translator/sources/ehabi.c \
+	translator/sources/frame_shape.c translator/sources/frame_shape.h \
 	translator/sources/orc.c \
 	translator/sources/sframe.c \
 	translator/sources/sources.c translator/sources/sources.h \
+	translator/sources/startup.c \
 	translator/translate.c translator/translate.h \
 	translator/translation.h
 

@@ -37,6 +37,7 @@ struct sw_object {
 	SW_VECTOR(struct sw_object_span) spans; /* executable ones first */
 	SW_VECTOR(struct sw_code_range) code;	/* sorted */
 	struct sw_range_index fdes;		/* those that have been read, not sorted */
+	sw_u64 derived_bytes;			/* of code whose rules come from the code itself */
 	unsigned warnings;
 	sw_u64 work;
 	const char *refusal; /* the limit that it has passed, or null */

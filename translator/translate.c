@@ -66,6 +66,7 @@ bool sw_translate(const char *name, int fd, const struct sw_translate_options *o
 		add_lines(&object, &packer);
 	fault = fault ? fault : object.refusal;
 	fault = fault ? fault : sw_packer_finish(&packer, result);
+	result->derived_bytes = (size_t)object.derived_bytes;
 	sw_packer_deinit(&packer);
 	sw_object_close(&object);
 	*result->error = '\0';

@@ -26,6 +26,7 @@ struct sw_translate_options {
 struct sw_translation {
 	void *bytes;		     /* from malloc, verified; null after a failure */
 	size_t size;		     /* a multiple of 8 */
+	size_t derived_bytes;	     /* of code whose rules come from the code itself */
 	char error[SW_MESSAGE_SIZE]; /* after a failure: "NAME: cause" */
 };
 

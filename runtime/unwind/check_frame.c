@@ -68,6 +68,28 @@ static SW_NOINLINE sw_bool sw_looks_outermost(struct sw_walk *walk)
 }
 
 /*
+ * Two threads return from clone, on different stacks, and no one rule fits both. So glibc ends the
+ * FDE before the system call. The result tells the new thread, which has no caller, from the old.
+ */
+static SW_NOINLINE sw_bool sw_take_clone_rule(struct sw_walk *walk)
+{
+	const struct sw_registers *registers = &walk->anchor.registers;
+	sw_u8 code[2 * SW_CODE_WINDOW];
+	unsigned result;
+
+	if (!walk->given.cpu->clone_result || walk->anchor.lag ||
+	    !walk->given.ops->read_bytes(walk, walk->frame.pc - SW_CODE_WINDOW, code, sizeof(code)))
+		return 0;
+	result = walk->given.cpu->clone_result(code + SW_CODE_WINDOW);
+	if (result == SW_NO_REGISTER || !sw_register_known(registers, result))
+		return 0;
+	walk->frame.rule_origin = registers->values[result] ? SW_ORIGIN_ENTRY : SW_ORIGIN_END;
+	walk->frame.rule_method = SW_METHOD_CALL;
+	sw_fetch_rule(walk);
+	return 1;
+}
+
+/*
  * For an address that follows no call. The kernel pushes that of a signal trampoline, and
  * makecontext that of the function which ends a coroutine. Anything else is junk.
  */
@@ -151,7 +173,7 @@ static enum sw_stop sw_check_exact_pc(struct sw_walk *walk, sw_bool executable)
 	}
 	sw_fetch_rule(walk);
 	if (walk->frame.rule.kind == SW_RULE_NONE && !(walk->frame.code.flags & SW_CODE_TRUSTED) &&
-	    sw_take_sigreturn_rule(walk))
+	    (sw_take_sigreturn_rule(walk) || sw_take_clone_rule(walk)))
 		return SW_STOP_NONE;
 	/* With a link register the rule may miss a prologue, so an exact pc needs the emulator. */
 	if (!sw_has_link(walk->given.cpu))
@@ -168,6 +190,8 @@ SW_API void sw_fetch_rule(struct sw_walk *walk)
 			walk->given.ops->find_rule(walk, sw_walk_site(walk), &walk->frame.rule);
 	else if (walk->frame.rule_origin == SW_ORIGIN_END)
 		sw_rule_init(&walk->frame.rule, SW_RULE_END);
+	else if (walk->frame.rule_origin == SW_ORIGIN_ENTRY)
+		walk->given.cpu->entry_rule(walk->given.cpu, &walk->frame.rule);
 	else if (!sw_is_sigreturn(walk, walk->frame.pc))
 		sw_rule_init(&walk->frame.rule, SW_RULE_NONE);
 	walk->frame.has_rule = 1;

@@ -78,7 +78,7 @@ struct sw_walk_given {
 	sw_bool may_guess; /* may be turned on later, to go on from where the walk stopped */
 };
 
-enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_END };
+enum sw_rule_origin { SW_ORIGIN_LOOKUP, SW_ORIGIN_SIGRETURN, SW_ORIGIN_END, SW_ORIGIN_ENTRY };
 enum sw_progress { SW_FRAME_NEW, SW_FRAME_CHECKED, SW_FRAME_REPORTED };
 
 struct sw_frame {

@@ -21,7 +21,7 @@ struct checker {
 	struct sw_oracle oracle;
 
 	sw_u64 findings[FINDINGS], listed;
-	sw_u64 code_bytes, covered_bytes, filled_bytes, overridden_bytes;
+	sw_u64 code_bytes, covered_bytes, filled_bytes, overridden_bytes, derived_bytes;
 	unsigned row_findings;
 };
 
@@ -157,6 +157,9 @@ static const char *other_source(const struct sw_object *object)
 static void print_summary(const struct checker *checker)
 {
 	const sw_u64 *findings = checker->findings;
+	sw_u64 filled = checker->filled_bytes > checker->derived_bytes
+				? checker->filled_bytes - checker->derived_bytes
+				: 0;
 	/* Rounded down, so that 100.0 means all. */
 	sw_u64 tenths =
 		checker->code_bytes ? checker->covered_bytes * 1000 / checker->code_bytes : 0;
@@ -170,13 +173,15 @@ static void print_summary(const struct checker *checker)
 		printf("  rows that give up a saved register: %llu\n", findings[LOSES_REGISTER]);
 	if (findings[UNREAD])
 		printf("  rows that libdw cannot read, so not compared: %llu\n", findings[UNREAD]);
-	if (checker->filled_bytes || checker->overridden_bytes)
+	if (checker->derived_bytes)
+		printf("  not compared: the code itself gives the rules of %llu bytes\n",
+		       checker->derived_bytes);
+	if (filled || checker->overridden_bytes)
 		printf("  not compared: %s fills in %llu bytes and overrides DWARF in %llu\n",
-		       other_source(&checker->object), checker->filled_bytes,
-		       checker->overridden_bytes);
+		       other_source(&checker->object), filled, checker->overridden_bytes);
 }
 
-static int compare_tables(struct checker *checker)
+static int compare_tables(struct checker *checker, sw_u64 derived_bytes)
 {
 	struct sw_object *object = &checker->object;
 	const char *fault = sw_oracle_init(&checker->oracle, object);
@@ -185,6 +190,7 @@ static int compare_tables(struct checker *checker)
 		return sw_fail("%s: libdw cannot read it: %s", object->name, fault);
 	for (size_t i = 0; i < object->spans.count && object->spans.items[i].is_executable; i++)
 		check_span(checker, i);
+	checker->derived_bytes = derived_bytes;
 	print_summary(checker);
 	sw_oracle_deinit(&checker->oracle);
 	return checker->findings[DIFFERS] ? SW_EXIT_FAILURE : SW_EXIT_OK;
@@ -212,7 +218,7 @@ int sw_check_file(const char *path, const struct sw_translate_options *options)
 		 sw_table_count(&checker.dwarf, SW_PART_SPANS) != checker.object.spans.count)
 		status = sw_fail("%s: it changed while it was being read", path);
 	else
-		status = compare_tables(&checker);
+		status = compare_tables(&checker, whole.derived_bytes);
 	free(whole.bytes);
 	free(dwarf.bytes);
 	sw_object_close(&checker.object);

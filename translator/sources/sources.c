@@ -66,6 +66,23 @@ static const struct source {
 	{ sw_read_orc, prefer_orc_if_different, false },
 };
 
+static sw_u32 keep_earlier(void *rules, sw_u32 earlier, sw_u32 later)
+{
+	(void)rules, (void)later;
+	return earlier;
+}
+
+static sw_rows add_derived(struct sw_object *object, struct sw_interner *rules, sw_rows rows)
+{
+	sw_rows derived = sw_derive_startup_rules(object, rules, &rows);
+
+	for (size_t i = 0; i + 1 < derived.count; i++)
+		if (derived.items[i].value)
+			object->derived_bytes +=
+				derived.items[i + 1].start - derived.items[i].start;
+	return sw_rows_merge(rows, derived, keep_earlier, NULL);
+}
+
 sw_rows sw_read_rules(struct sw_object *object, struct sw_interner *rules)
 {
 	struct sw_rule none;
@@ -77,5 +94,6 @@ sw_rows sw_read_rules(struct sw_object *object, struct sw_interner *rules)
 		if (!object->refusal && (source->is_dwarf || !object->options->dwarf_only))
 			rows = sw_rows_merge(rows, source->read(object, rules), source->choose,
 					     rules);
-	return rows;
+	return object->refusal || object->options->dwarf_only ? rows
+							      : add_derived(object, rules, rows);
 }

@@ -20,6 +20,10 @@ sw_rows sw_read_sframe(struct sw_object *object, struct sw_interner *rules);
 sw_rows sw_read_exidx(struct sw_object *object, struct sw_interner *rules);
 sw_rows sw_read_orc(struct sw_object *object, struct sw_interner *rules);
 
+/* Rules that the code proves, where the rows of all the other sources have none. */
+sw_rows sw_derive_startup_rules(struct sw_object *object, struct sw_interner *rules,
+				const sw_rows *described);
+
 /*
  * Whether a function's range lies in the code. If not, *fault says why, or is null for a function
  * that the linker discarded.

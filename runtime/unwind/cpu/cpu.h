@@ -72,6 +72,12 @@ struct sw_cpu {
 		       struct sw_instruction *instruction);
 	/* Optional. Does the code around a return address show that its frame has no caller? */
 	sw_bool (*is_outermost)(const sw_u8 *at, unsigned before, unsigned after);
+	/*
+	 * Optional. Is `at` on the way from a clone system call to a return without a frame? Then
+	 * gives the register with the call's number or result, which is 0 only in the new thread;
+	 * else SW_NO_REGISTER. There are SW_CODE_WINDOW bytes on each side.
+	 */
+	unsigned (*clone_result)(const sw_u8 *at);
 };
 
 SW_INLINE sw_bool sw_has_link(const struct sw_cpu *cpu)

@@ -125,6 +125,27 @@ static sw_bool sw_i386_sigreturn_rule(const sw_u8 *code, unsigned size, struct s
 	return 0;
 }
 
+/* mov $NUMBER,%eax; syscall; test %rax,%rax; jl error; jz child; ret */
+static sw_bool sw_x86_64_is_clone(const sw_u8 *call)
+{
+	enum { CLONE = 56, CLONE3 = 435 };
+	sw_u32 number = sw_code_word(call - 4);
+
+	return call[-5] == 0xb8 && (number == CLONE || number == CLONE3) &&
+	       sw_code_halfword(call) == 0x050f && sw_code_word(call + 2) == 0x7cc08548 &&
+	       call[7] == 0x74 && call[9] == 0xc3;
+}
+
+static unsigned sw_x86_64_clone_result(const sw_u8 *at)
+{
+	static const sw_u8 instructions[] = { 0, 2, 5, 7, 9 };
+
+	for (unsigned i = 0; i < SW_COUNT(instructions); i++)
+		if (sw_x86_64_is_clone(at - instructions[i]))
+			return SW_RAX;
+	return SW_NO_REGISTER;
+}
+
 SW_API const struct sw_cpu *sw_cpu_x86_64(void)
 {
 	static const char *const names[] = { "rax", "rdx", "rcx", "rbx", "rsi", "rdi",
@@ -150,6 +171,7 @@ SW_API const struct sw_cpu *sw_cpu_x86_64(void)
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_x86_64_sigreturn_rule,
 		.decode = sw_x86_64_decode,
+		.clone_result = sw_x86_64_clone_result,
 	};
 
 	return &cpu;
