@@ -200,6 +200,16 @@ static void find_debug_file(struct sw_object *object)
 	free(sw_find_debug_file(&request, &object->debug_file));
 }
 
+static void warn_if_debug_file(struct sw_object *object)
+{
+	for (size_t i = 0; i < object->file.section_count; i++)
+		if (object->file.sections[i].header.sh_type == SHT_NOBITS &&
+		    !strcmp(object->file.sections[i].name, ".eh_frame"))
+			sw_object_warn(
+				object,
+				"it is a debug file, without its object's .eh_frame; name the object itself");
+}
+
 const char *sw_object_open(struct sw_object *object, const char *name, int fd,
 			   const struct sw_translate_options *options)
 {
@@ -219,6 +229,7 @@ const char *sw_object_open(struct sw_object *object, const char *name, int fd,
 		return fault;
 	}
 	find_code(object);
+	warn_if_debug_file(object);
 	if (options->find_debug_file)
 		find_debug_file(object);
 	return NULL;

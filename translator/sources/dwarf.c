@@ -110,7 +110,8 @@ static struct sw_contents read_through_index(struct sw_object *object)
 	GElf_Phdr segment;
 	const char *fault;
 
-	if (!sw_elf_segment(&object->file, PT_GNU_EH_FRAME, &segment) || !segment.p_filesz)
+	if (!sw_elf_segment(&object->file, PT_GNU_EH_FRAME, &segment) || !segment.p_filesz ||
+	    sw_lacks_code(object->file.elf))
 		return contents;
 	header = sw_elf_read_address(&object->file, segment.p_vaddr, segment.p_filesz);
 	fault = sw_cfi_index_init(&index, object->file.cpu, header.bytes, header.size,

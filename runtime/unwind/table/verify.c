@@ -34,8 +34,10 @@ static const char *sw_verify_header(const struct sw_table_header *header, sw_siz
 {
 	if ((sw_size)header % sizeof(sw_u64))
 		return "the table is not 8-byte aligned";
-	if (size < sizeof(*header) || header->magic != SW_TABLE_MAGIC)
+	if (size < sizeof(header->magic) || header->magic != SW_TABLE_MAGIC)
 		return "not a Stapwind table";
+	if (size < sizeof(*header))
+		return "the table is truncated";
 	if (header->version != SW_TABLE_VERSION)
 		return "unknown table version";
 	if (header->size > size || header->size < sizeof(*header))
