@@ -72,6 +72,9 @@ static void compare_pointers(struct comparison *comparison, const GElf_Phdr *seg
 
 		if (relocation ? !relocation->is_relative : !comparison->is_fixed)
 			continue;
+		/* The process may have died before the object was relocated. */
+		if (comparison->bias && loaded == linked)
+			continue;
 		if (relocation && relocation->has_addend)
 			linked = relocation->addend;
 		if (!sw_range_index_find(&comparison->code, linked))

@@ -17,21 +17,26 @@ static void add_problem(struct sw_core_process *process, char *line)
 	free(line);
 }
 
-/* Cores keep the first page of each mapped ELF file, for the sake of its build-id. */
+/*
+ * Cores keep the first page of each mapped ELF file, for the sake of its build-id. In a small file
+ * several segments may map that page, and the object starts at the lowest.
+ */
 static struct sw_core_object *create_object(const struct sw_core_file *core,
 					    const struct sw_core_mapping *mapping)
 {
+	bool is_neighbour = true;
 	sw_addr start = 0;
 	char byte;
 
 	for (size_t i = (size_t)(mapping - core->mappings.items) + 1; i--;) {
 		const struct sw_core_mapping *first = &core->mappings.items[i];
 
-		if (first->file_offset || strcmp(first->path, mapping->path) != 0)
-			continue;
-		if (sw_core_read(core, first->range.start, &byte, 1))
+		if (strcmp(first->path, mapping->path) != 0)
+			is_neighbour = false;
+		else if (!first->file_offset && sw_core_read(core, first->range.start, &byte, 1))
 			return sw_core_object_create(core, mapping->path, first->range.start);
-		start = start ? start : first->range.start;
+		else if (!first->file_offset && (is_neighbour || !start))
+			start = first->range.start;
 	}
 	return sw_core_object_create(core, mapping->path, start);
 }
