@@ -35,7 +35,8 @@ const struct sw_calls_site *sw_calls_search_sites(sw_u64 pc)
 	return NULL;
 }
 
-static SW_NOINLINE void decode(struct sw_calls_site *site)
+/* False if the site has no FDE. */
+static SW_NOINLINE bool decode(struct sw_calls_site *site)
 {
 	sw_addr code = sw_calls_code_of(site->frame);
 	struct sw_image_data data;
@@ -45,16 +46,17 @@ static SW_NOINLINE void decode(struct sw_calls_site *site)
 	sw_compact_rule compact;
 
 	if (!sw_image_at(code, &image) || !sw_image_read_headers(&image))
-		return;
+		return false;
 	sw_image_find_data(&image, &data);
 	if (!data.eh_frame.bytes || !sw_cfi_find_fde(&data.eh_frame, &data.index, code, &fde))
-		return;
+		return false;
 	sw_cfi_find_rule(&data.eh_frame, &data.index, code, &rule);
 	compact = sw_make_compact(sw_native_cpu(), SW_NATIVE_FP, &rule, SW_METHOD_TABLE);
 	if (!(compact & SW_COMPACT_ORDINARY))
-		return;
+		return true;
 	site->rule = compact;
 	site->function = fde.start;
+	return true;
 }
 
 static void publish(const struct sw_calls_site *new)
@@ -96,9 +98,8 @@ sw_u64 sw_calls_learn_site(const struct stapwind_frame *frames, int index, int c
 	else if (site.is_pushed_without_call && !is_last &&
 		 frame[1].method == STAPWIND_METHOD_INTERRUPT)
 		site.rule = sw_special_rule(SW_SPECIAL_SIGRETURN, SIGNAL_PC / SW_WORD_SIZE);
-	else if (!site.is_pushed_without_call)
-		decode(&site);
-	if (!site.rule && is_last && stop == STAPWIND_STOP_NO_DATA)
+	else if ((site.is_pushed_without_call || !decode(&site)) && is_last &&
+		 stop == STAPWIND_STOP_NO_DATA) /* with an FDE, it is the caller that lacks data */
 		site.rule = sw_special_rule(SW_SPECIAL_NO_DATA, 0);
 	if (object != SW_CALLS_NO_OBJECT)
 		publish(&site);

@@ -7,7 +7,8 @@
 
 SW_NOINLINE struct sw_outcome sw_walk_addresses(const struct sw_caller *caller, void **pcs, int max)
 {
-	return sw_run_backtrace((struct sw_origin){ caller, NULL }, pcs, max, SW_WALK_CHECKED);
+	return sw_run_backtrace((struct sw_origin){ caller, NULL }, pcs, max,
+				SW_WALK_CHECKED | SW_WALK_TELLS_STOP);
 }
 
 SW_ENTRY_TARGET int sw_checked(void **pcs, int max, const struct sw_caller *caller)
@@ -27,7 +28,8 @@ SW_ENTRY_POINT(stapwind_backtrace_unchecked, sw_unchecked, 2);
 static SW_NOINLINE struct sw_outcome walk_in_detail(struct sw_origin origin,
 						    struct stapwind_frame *frames, int max)
 {
-	return sw_run_backtrace(origin, frames, max, SW_WALK_CHECKED | SW_WALK_DETAILED);
+	return sw_run_backtrace(origin, frames, max,
+				SW_WALK_CHECKED | SW_WALK_DETAILED | SW_WALK_TELLS_STOP);
 }
 
 SW_ENTRY_TARGET int sw_detailed(const ucontext_t *context, struct stapwind_frame *frames, int max,
@@ -41,8 +43,12 @@ SW_ENTRY_TARGET int sw_detailed(const ucontext_t *context, struct stapwind_frame
 		return -EINVAL;
 	outcome = walk_in_detail(origin, frames, max);
 	if ((flags & STAPWIND_WALK_GUESS) && outcome.stop != SW_STOP_COMPLETE &&
-	    outcome.count < max)
-		sw_walk_with_guesses(origin, frames, max, &outcome);
+	    outcome.count < max) {
+		struct sw_guessed_outcome guessed = { outcome.count, outcome.stop, outcome.stop };
+
+		sw_walk_with_guesses(origin, frames, max, &guessed);
+		outcome = (struct sw_outcome){ guessed.count, guessed.status };
+	}
 	if (stop)
 		*stop = sw_public_stop(outcome.stop);
 	return outcome.count;

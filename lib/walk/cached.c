@@ -15,6 +15,7 @@ struct window {
 	struct sw_backtrace *backtrace;
 	struct sw_range range;
 	struct page_copy *copy; /* null until there is need */
+	bool lacks_memory;
 };
 
 static bool fill_window(struct window *window, sw_addr address)
@@ -24,6 +25,7 @@ static bool fill_window(struct window *window, sw_addr address)
 	size = size < SW_WORD_SIZE ? SW_WORD_SIZE : size;
 	if (!window->copy)
 		window->copy = sw_scratch_take(page_copies, sizeof(*window->copy));
+	window->lacks_memory = !window->copy;
 	window->range.start = address;
 	window->range.size =
 		window->copy && sw_copy_safely(window->copy->bytes, address, (size_t)size) ? size
@@ -83,7 +85,7 @@ static enum sw_stop leave_frame(struct window *window, sw_compact_rule rule)
 	if (sw_compact_is(rule, SW_SPECIAL_NO_DATA))
 		return SW_STOP_NO_DATA;
 	if (!sw_cached_step(&stepper, frame, rule, frame_limit(backtrace, rule)))
-		return SW_STOP_UNREADABLE;
+		return window->lacks_memory ? SW_STOP_NO_MEMORY : SW_STOP_UNREADABLE;
 	if (sw_compact_is(rule, SW_SPECIAL_SIGRETURN)) {
 		backtrace->mark = SW_METHOD_INTERRUPT | SW_MARK_EXACT_PC;
 	} else {

@@ -7,6 +7,7 @@
 #include "lib/process/stacks.h"
 #include "lib/walk/rules.h"
 #include "lib/walk/scratch.h"
+#include "runtime/unwind/call_site.h"
 #include "runtime/unwind/check_frame.h"
 
 /* The start of an mcontext_t, which has the general registers. */
@@ -163,6 +164,40 @@ SW_INLINE void start(struct process_walk *process, struct sw_backtrace *backtrac
 			      : walk->anchor.registers.values[walk->given.cpu->sp] - SW_WORD_SIZE);
 }
 
+static SW_NOINLINE bool follows_call(struct sw_walk *walk)
+{
+	struct sw_call_site site;
+
+	return sw_read_call_site(walk, walk->frame.pc, &site) && sw_is_call(walk->given.cpu, &site);
+}
+
+/*
+ * The core calls a return address bad if it is in no code that the library knows. But it may be in
+ * a JIT's, which is healthy and only lacks unwind data. Reading the maps is slow, so a page that
+ * they have once shown to be code is believed for as long as the address follows a call.
+ */
+static SW_NOINLINE bool returns_to_generated_code(struct process_walk *process)
+{
+	static uintptr_t known_pages[256];
+	struct sw_walk *walk = &process->walk;
+	const sw_addr site = sw_pc_address(walk->given.cpu, walk->frame.pc) - 1;
+	const uintptr_t page = (uintptr_t)(site / SW_PAGE_SIZE);
+	uintptr_t *known = &known_pages[page % SW_COUNT(known_pages)];
+	struct sw_keys keys;
+
+	/* If the core has seen code there, it has marked the address as following no call. */
+	if ((walk->frame.mark & SW_MARK_EXACT_PC) || is_loaded_code(&process->image, site) ||
+	    sw_jit_keys(site, &keys) || !sw_is_mapped(site, site + 1))
+		return false;
+	if (__atomic_load_n(known, __ATOMIC_RELAXED) == page && follows_call(walk))
+		return true;
+	if (!sw_find_mapping(site, &process->mapping, NULL, 0))
+		return follows_call(walk);
+	if (process->mapping.is_executable)
+		__atomic_store_n(known, page, __ATOMIC_RELAXED);
+	return process->mapping.is_executable;
+}
+
 /* False if there is no further frame, or no room for it. */
 SW_INLINE bool report_next(struct process_walk *process)
 {
@@ -172,6 +207,12 @@ SW_INLINE bool report_next(struct process_walk *process)
 	process->frames = (struct sw_frames){ .pcs = &process->pc, .marks = &process->mark };
 	sw_walk_frames(&process->walk, &process->frames, 1);
 	if (!process->frames.count || sw_backtrace_is_full(backtrace)) {
+		/* The frame that there is no room for may have been the last. */
+		if (process->frames.count)
+			process->walk.stop = SW_STOP_DEPTH;
+		else if (process->walk.stop == SW_STOP_BAD_RETURN && backtrace->tells_stop &&
+			 returns_to_generated_code(process))
+			process->walk.stop = SW_STOP_NO_DATA;
 		backtrace->stop = (sw_u8)sw_walk_status(&process->walk);
 		return false;
 	}
@@ -296,7 +337,7 @@ static struct process_walk *take_storage(struct sw_backtrace *backtrace)
 	struct process_walk *process = sw_scratch_take(process_walks, sizeof(*process));
 
 	if (!process)
-		backtrace->stop = SW_STOP_UNREADABLE;
+		backtrace->stop = SW_STOP_NO_MEMORY;
 	return process;
 }
 
@@ -338,15 +379,17 @@ void sw_walk_with_all_registers(struct sw_backtrace *backtrace, struct sw_origin
 }
 
 void sw_walk_with_guesses(struct sw_origin origin, struct stapwind_frame *frames, int max,
-			  struct sw_outcome *outcome)
+			  struct sw_guessed_outcome *outcome)
 {
 	struct process_walk *process = sw_scratch_take(process_walks, sizeof(*process));
 
 	if (!process)
 		return;
-	process->guesser =
-		(struct sw_backtrace){ .is_detailed = true, .output = frames, .max = (size_t)max };
+	process->guesser = (struct sw_backtrace){
+		.is_detailed = true, .tells_stop = true, .output = frames, .max = (size_t)max
+	};
 	walk_from_origin(process, &process->guesser, origin, true);
-	*outcome = (struct sw_outcome){ (int)process->guesser.count, process->guesser.stop };
+	*outcome = (struct sw_guessed_outcome){ (int)process->guesser.count, process->guesser.stop,
+						process->walk.stop };
 	sw_scratch_return(&process->slot, sizeof(*process));
 }

@@ -17,8 +17,14 @@ sw_compact_rule sw_walk_to_compact_rule(struct sw_backtrace *backtrace);
 /* Does the whole walk again, with every register. */
 void sw_walk_with_all_registers(struct sw_backtrace *backtrace, struct sw_origin origin);
 
+struct sw_guessed_outcome {
+	int count;
+	enum sw_stop status; /* what first went wrong */
+	enum sw_stop end;    /* why there are no more frames */
+};
+
 /* The same with guesses. It leaves `outcome` alone if there is no memory. */
 void sw_walk_with_guesses(struct sw_origin origin, struct stapwind_frame *frames, int max,
-			  struct sw_outcome *outcome);
+			  struct sw_guessed_outcome *outcome);
 
 #endif

@@ -13,9 +13,10 @@
 #include "lib/walk/rules.h"
 
 enum sw_walk_option {
-	SW_WALK_CHECKED = 1,  /* read only what is known to be readable */
-	SW_WALK_DETAILED = 2, /* report struct stapwind_frame, not addresses */
-	SW_WALK_RECORDING = 4 /* record the steps for the last stack */
+	SW_WALK_CHECKED = 1,	/* read only what is known to be readable */
+	SW_WALK_DETAILED = 2,	/* report struct stapwind_frame, not addresses */
+	SW_WALK_TELLS_STOP = 4, /* the reason for the end is worth a look at the mappings */
+	SW_WALK_RECORDING = 8	/* record the steps for the last stack */
 };
 
 SW_INLINE void sw_hot_report(void *output, size_t index, sw_addr pc, unsigned options)
@@ -278,6 +279,7 @@ SW_INLINE void sw_backtrace_init(struct sw_backtrace *backtrace, struct sw_origi
 	backtrace->match = last ? sw_last_stack_find_match(last, real_sp) : SW_LAST_STACK_END;
 	sw_load_origin(backtrace, origin);
 	backtrace->is_detailed = options & SW_WALK_DETAILED;
+	backtrace->tells_stop = options & SW_WALK_TELLS_STOP;
 	/* Where nobody sees the method, the hot loop may take the first frame too. */
 	backtrace->mark = (backtrace->is_detailed ? SW_METHOD_REGISTERS : SW_METHOD_TABLE) |
 			  (origin.context ? SW_MARK_EXACT_PC : 0);

@@ -24,6 +24,7 @@ struct sw_backtrace {
 	sw_u8 descents;
 	sw_u8 objects_met;
 	bool is_detailed; /* the output is struct stapwind_frame, not addresses */
+	bool tells_stop;  /* the caller will see why the walk ended */
 	void *output;
 	size_t count, max;
 

@@ -10,6 +10,8 @@ static const sw_u8 core_stops[] = {
 	[STAPWIND_STOP_UNREADABLE] = SW_STOP_UNREADABLE,
 	[STAPWIND_STOP_NO_PROGRESS] = SW_STOP_NO_PROGRESS,
 	[STAPWIND_STOP_BAD_RETURN] = SW_STOP_BAD_RETURN,
+	[STAPWIND_STOP_UNREADABLE_CODE] = SW_STOP_UNREADABLE_CODE,
+	[STAPWIND_STOP_NO_MEMORY] = SW_STOP_NO_MEMORY,
 };
 
 static const sw_u8 core_methods[] = {
@@ -48,6 +50,8 @@ struct stapwind_frame sw_public_frame(sw_addr pc, unsigned mark)
 
 const char *stapwind_stop_text(enum stapwind_stop stop)
 {
+	if (stop == STAPWIND_STOP_NO_MEMORY)
+		return "out of memory";
 	return stop && stop < SW_COUNT(core_stops) ? sw_stop_text(core_stops[stop]) : "unknown";
 }
 

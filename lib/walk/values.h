@@ -9,6 +9,9 @@
 #include "lib/cpu/native.h"
 #include "lib/stapwind.h"
 
+/* A reason that only the library has: it found no room for a walk's working storage. */
+#define SW_STOP_NO_MEMORY SW_STOP_COUNT
+
 enum stapwind_stop sw_public_stop(enum sw_stop stop);
 struct stapwind_frame sw_public_frame(sw_addr pc, unsigned mark);
 

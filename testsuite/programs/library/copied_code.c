@@ -27,6 +27,35 @@ static NOINLINE bool is_walked_through(call_fn *call)
 	return right;
 }
 
+#ifdef __x86_64__
+/* Why a walk ends that starts in a function which has just been called from that address. */
+static enum stapwind_stop stop_for_caller(const char *return_address)
+{
+	const void *stack[8] = { return_address };
+	struct stapwind_frame frames[4];
+	enum stapwind_stop stop;
+	ucontext_t context;
+
+	getcontext(&context);
+	context.uc_mcontext.gregs[REG_RIP] = (greg_t)observe;
+	context.uc_mcontext.gregs[REG_RSP] = (greg_t)stack;
+	stapwind_walk(&context, frames, 4, 0, &stop);
+	return stop;
+}
+
+static void test_reasons(char *copy, size_t size, const char *call)
+{
+	static const char call_as_data[32] = { [15] = (char)0xe8 };
+
+	mprotect(copy, size, PROT_NONE);
+	check("unreadable code is called that",
+	      !strcmp(stapwind_stop_text(stop_for_caller(call + 1)), "unreadable code"));
+	mprotect(copy, size, PROT_READ | PROT_EXEC);
+	check("a return into data is bad, though it follows the bytes of a call",
+	      stop_for_caller(call_as_data + 20) == STAPWIND_STOP_BAD_RETURN);
+}
+#endif
+
 int main(int argc, char **argv)
 {
 	char *call = dlsym(dlopen(argv[argc - 1], RTLD_NOW), "call"), *start, *copy, *data;
@@ -49,6 +78,9 @@ int main(int argc, char **argv)
 	check("registered code", !stapwind_register_code(copy, size, STAPWIND_FORMAT_EH_FRAME, data,
 							 (size_t)(copy + size - data)) &&
 					 is_walked_through((call_fn *)call));
+#ifdef __x86_64__
+	test_reasons(copy, size, call);
+#endif
 	check("and no longer", !stapwind_unregister_code(copy) &&
 				       !is_walked_through((call_fn *)call) && inside.count == 1);
 	return 0;

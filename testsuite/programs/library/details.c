@@ -58,9 +58,35 @@ static void test_guesses(void)
 	check("guesses are optional, and marked", marks_guesses());
 	call_through(copy_code(call_without_data), take_both);
 	check("unregistered code ends an exact walk",
-	      exact.count == 1 && exact.stop == STAPWIND_STOP_BAD_RETURN);
+	      exact.count == 1 && exact.stop == STAPWIND_STOP_NO_DATA);
 	check("a guess passes it", guessed.count > 3 && guessed.frames[3].pc == expected_return &&
 					   (guessed.frames[3].flags & STAPWIND_FRAME_INEXACT));
+}
+
+static bool is_cut_at_every_limit;
+
+/* A frame with an odd base makes the walk start again, in the general way. */
+static NOINLINE void try_limits(void)
+{
+	take(&exact, NULL, 0);
+	is_cut_at_every_limit = exact.count > 3;
+	for (int max = 1; max < exact.count; max++)
+		is_cut_at_every_limit &=
+			stapwind_walk(NULL, guessed.frames, max, 0, &guessed.stop) == max &&
+			guessed.stop == STAPWIND_STOP_DEPTH;
+}
+
+static void take_number(void)
+{
+	exact.count = stapwind_id_frames(stapwind_backtrace_id(), NULL, 0, &exact.stop);
+}
+
+static void test_reasons(void)
+{
+	call_through(call_with_odd_base, try_limits);
+	check("a stack that lacks only its last frame is not complete", is_cut_at_every_limit);
+	call_through(copy_code(call_without_data), take_number);
+	check("a number knows unregistered code from damage", exact.stop == STAPWIND_STOP_NO_DATA);
 }
 
 static void on_fault(int number, siginfo_t *info, void *context)
@@ -212,6 +238,7 @@ int main(void)
 	check("a full tree", passes_in_child(full_tree_keeps_its_stacks));
 	for (int warm = 0; warm < 2; warm++) {
 		test_guesses();
+		test_reasons();
 		test_null_call();
 		test_limits();
 	}
