@@ -3,6 +3,7 @@
 #include "calls/record/record.h"
 #include "cli/calls.h"
 #include "cli/command.h"
+#include "cli/preload.h"
 #include "cli/setup/installation.h"
 #include "profile/sources/stap/input.h"
 
@@ -52,6 +53,7 @@ int sw_calls_record(int argc, char **argv)
 		return status;
 	preload = sw_find_preload(request.is_fast ? "libstapwind-calls-fast.so"
 						  : "libstapwind-calls.so");
+	sw_prepare_for_preload(argv[optind], "its own calls will not be traced");
 	status = preload ? sw_record_calls(request, preload, argv + optind) : SW_EXIT_FAILURE;
 	free(preload);
 	return status;

@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* `stapwind catch`: becomes the command, with the library that reports crashes preloaded. */
+/*
+ * `stapwind catch`: becomes the command, with the library that reports crashes preloaded; or
+ * reports on a process that hangs.
+ */
+#include "cli/catch/hang.h"
+#include "cli/catch/watcher.h"
 #include "cli/command.h"
+#include "cli/preload.h"
 #include "cli/setup/installation.h"
 #include "lib/crash/crash.h"
-#include "objfile/locate.h"
-#include "util/find_program.h"
+#include "profile/sources/stap/input.h"
 #include "util/memory.h"
 
 #include <errno.h>
-#include <gelf.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PRELOAD_NAME "libstapwind-catch.so"
@@ -19,8 +23,13 @@
 /* As a shell's. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
+struct request {
+	const char *output; /* or null */
+	uint64_t pid, hang_seconds;
+};
+
 /* The library is named too: the preload's own search path is wrong in a moved installation. */
-static int add_to_environment(const char *self, const char *preload)
+static int add_to_environment(const char *self, const char *preload, const char *output)
 {
 	const char *others = getenv("LD_PRELOAD");
 	int folder_length = (int)(strrchr(preload, '/') - preload);
@@ -29,84 +38,111 @@ static int add_to_environment(const char *self, const char *preload)
 
 	list = sw_asprintf("%s%s%s:%.*s/libstapwind.so.0", others ? others : "",
 			   others && *others ? ":" : "", preload, folder_length, preload);
-	failed = setenv("LD_PRELOAD", list, 1) || setenv(SW_COMMAND_VARIABLE, self, 1);
+	failed = setenv("LD_PRELOAD", list, 1) || setenv(SW_COMMAND_VARIABLE, self, 1) ||
+		 unsetenv(SW_WATCHER_VARIABLE) ||
+		 (output ? setenv(SW_OUTPUT_VARIABLE, output, 1) : unsetenv(SW_OUTPUT_VARIABLE));
 	free(list);
 	return failed ? sw_fail("environment: %s", strerror(errno)) : SW_EXIT_OK;
 }
 
-static const char *why_no_preload(Elf *elf, const struct stat *status)
+static int parse_number(const char *option, uint64_t *number)
 {
-	GElf_Phdr header;
-
-	if (((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
-	    ((status->st_mode & S_ISGID) && status->st_gid != getgid()))
-		return "changes its user or group";
-	if (elf_kind(elf) != ELF_K_ELF)
-		return NULL;
-	if (gelf_getclass(elf) != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32))
-		return sizeof(void *) == 8 ? "is a 32-bit program" : "is a 64-bit program";
-	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_INTERP)
-			return NULL;
-	return "is statically linked";
+	if (sw_parse_number(optarg, 10, INT32_MAX, number) && *number)
+		return SW_EXIT_OK;
+	return sw_fail_usage("catch", "%s takes a whole number above 0, not '%s'", option, optarg);
 }
 
-static void warn_if_out_of_reach(const char *name)
+static int parse_options(int argc, char **argv, struct request *request)
 {
-	char *path = sw_find_program(name);
-	int fd = path ? sw_open_regular_file(path) : -1;
-	const char *reason = NULL;
-	struct stat status;
-	Elf *elf;
+	static const struct option names[] = { { "hang-after", required_argument, NULL, 'h' },
+					       { 0 } };
+	int option;
 
-	free(path);
-	if (fd < 0)
-		return;
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (!fstat(fd, &status))
-		reason = why_no_preload(elf, &status);
-	if (reason)
-		sw_warn("%s %s, so its own crash will not be reported", name, reason);
-	elf_end(elf);
-	close(fd);
+	while ((option = sw_next_option(argc, argv, "+:o:p:", names)) != -1) {
+		if (option == '?' || (option == 'p' && parse_number("-p", &request->pid)) ||
+		    (option == 'h' && parse_number("--hang-after", &request->hang_seconds)))
+			return SW_EXIT_USAGE;
+		if (option == 'o')
+			request->output = optarg;
+	}
+	if (request->pid && (optind < argc || request->hang_seconds))
+		return sw_fail_usage("catch", "-p takes neither a command nor --hang-after");
+	if (!request->pid && optind == argc)
+		return sw_fail_usage("catch", "no command to run");
+	return SW_EXIT_OK;
 }
 
-static int run_catch(int argc, char **argv)
+/* Keeps our own files off a standard descriptor that is closed. The command finds it closed. */
+static void reserve_standard_descriptors(void)
 {
-	bool has_separator = argc > 1 && !strcmp(argv[1], "--");
-	char **words = argv + 1 + has_separator, *self, *preload;
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDONLY | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		;
+	if (fd >= 0)
+		close(fd);
+}
+
+static int become_command(const struct request *request, const struct sw_log *log, char **words)
+{
+	char *preload = sw_find_preload(PRELOAD_NAME), *self;
 	int status;
 
-	if (!*words)
-		return sw_fail_usage("catch", "no command to run");
-	if (!has_separator && **words == '-')
-		return sw_fail_usage("catch", "unknown option '%s'", *words);
-	preload = sw_find_preload(PRELOAD_NAME);
 	if (!preload)
 		return SW_EXIT_FAILURE;
 	self = realpath("/proc/self/exe", NULL);
 	if (!self)
 		self = sw_asprintf(SW_BINDIR "/stapwind");
-	status = add_to_environment(self, preload);
+	status = add_to_environment(self, preload, log->path);
 	free(preload);
 	free(self);
 	if (status)
 		return status;
-	warn_if_out_of_reach(*words);
+	sw_prepare_for_preload(*words, "its own crash will not be reported");
+	/* Without one, a program can still write to a file or to its own standard error. */
+	if (!sw_start_watcher(log, (unsigned)request->hang_seconds, words) &&
+	    (request->hang_seconds || (request->output && !log->path)))
+		return sw_fail("cannot start the process that writes reports: %s", strerror(errno));
 	execvp(*words, words);
 	status = errno;
 	sw_fail("%s: %s", *words, strerror(status));
 	return status == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
+static int run_catch(int argc, char **argv)
+{
+	struct request request = { 0 };
+	int status = parse_options(argc, argv, &request);
+	struct sw_log log = { .fd = request.pid ? STDOUT_FILENO : STDERR_FILENO };
+
+	if (status)
+		return status;
+	reserve_standard_descriptors();
+	if (request.output && !sw_log_open(&log, request.output))
+		return SW_EXIT_FAILURE;
+	if (request.pid)
+		status = sw_report_hang((pid_t)request.pid, &log) ? SW_EXIT_OK : SW_EXIT_FAILURE;
+	else
+		status = become_command(&request, &log, argv + optind);
+	free(log.path);
+	return status;
+}
+
 static const struct sw_command catch_command = {
 	.name = "catch",
-	.summary = "run a command, and print its stack if it crashes",
-	.usage = "[--] COMMAND [ARGUMENT...]\n\n"
-		 "The report goes to standard error, for the programs that COMMAND starts too.\n"
-		 "The program still dies of its own signal, and dumps its core.",
-	.examples = "  stapwind catch -- ./server --port 8080",
+	.summary = "run a command, and print its stack if it crashes or hangs",
+	.usage =
+		"[-o FILE] [--hang-after=SECONDS] [--] COMMAND [ARGUMENT...]\n"
+		"       stapwind catch [-o FILE] -p PID\n\n"
+		"  -o FILE               append the reports to FILE\n"
+		"  --hang-after=SECONDS  if COMMAND still runs then, report all its threads\n"
+		"  -p PID                report all threads of a running process now\n\n"
+		"A crash is reported on standard error, for the programs that COMMAND starts too.\n"
+		"The program still dies of its own signal, and dumps its core. After a report on\n"
+		"a hang, it goes on.",
+	.examples = "  stapwind catch -- ./server --port 8080\n"
+		    "  stapwind catch -o crashes.txt --hang-after=600 -- make check\n"
+		    "  stapwind catch -p 4711",
 	.run = run_catch,
 };
 SW_REGISTER_COMMAND(catch_command);

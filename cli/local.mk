@@ -4,6 +4,7 @@ bin_PROGRAMS = stapwind
 stapwind_SOURCES = \
 	cli/main.c \
 	cli/command.c cli/command.h \
+	cli/preload.c cli/preload.h \
 	cli/doctor.c \
 	cli/enable.c \
 	cli/stap.c \
@@ -26,6 +27,14 @@ stapwind_SOURCES += cli/calls_report.c
 endif
 
 stapwind_SOURCES += \
+	cli/catch/core_writer.c cli/catch/core_writer.h \
+	cli/catch/draft.c cli/catch/draft.h \
+	cli/catch/hang.c cli/catch/hang.h \
+	cli/catch/log.c cli/catch/log.h \
+	cli/catch/process.c cli/catch/process.h \
+	cli/catch/small_core.c cli/catch/small_core.h \
+	cli/catch/threads.c cli/catch/threads.h \
+	cli/catch/watcher.c cli/catch/watcher.h \
 	cli/setup/conflicts.c cli/setup/conflicts.h \
 	cli/setup/distribution.c cli/setup/distribution.h \
 	cli/setup/installation.c cli/setup/installation.h \

@@ -21,7 +21,9 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/cpu/x86_64/native.h \
 	lib/cpu/x86_common.h \
 	lib/crash/catch.c \
-	lib/crash/crash.c lib/crash/crash.h \
+	lib/crash/crash.h \
+	lib/crash/deliver.c lib/crash/deliver.h \
+	lib/crash/report.c lib/crash/report.h \
 	lib/process/coroutine.c lib/process/coroutine.h \
 	lib/process/image.c lib/process/image.h \
 	lib/process/jit.c lib/process/jit.h \
@@ -29,6 +31,7 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/process/loader.c \
 	lib/process/memory.c lib/process/memory.h \
 	lib/process/objects.c lib/process/objects.h \
+	lib/process/path.c lib/process/path.h \
 	lib/process/registry.c lib/process/registry.h \
 	lib/process/stacks.c lib/process/stacks.h \
 	lib/walk/backtrace.c lib/walk/backtrace.h \
@@ -49,12 +52,12 @@ EXTRA_libstapwind_la_DEPENDENCIES = lib/stapwind.map
 
 preload_ldflags = $(library_ldflags) -avoid-version -shared
 
-libstapwind_backtrace_la_SOURCES = lib/walk/preload.c
+libstapwind_backtrace_la_SOURCES = lib/walk/preload.c lib/process/sanitizer.c
 libstapwind_backtrace_la_CFLAGS = $(library_cflags)
 libstapwind_backtrace_la_LDFLAGS = $(preload_ldflags)
 libstapwind_backtrace_la_LIBADD = libstapwind.la
 
-libstapwind_catch_la_SOURCES = lib/crash/preload.c
+libstapwind_catch_la_SOURCES = lib/crash/preload.c lib/process/sanitizer.c
 libstapwind_catch_la_CFLAGS = $(library_cflags)
 libstapwind_catch_la_LDFLAGS = $(preload_ldflags)
 libstapwind_catch_la_LIBADD = libstapwind.la -ldl

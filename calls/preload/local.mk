@@ -19,7 +19,8 @@ libstapwind_calls_la_SOURCES = \
 	calls/preload/objects.c calls/preload/objects.h \
 	calls/preload/robust.c \
 	calls/preload/open_calls.c calls/preload/open_calls.h \
-	calls/preload/sites.c calls/preload/sites.h
+	calls/preload/sites.c calls/preload/sites.h \
+	lib/process/sanitizer.c
 libstapwind_calls_la_CPPFLAGS = $(calls_cppflags)
 libstapwind_calls_la_CFLAGS = $(calls_cflags)
 libstapwind_calls_la_LDFLAGS = $(calls_ldflags)
@@ -27,7 +28,8 @@ libstapwind_calls_la_LDFLAGS = $(calls_ldflags)
 libstapwind_calls_la_LIBADD = $(libstapwind_la_OBJECTS) $(LTTNG_UST_LIBS)
 EXTRA_libstapwind_calls_la_DEPENDENCIES = $(libstapwind_la_OBJECTS) calls/preload/hooks.map
 
-libstapwind_calls_fast_la_SOURCES = calls/preload/fast.c calls/preload/fast_events.h
+libstapwind_calls_fast_la_SOURCES = calls/preload/fast.c calls/preload/fast_events.h \
+	lib/process/sanitizer.c
 libstapwind_calls_fast_la_CPPFLAGS = $(calls_cppflags)
 libstapwind_calls_fast_la_CFLAGS = $(calls_cflags)
 libstapwind_calls_fast_la_LDFLAGS = $(calls_ldflags)

@@ -2,8 +2,7 @@
 #include "calls/preload/objects.h"
 
 #include "calls/format.h"
-#include "lib/process/image.h"
-#include "lib/process/memory.h"
+#include "lib/process/path.h"
 
 #include <string.h>
 
@@ -62,7 +61,7 @@ static SW_NOINLINE unsigned add(const struct sw_image *image, struct sw_range id
 
 		memcpy(object->build_id, name, strnlen(name, sizeof(object->build_id)));
 	}
-	sw_find_mapping(image->range.start, &mapping, object->path, sizeof(object->path));
+	sw_image_path(image, &mapping, object->path, sizeof(object->path));
 	__atomic_store_n(&object->is_ready, true, __ATOMIC_RELEASE);
 	return object->is_never_unloaded ? SW_CALLS_NEVER_UNLOADED : number;
 }

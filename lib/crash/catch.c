@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The handler of fatal signals, and the stacks that it runs on. */
-#include "lib/crash/crash.h"
+#include "lib/crash/deliver.h"
 #include "lib/process/memory.h"
 #include "lib/stapwind.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Ample for the largest register state that the kernel may save, and for a chained handler. */
 #define SIGNAL_STACK_SIZE ((size_t)64 * 1024)
@@ -31,7 +31,7 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t signal_stack_key;
 static int key_error;
 static size_t guard_size;
-static char command[PATH_MAX] = SW_BINDIR "/stapwind";
+static struct sw_crash_settings settings;
 static int report_fd;
 
 /* The process in which a thread is reporting: a flag would stay set in a child forked meanwhile. */
@@ -63,7 +63,7 @@ static void handle(int number, siginfo_t *info, void *context)
 	while (fatal->number != number)
 		fatal++;
 	wait_for_turn(process);
-	sw_report_crash(&(struct sw_crash){ command, fatal->name, info, context,
+	sw_report_crash(&(struct sw_crash){ &settings, fatal->name, info, context, process, thread,
 					    __atomic_load_n(&report_fd, __ATOMIC_RELAXED) });
 	/* It arrives as this handler returns, so the core shows the first signal and registers. */
 	sigaction(number, &fatal->previous, NULL);
@@ -84,12 +84,22 @@ static void release_signal_stack(void *block)
 	sw_unmap(block, guard_size + SIGNAL_STACK_SIZE);
 }
 
+static void copy_variable(char *to, size_t size, const char *name, const char *otherwise)
+{
+	const char *value = secure_getenv(name);
+
+	if (!value || strlen(value) >= size)
+		value = otherwise;
+	memcpy(to, value, strlen(value) + 1);
+}
+
 static void prepare(void)
 {
-	const char *chosen = secure_getenv(SW_COMMAND_VARIABLE);
-
-	if (chosen && strlen(chosen) < sizeof(command))
-		memcpy(command, chosen, strlen(chosen) + 1);
+	copy_variable(settings.command, sizeof(settings.command), SW_COMMAND_VARIABLE,
+		      SW_BINDIR "/stapwind");
+	copy_variable(settings.output, sizeof(settings.output), SW_OUTPUT_VARIABLE, "");
+	copy_variable(settings.secret, sizeof(settings.secret), SW_WATCHER_VARIABLE, "");
+	settings.user = geteuid();
 	guard_size = sw_auxiliary_value(AT_PAGESZ);
 	key_error = pthread_key_create(&signal_stack_key, release_signal_stack);
 }
@@ -124,10 +134,13 @@ int stapwind_catch_thread(void)
 int stapwind_catch(int fd)
 {
 	struct sigaction ours = { .sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK };
-	int status = fcntl(fd, F_GETFD) < 0 ? -EBADF : stapwind_catch_thread();
+	int status = stapwind_catch_thread();
 
 	if (status)
 		return status;
+	/* The watcher has a standard error of its own. */
+	if (fcntl(fd, F_GETFD) < 0 && !(fd == STDERR_FILENO && *settings.secret))
+		return -EBADF;
 	__atomic_store_n(&report_fd, fd, __ATOMIC_RELAXED);
 	sigfillset(&ours.sa_mask);
 	for (size_t i = 0; i < SW_COUNT(fatal_signals); i++) {

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* What `stapwind catch` preloads: it catches fatal signals, with a signal stack for each thread. */
+#include "lib/crash/crash.h"
 #include "lib/stapwind.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 typedef void *thread_fn(void *argument);
@@ -17,10 +20,33 @@ struct start {
 	void *argument;
 };
 
+/* Only the sanitizers that manage threads have this. */
+extern size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
+/*
+ * The lock lasts as long as the mapping, and so through fork, chroot and the closing of every
+ * descriptor, which is what a daemon does.
+ */
+static void keep_watcher(void)
+{
+	const char *path = secure_getenv(SW_OUTPUT_VARIABLE);
+	const char *secret = secure_getenv(SW_WATCHER_VARIABLE);
+	struct flock lock = { .l_type = F_RDLCK, .l_len = 1 };
+	int fd = path && secret ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
+
+	if (fd < 0)
+		return;
+	lock.l_start = sw_watcher_id(secret);
+	if (!fcntl(fd, F_OFD_SETLK, &lock))
+		(void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
+	close(fd);
+}
+
 __attribute__((constructor)) static void catch_fatal_signals(void)
 {
 	int saved = errno;
 
+	keep_watcher();
 	stapwind_catch(STDERR_FILENO);
 	errno = saved;
 }
@@ -48,13 +74,17 @@ pthread_create(pthread_t *thread, const pthread_attr_t *attributes, thread_fn *r
 {
 	static create_fn *known;
 	create_fn *create = __atomic_load_n(&known, __ATOMIC_RELAXED);
-	struct start *start = malloc(sizeof(*start));
+	struct start *start;
 	int error = EAGAIN;
 
 	if (!create) {
 		create = (create_fn *)dlsym(RTLD_NEXT, "pthread_create");
 		__atomic_store_n(&known, create, __ATOMIC_RELAXED);
 	}
+	/* A sanitizer's own code must be the first that a thread runs. */
+	if (create && __sanitizer_get_current_allocated_bytes)
+		return create(thread, attributes, run, argument);
+	start = malloc(sizeof(*start));
 	if (create && start) {
 		*start = (struct start){ run, argument };
 		error = create(thread, attributes, run_thread, start);

@@ -140,7 +140,8 @@ static bool read_mapping(struct sw_maps_reader *reader, struct sw_mapping *mappi
 	mapping->is_executable = false;
 	for (size_t i = 0; i < sizeof("rwxp"); i++)
 		mapping->is_executable |= read_byte(reader) == 'x';
-	for (int field = 0; field < 4; field++)
+	mapping->file_offset = read_hex(reader);
+	for (int field = 0; field < 3; field++)
 		read_hex(reader);
 	return mapping->range.size;
 }

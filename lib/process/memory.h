@@ -51,6 +51,7 @@ uintptr_t sw_auxiliary_value(unsigned long type);
 
 struct sw_mapping {
 	struct sw_range range;
+	sw_u64 file_offset;
 	bool is_executable;
 	/* Private, and here so that it need not be on the stack. */
 	struct sw_maps_reader {

@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#include "cli/catch/process.h"
+
+#include "objfile/decompress.h"
+#include "objfile/locate.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_SEGMENTS 64
+#define MAX_IMAGE_SIZE (1U << 30)
+
+int sw_open_in_proc(pid_t id, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", id, name);
+	return open(path, O_RDONLY | O_CLOEXEC | O_LARGEFILE);
+}
+
+long sw_process_status(pid_t id, const char *field)
+{
+	FILE *status = fdopen(sw_open_in_proc(id, "status"), "r");
+	const size_t length = strlen(field);
+	char *line = NULL;
+	size_t size = 0;
+	long number = 0;
+
+	if (!status)
+		return 0;
+	while (getline(&line, &size, status) > 0)
+		if (!strncmp(line, field, length) && line[length] == ':' && strchr(line, '\t'))
+			number = strtol(strrchr(line, '\t'), NULL, 10);
+	free(line);
+	fclose(status);
+	return number;
+}
+
+/* "START-END rwxp OFFSET MAJOR:MINOR INODE PATH" */
+static void add_mapping(struct sw_live_process *process, char *line)
+{
+	struct sw_live_mapping mapping = { 0 };
+	char rights[sizeof("rwxp")];
+	int path = 0;
+
+	line[strcspn(line, "\n")] = 0;
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+		   &mapping.start, &mapping.end, rights, &mapping.file_offset, &mapping.inode,
+		   &path) != 5)
+		return;
+	mapping.flags = (strchr(rights, 'r') ? PF_R : 0) | (strchr(rights, 'w') ? PF_W : 0) |
+			(strchr(rights, 'x') ? PF_X : 0);
+	mapping.path = sw_asprintf("%s", line + path);
+	*SW_PUSH(process->mappings) = mapping;
+}
+
+static char *other_root(pid_t id)
+{
+	char *root = sw_asprintf("/proc/%d/root", id);
+	char *mounts = sw_asprintf("/proc/%d/ns/mnt", id);
+	const char *const pairs[][2] = { { root, "/" }, { mounts, "/proc/self/ns/mnt" } };
+	bool differs = false;
+
+	for (size_t i = 0; i < sizeof(pairs) / sizeof(*pairs); i++) {
+		struct stat its, ours;
+
+		differs |= !stat(pairs[i][0], &its) && !stat(pairs[i][1], &ours) &&
+			   (its.st_dev != ours.st_dev || its.st_ino != ours.st_ino);
+	}
+	free(mounts);
+	if (differs)
+		return root;
+	free(root);
+	return NULL;
+}
+
+void sw_live_process_init(struct sw_live_process *process, pid_t id)
+{
+	FILE *maps = fdopen(sw_open_in_proc(id, "maps"), "r");
+	char *line = NULL;
+	size_t size = 0;
+
+	*process = (struct sw_live_process){ .id = id,
+					     .memory = sw_open_in_proc(id, "mem"),
+					     .root = other_root(id) };
+	if (!maps)
+		return;
+	while (getline(&line, &size, maps) > 0)
+		add_mapping(process, line);
+	free(line);
+	fclose(maps);
+}
+
+void sw_live_process_deinit(struct sw_live_process *process)
+{
+	for (size_t i = 0; i < process->mappings.count; i++)
+		free(process->mappings.items[i].path);
+	free(process->mappings.items);
+	free(process->root);
+	if (process->memory >= 0)
+		close(process->memory);
+}
+
+size_t sw_live_read(const struct sw_live_process *process, uint64_t address, void *bytes,
+		    size_t size)
+{
+	ssize_t count = pread64(process->memory, bytes, size, (off64_t)address);
+
+	return count > 0 ? (size_t)count : 0;
+}
+
+const struct sw_live_mapping *sw_live_mapping_at(const struct sw_live_process *process,
+						 uint64_t address)
+{
+	for (size_t i = 0; i < process->mappings.count; i++)
+		if (address >= process->mappings.items[i].start &&
+		    address < process->mappings.items[i].end)
+			return &process->mappings.items[i];
+	return NULL;
+}
+
+static bool has_inode(const char *path, uint64_t inode)
+{
+	struct stat status;
+
+	return !stat(path, &status) && status.st_ino == inode;
+}
+
+static bool is_link_to(const char *link, const char *path)
+{
+	char target[PATH_MAX] = "";
+
+	return readlink(link, target, sizeof(target) - 1) > 0 && !strcmp(target, path);
+}
+
+char *sw_live_file(const struct sw_live_process *process, const struct sw_live_mapping *mapping,
+		   const char *build_id)
+{
+	const char *path = mapping->path;
+	char *program = sw_asprintf("/proc/%d/exe", process->id), *found = NULL;
+
+	if (build_id || !process->root || has_inode(path, mapping->inode))
+		found = sw_if_right_file(sw_asprintf("%s", path), build_id);
+	if (!found && (build_id || is_link_to(program, path)))
+		found = sw_if_right_file(sw_asprintf("%s", program), build_id);
+	/* Only the privileged may follow these links. */
+	if (!found)
+		found = sw_if_right_file(sw_asprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+						     process->id, mapping->start, mapping->end),
+					 build_id);
+	if (!found && process->root)
+		found = sw_if_right_file(sw_asprintf("%s%s", process->root, path), build_id);
+	free(program);
+	return found;
+}
+
+/* glibc's loader adds the bias to some of the addresses in the dynamic section. */
+static void undo_relocation(char *bytes, size_t size, uint64_t bias, uint64_t image_start)
+{
+	for (ElfW(Dyn) entry; size >= sizeof(entry);
+	     bytes += sizeof(entry), size -= sizeof(entry)) {
+		memcpy(&entry, bytes, sizeof(entry));
+		if ((entry.d_tag == DT_SYMTAB || entry.d_tag == DT_STRTAB ||
+		     entry.d_tag == DT_HASH || entry.d_tag == DT_GNU_HASH) &&
+		    entry.d_un.d_ptr >= image_start)
+			entry.d_un.d_ptr -= bias;
+		memcpy(bytes, &entry, sizeof(entry));
+	}
+}
+
+static int copy_segments(const struct sw_live_process *process, uint64_t start, ElfW(Ehdr) header,
+			 const ElfW(Phdr) * segments)
+{
+	const ElfW(Phdr) *const end = segments + header.e_phnum;
+	uint64_t size = sizeof(header), bias = start;
+	char *bytes;
+	int fd;
+
+	for (const ElfW(Phdr) *segment = segments; segment < end; segment++) {
+		if (segment->p_offset > MAX_IMAGE_SIZE || segment->p_filesz > MAX_IMAGE_SIZE)
+			return -1;
+		if (size < segment->p_offset + segment->p_filesz)
+			size = segment->p_offset + segment->p_filesz;
+		if (segment->p_type == PT_LOAD && !segment->p_offset)
+			bias = start - segment->p_vaddr;
+	}
+	bytes = sw_calloc((size_t)size, 1);
+	for (const ElfW(Phdr) *segment = segments; segment < end; segment++)
+		if (segment->p_type == PT_LOAD)
+			sw_live_read(process, bias + segment->p_vaddr, bytes + segment->p_offset,
+				     segment->p_filesz);
+	for (const ElfW(Phdr) *segment = segments; segment < end; segment++)
+		if (segment->p_type == PT_DYNAMIC)
+			undo_relocation(bytes + segment->p_offset, segment->p_filesz, bias, start);
+	/* The section headers are not loaded. */
+	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+	memcpy(bytes, &header, sizeof(header));
+	fd = sw_memory_file(bytes, (size_t)size);
+	free(bytes);
+	return fd;
+}
+
+static int copy_image(const struct sw_live_process *process, uint64_t start)
+{
+	ElfW(Phdr) segments[MAX_SEGMENTS];
+	ElfW(Ehdr) header;
+	size_t size;
+
+	if (sw_live_read(process, start, &header, sizeof(header)) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
+	    header.e_phentsize != sizeof(*segments) || header.e_phnum > MAX_SEGMENTS)
+		return -1;
+	size = header.e_phnum * sizeof(*segments);
+	if (sw_live_read(process, start + header.e_phoff, segments, size) != size)
+		return -1;
+	return copy_segments(process, start, header, segments);
+}
+
+int sw_live_image(const struct sw_live_process *process, const struct sw_live_mapping *mapping)
+{
+	for (size_t i = process->mappings.count; i--;) {
+		const struct sw_live_mapping *first = &process->mappings.items[i];
+
+		if (first->start <= mapping->start && !first->file_offset &&
+		    first->inode == mapping->inode && !strcmp(first->path, mapping->path))
+			return copy_image(process, first->start);
+	}
+	return -1;
+}
