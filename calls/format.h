@@ -14,6 +14,9 @@
 #define SW_CALLS_NODE_BITS 26
 #define SW_CALLS_NODE_MASK ((1ULL << SW_CALLS_NODE_BITS) - 1)
 
+/* How many nodes a process's tree has room for. */
+#define SW_CALLS_CAPACITY_VARIABLE "STAPWIND_CALLS_NODES"
+
 /* The roots are not announced. */
 enum sw_calls_root {
 	SW_CALLS_WHOLE = 1, /* its children are outermost frames */

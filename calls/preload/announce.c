@@ -166,6 +166,38 @@ sw_u64 sw_calls_announce(sw_u32 node)
 	return tag | node;
 }
 
+static bool is_tree_full(void)
+{
+	return GET(sw_calls_tree.refusals);
+}
+
+static bool send_full_tree(enum occasion occasion, sw_u64 tag)
+{
+	unsigned copies = 0;
+
+	if (occasion == DEFINE)
+		lttng_ust_tracepoint(stapwind_calls_v1, define_full_tree, tag,
+				     sw_calls_tree.capacity, &copies);
+	else
+		lttng_ust_tracepoint(stapwind_calls_v1, repeat_full_tree, tag,
+				     sw_calls_tree.capacity, &copies);
+	return copies;
+}
+
+void sw_calls_announce_unknown(sw_addr function)
+{
+	sw_u64 tag;
+
+	if (!sw_calls_audience)
+		return;
+	tag = current_tag();
+	sw_calls_object_at(function);
+	define_objects(tag);
+	if (GET(sw_calls_audience->full_tag) != tag && is_tree_full() &&
+	    send_full_tree(DEFINE, tag))
+		SET(sw_calls_audience->full_tag, tag);
+}
+
 /* Defines the nodes that LTTng had no room for, and all later ones. False if it is still full. */
 static bool pay_debts(sw_u64 tag)
 {
@@ -200,6 +232,8 @@ void sw_calls_repeat(void)
 	object = object < sw_calls_object_count() ? object + 1 : 1;
 	if (send_object(REPEAT, tag, object))
 		SET(audience->next_object, object);
+	if (object == 1 && is_tree_full())
+		send_full_tree(REPEAT, tag);
 }
 
 /* False after MAX_WAITS: a filter that drops every definition looks like a full buffer. */

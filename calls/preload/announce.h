@@ -14,6 +14,7 @@
 struct sw_calls_audience {
 	sw_u64 tag;		       /* the high bits of each id; 0 until the first event */
 	const void *sessions;	       /* LTTng's sessions when the tag was chosen */
+	sw_u64 full_tag;	       /* under which the tree was last said to be full */
 	sw_u32 first_owed;	       /* the lowest node that LTTng had no room for, or 0 */
 	sw_u32 next_node, next_object; /* the next to be announced again */
 	sw_u64 node_tags[];	       /* under which each node was last announced */
@@ -26,6 +27,9 @@ bool sw_calls_start_announcing(void);
 
 /* The slow half of sw_calls_id. */
 sw_u64 sw_calls_announce(sw_u32 node);
+
+/* For an event without a stack: gives readers the means to name its function, and the cause. */
+void sw_calls_announce_unknown(sw_addr function);
 
 /* To be called after every so many events of a thread. */
 #define SW_CALLS_REPEAT_PERIOD 256

@@ -45,6 +45,12 @@ LTTNG_UST_TRACEPOINT_EVENT_CLASS(stapwind_calls_v1, loaded_object,
 					     object->build_id_size)
 		lttng_ust_field_string(path, object->path)))
 
+LTTNG_UST_TRACEPOINT_EVENT_CLASS(stapwind_calls_v1, full_tree,
+	LTTNG_UST_TP_ARGS(uint64_t, tag, uint64_t, capacity, unsigned *, copies),
+	LTTNG_UST_TP_FIELDS(
+		lttng_ust_field_integer_hex(uint64_t, tag, (++*copies, tag))
+		lttng_ust_field_integer(uint64_t, capacity, capacity)))
+
 LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(stapwind_calls_v1, call, stapwind_calls_v1, entry,
 	LTTNG_UST_TP_ARGS(uint64_t, addr, uint64_t, call_site, uint64_t, stack_id))
 LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(stapwind_calls_v1, call, stapwind_calls_v1, exit,
@@ -63,6 +69,13 @@ LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(stapwind_calls_v1, loaded_object, stapwind_c
 LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(stapwind_calls_v1, loaded_object, stapwind_calls_v1,
 	repeat_object,
 	LTTNG_UST_TP_ARGS(uint64_t, id, const struct sw_calls_object *, object, unsigned *, copies))
+
+LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(stapwind_calls_v1, full_tree, stapwind_calls_v1,
+	define_full_tree,
+	LTTNG_UST_TP_ARGS(uint64_t, tag, uint64_t, capacity, unsigned *, copies))
+LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(stapwind_calls_v1, full_tree, stapwind_calls_v1,
+	repeat_full_tree,
+	LTTNG_UST_TP_ARGS(uint64_t, tag, uint64_t, capacity, unsigned *, copies))
 /* clang-format on */
 
 #endif

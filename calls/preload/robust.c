@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define CAPACITY_VARIABLE "STAPWIND_CALLS_NODES"
 #define CHECK_VARIABLE "STAPWIND_CALLS_CHECK_ALL"
 #define DEFAULT_CAPACITY (1U << 22)
 
@@ -25,7 +24,7 @@ static __thread unsigned events __attribute__((__tls_model__("initial-exec")));
 
 static sw_u32 wanted_capacity(void)
 {
-	const char *text = secure_getenv(CAPACITY_VARIABLE);
+	const char *text = secure_getenv(SW_CALLS_CAPACITY_VARIABLE);
 	unsigned long long count;
 	char *end;
 
@@ -34,7 +33,8 @@ static sw_u32 wanted_capacity(void)
 	count = strtoull(text, &end, 10);
 	if (!*end && count >= SW_CALLS_FIRST_NODE && count <= SW_CALLS_NODE_MASK)
 		return (sw_u32)count;
-	fprintf(stderr, "stapwind: warning: " CAPACITY_VARIABLE " must be from %d to %llu\n",
+	fprintf(stderr,
+		"stapwind: warning: " SW_CALLS_CAPACITY_VARIABLE " must be from %d to %llu\n",
 		SW_CALLS_FIRST_NODE, SW_CALLS_NODE_MASK);
 	return DEFAULT_CAPACITY;
 }
@@ -55,7 +55,9 @@ __attribute__((constructor(101))) static void start(void)
 
 	if (!sw_calls_make_tree(wanted_capacity()) || !sw_calls_start_announcing() ||
 	    !sw_calls_start_tracking(!secure_getenv(CHECK_VARIABLE) && !is_interposed()))
-		fputs("stapwind: warning: no memory for stacks, so all will be unknown\n", stderr);
+		fputs("stapwind: warning: no memory for stacks, so all will be unknown; "
+		      "a lower " SW_CALLS_CAPACITY_VARIABLE " needs less\n",
+		      stderr);
 	errno = saved;
 }
 
@@ -107,11 +109,12 @@ SW_INLINE void emit(struct lttng_ust_tracepoint *tracepoint, void *function, voi
 	struct payload payload = { (uintptr_t)function, (uintptr_t)site, 0 };
 	const struct lttng_ust_tracepoint_probe *probe;
 
-	if (SW_LIKELY(node)) {
-		if (SW_UNLIKELY(++events % SW_CALLS_REPEAT_PERIOD == 0))
-			sw_calls_repeat();
+	if (SW_UNLIKELY(++events % SW_CALLS_REPEAT_PERIOD == 0) && sw_calls_audience)
+		sw_calls_repeat();
+	if (SW_LIKELY(node))
 		payload.stack_id = sw_calls_id(node);
-	}
+	else
+		sw_calls_announce_unknown(payload.addr);
 	lttng_ust_tp_rcu_read_lock();
 	for (probe = lttng_ust_tp_rcu_dereference(tracepoint->probes); probe && probe->func;
 	     probe++)

@@ -129,6 +129,7 @@ bool sw_session_open(struct sw_session *session, const struct sw_session_request
 		return false;
 	}
 	session->name = name;
+	session->blocks = request->blocks;
 	session->handle = lttng_create_handle(name, &user_space);
 	/* Calls cannot be read without the definitions, so that channel always blocks. */
 	return add_channel(session->handle, &channels->definitions, DEFINITIONS_KIB, true) &&
@@ -137,10 +138,10 @@ bool sw_session_open(struct sw_session *session, const struct sw_session_request
 	       succeeded(lttng_start_tracing(name), "start the session");
 }
 
-static void warn_of_losses(struct lttng_handle *handle)
+static void warn_of_losses(const struct sw_session *session)
 {
 	struct lttng_channel *channels = NULL;
-	int count = lttng_list_channels(handle, &channels);
+	int count = lttng_list_channels(session->handle, &channels);
 	uint64_t total = 0, lost;
 
 	for (int i = 0; i < count; i++)
@@ -150,7 +151,10 @@ static void warn_of_losses(struct lttng_handle *handle)
 	/* LTTng 2.13 sometimes reports a count that is too high by 2^63. */
 	total &= INT64_MAX;
 	if (total)
-		sw_warn("%" PRIu64 " events were lost; --buffer or --block would keep them", total);
+		sw_warn("%" PRIu64 " events were lost; %s", total,
+			session->blocks
+				? "a program waits for room only if it has LTTNG_UST_ALLOW_BLOCKING in its environment"
+				: "--block or a larger --buffer would keep them");
 }
 
 bool sw_session_close(struct sw_session *session)
@@ -160,7 +164,7 @@ bool sw_session_close(struct sw_session *session)
 	if (!session->name)
 		return true;
 	if (lttng_stop_tracing(session->name) == 0)
-		warn_of_losses(session->handle);
+		warn_of_losses(session);
 	is_closed = succeeded(lttng_destroy_session(session->name), "destroy the session");
 	lttng_destroy_handle(session->handle);
 	free(session->name);

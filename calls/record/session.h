@@ -22,6 +22,7 @@ struct sw_session_request {
 struct sw_session {
 	char *name; /* null until the session exists */
 	struct lttng_handle *handle;
+	bool blocks;
 };
 
 /* These report their own failures. Close a session even if it has failed to open. */

@@ -38,6 +38,7 @@ struct field {
 #define OBJECT FIELD("object_id", NUMBER, id), FIELD("start", NUMBER, start), \
 	FIELD("size", NUMBER, size), FIELD("bias", NUMBER, bias), \
 	FIELD("lasting", NUMBER, is_never_unloaded), BUILD_ID, FIELD("path", TEXT, path)
+#define FULL_TREE FIELD("tag", NUMBER, id), FIELD("capacity", NUMBER, size)
 #define ROBUST_1 SW_CALLS_ROBUST "1:"
 #define FAST_1 SW_CALLS_FAST "1:"
 
@@ -54,6 +55,8 @@ static const struct schema {
 	{ ROBUST_1 "repeat_nodes", SW_EVENT_NODES, 0, { NODES } },
 	{ ROBUST_1 "define_object", SW_EVENT_OBJECT, 0, { OBJECT } },
 	{ ROBUST_1 "repeat_object", SW_EVENT_OBJECT, 0, { OBJECT } },
+	{ ROBUST_1 "define_full_tree", SW_EVENT_FULL_TREE, 0, { FULL_TREE } },
+	{ ROBUST_1 "repeat_full_tree", SW_EVENT_FULL_TREE, 0, { FULL_TREE } },
 	{ FAST_1 "entry", SW_EVENT_ENTRY, SW_DETAIL_FAST, { ADDR } },
 	{ FAST_1 "exit", SW_EVENT_EXIT, SW_DETAIL_FAST, { { 0 } } },
 	{ "lttng_ust_cyg_profile:func_entry", SW_EVENT_ENTRY, SW_DETAIL_CALL_SITE,

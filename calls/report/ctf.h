@@ -18,10 +18,11 @@ enum sw_event_kind {
 	SW_EVENT_GAP,
 	SW_EVENT_NODES,
 	SW_EVENT_OBJECT,
-	/* From LTTng itself. */
+	/* These three are from LTTng itself. */
 	SW_EVENT_LOAD,
 	SW_EVENT_BUILD_ID,
-	SW_EVENT_PROCESS_NAME
+	SW_EVENT_PROCESS_NAME,
+	SW_EVENT_FULL_TREE
 };
 
 /* How much an entry or exit says: the function, also its call site, or also its stack id. */
@@ -43,7 +44,7 @@ struct sw_event {
 	const char *process_name; /* may be null */
 
 	uint64_t addr, call_site;
-	uint64_t id; /* of a stack, a first node or an object */
+	uint64_t id; /* of a stack, a first node or an object; or a full tree's tag */
 
 	/* A gap lies somewhere between `time` and `end`. */
 	uint64_t end, lost;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "calls/report/report.h"
 
+#include "calls/format.h"
 #include "calls/report/early_end.h"
 #include "calls/report/nest.h"
 #include "calls/report/views/views.h"
@@ -73,6 +74,7 @@ static bool take_event(void *context, const struct sw_event *event)
 		break;
 	case SW_EVENT_NODES:
 	case SW_EVENT_OBJECT:
+	case SW_EVENT_FULL_TREE:
 		sw_stacks_define(&report->stacks, event);
 		break;
 	case SW_EVENT_LOAD:
@@ -86,6 +88,18 @@ static bool take_event(void *context, const struct sw_event *event)
 	return !report->stacks.has_failed && !ferror_unlocked(report->out);
 }
 
+static void warn_of_full_tree(uint64_t capacity)
+{
+	if (capacity < SW_CALLS_NODE_MASK)
+		sw_warn("the tree of stacks filled up at %" PRIu64
+			" nodes: set " SW_CALLS_CAPACITY_VARIABLE
+			" higher (at most %llu), or record with --fast",
+			capacity, SW_CALLS_NODE_MASK);
+	else
+		sw_warn("the tree of stacks filled up, with " SW_CALLS_CAPACITY_VARIABLE
+			" at its highest: record with --fast");
+}
+
 static void summarise(const struct report *report)
 {
 	const struct sw_threads *threads = &report->threads;
@@ -96,6 +110,8 @@ static void summarise(const struct report *report)
 	if (threads->strays)
 		sw_warn("the stack of %" PRIu64 " of %" PRIu64 " events is unknown",
 			threads->strays, threads->events);
+	if (threads->strays && report->stacks.full_capacity)
+		warn_of_full_tree(report->stacks.full_capacity);
 	if (threads->uncertain)
 		sw_warn("the nesting of %" PRIu64 " of %" PRIu64 " events is uncertain",
 			threads->uncertain, threads->events);

@@ -14,6 +14,8 @@ void sw_stacks_deinit(struct sw_stacks *stacks)
 	sw_stack_tree_deinit(&stacks->tree);
 	sw_interner_deinit(&stacks->object_ids);
 	sw_interner_deinit(&stacks->tags);
+	sw_interner_deinit(&stacks->pids);
+	free(stacks->tags_by_pid.items);
 }
 
 static uint64_t tag_of(uint64_t id)
@@ -73,8 +75,19 @@ static void define_node(struct sw_stacks *stacks, uint64_t id, uint64_t parent, 
 			     (!caller && node->is_cut != (parent == SW_CALLS_CUT));
 }
 
-void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event)
+static uint64_t *tag_of_process(struct sw_stacks *stacks, uint64_t pid)
 {
+	uint32_t number = sw_intern(&stacks->pids, &pid, sizeof(pid));
+
+	if (number == stacks->tags_by_pid.count)
+		*SW_PUSH(stacks->tags_by_pid) = 0;
+	return &stacks->tags_by_pid.items[number];
+}
+
+static void define(struct sw_stacks *stacks, const struct sw_event *event)
+{
+	if (event->kind == SW_EVENT_FULL_TREE && event->size > stacks->full_capacity)
+		stacks->full_capacity = event->size;
 	if (event->kind == SW_EVENT_OBJECT)
 		define_object(stacks, event);
 	if (event->kind != SW_EVENT_NODES)
@@ -83,9 +96,24 @@ void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event)
 		define_node(stacks, event->id + i, event->parents.items[i], event->frames.items[i]);
 }
 
+void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event)
+{
+	*tag_of_process(stacks, event->pid) = tag_of(event->id);
+	define(stacks, event);
+}
+
+/* When reading ahead. A process may have another tag by then, so this leaves those alone. */
 static bool take_definition(void *stacks, const struct sw_event *event)
 {
-	sw_stacks_define(stacks, event);
+	uint64_t *tag;
+
+	if (event->kind != SW_EVENT_NODES && event->kind != SW_EVENT_OBJECT &&
+	    event->kind != SW_EVENT_FULL_TREE)
+		return true;
+	tag = tag_of_process(stacks, event->pid);
+	if (!*tag)
+		*tag = tag_of(event->id);
+	define(stacks, event);
 	return true;
 }
 
@@ -151,14 +179,47 @@ const struct sw_stack_node *sw_stacks_find(struct sw_stacks *stacks, uint64_t id
 	return leaf;
 }
 
+/* With no stack to go by, an address that two objects have had in turn stays nameless. */
+static const struct sw_module *only_module_at(const struct sw_modules *modules, uint64_t address)
+{
+	const struct sw_module *found = sw_module_at(modules, address, false);
+
+	for (size_t i = 0; found && !found->is_never_unloaded && i < modules->count; i++) {
+		const struct sw_module *other = &modules->items[i];
+
+		if (address - other->start < other->size &&
+		    (other->file != found->file || other->bias != found->bias))
+			return NULL;
+	}
+	return found;
+}
+
+static const struct sw_module *module_without_stack(struct sw_stacks *stacks,
+						    const struct sw_event *event)
+{
+	const struct sw_module *module;
+
+	do {
+		uint64_t id = event->id ? event->id : *tag_of_process(stacks, event->pid);
+
+		/* Without process ids, the latest tag may be another process's. */
+		if (!event->id && !event->pid && stacks->tags.count > 1)
+			return NULL;
+		module = id ? only_module_at(objects_of(stacks, id), event->addr) : NULL;
+		/* Only the whole trace shows whether another object has had the address. */
+	} while ((!module || !module->is_never_unloaded) && read_ahead(stacks));
+	return module;
+}
+
 const struct sw_function *sw_stacks_function(struct sw_stacks *stacks, const struct sw_event *event,
 					     const struct sw_stack_node *leaf)
 {
 	const struct sw_module *module =
 		leaf ? module_of(stacks, event->id, leaf->stack.frame) : NULL;
 
-	/* With no stack to go by, an address that two objects have had in turn stays nameless. */
-	if (!module || event->addr - module->start >= module->size)
-		module = sw_module_at(objects_of(stacks, event->id), event->addr, !leaf);
+	if (!leaf)
+		module = module_without_stack(stacks, event);
+	else if (!module || event->addr - module->start >= module->size)
+		module = sw_module_at(objects_of(stacks, event->id), event->addr, false);
 	return sw_names_place(stacks->names, module, event->addr)->frames[0].function;
 }

@@ -22,7 +22,9 @@ struct sw_stacks {
 	const char *folder;
 	struct sw_names *names;
 	bool has_read_ahead, has_failed;
-	struct sw_interner object_ids, tags;
+	uint64_t full_capacity; /* of the largest tree that has filled up, or 0 */
+	struct sw_interner object_ids, tags, pids;
+	SW_VECTOR(uint64_t) tags_by_pid; /* each process's latest, for events that have none */
 	struct sw_stack_tree tree;
 	SW_VECTOR(struct sw_module) objects;
 	SW_VECTOR(struct sw_modules) objects_by_tag;
@@ -30,7 +32,7 @@ struct sw_stacks {
 
 void sw_stacks_deinit(struct sw_stacks *stacks);
 
-/* Takes in a definition, and passes over any other event. */
+/* Takes in a definition: of nodes, an object or a full tree. */
 void sw_stacks_define(struct sw_stacks *stacks, const struct sw_event *event);
 
 /*

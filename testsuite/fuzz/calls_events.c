@@ -73,6 +73,7 @@ static void take_fields(struct input *input, struct sw_event *event)
 		take_list(input, &event->frames);
 		break;
 	case SW_EVENT_OBJECT:
+	case SW_EVENT_FULL_TREE:
 		event->id = take_value(input);
 		event->start = take_value(input);
 		event->size = take_value(input);
@@ -109,7 +110,7 @@ bool sw_ctf_read(const char *folder, sw_event_handler *handle, void *context)
 
 		if (type == DAMAGE)
 			return !sw_fail("%s: the trace is truncated or damaged", folder);
-		event.kind = type % 8;
+		event.kind = type >= 248 ? SW_EVENT_FULL_TREE : type % 8;
 		event.detail = type / 8 % 3;
 		event.pid = task >> 4;
 		event.tid = task & 0xf;

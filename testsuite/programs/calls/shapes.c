@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Small call trees with known shapes. usage: shapes WORD [ARGUMENT...] */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "../library/move_text.h"
+
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
@@ -49,6 +55,11 @@ NOINLINE void recurse(int depth)
 		recurse(depth - 1);
 }
 
+NOINLINE int fib(int n)
+{
+	return n < 2 ? n : fib(n - 1) + fib(n - 2);
+}
+
 NOINLINE void load(const char *path)
 {
 	void *library = dlopen(path, RTLD_NOW);
@@ -57,6 +68,13 @@ NOINLINE void load(const char *path)
 	printf("%p\n", (void *)plugin);
 	plugin(leaf);
 	dlclose(library);
+}
+
+/* Before the first event, at which the preload looks for the program's file. */
+__attribute__((constructor, no_instrument_function)) static void move_text_if_asked(void)
+{
+	if (getenv("MOVE_TEXT"))
+		move_text(MAP_SHARED);
 }
 
 int main(int argc, char **argv)
@@ -69,6 +87,12 @@ int main(int argc, char **argv)
 	} else if (!strcmp(argv[1], "recurse")) {
 		for (int i = atoi(argv[3]); i > 0; i--)
 			recurse(atoi(argv[2]));
+	} else if (!strcmp(argv[1], "fib")) {
+		printf("%d\n", fib(atoi(argv[2])));
+		fflush(stdout);
+		if (argc > 3 && !fork())
+			load(argv[3]);
+		wait(NULL);
 	} else if (!strcmp(argv[1], "wait")) {
 		leaf();
 		puts("waiting");
