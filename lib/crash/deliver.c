@@ -27,6 +27,7 @@ static _Alignas(16) char reporter_stack[64 * 1024], namer_stack[16 * 1024];
 struct attempt {
 	const struct sw_crash *crash;
 	bool takes_stack;
+	bool is_sandboxed; /* a system call beyond the most basic may be fatal */
 	unsigned seconds;
 };
 
@@ -54,14 +55,16 @@ static long start_child(int (*run)(void *argument), char *stack_top, void *argum
 		       : child;
 }
 
-/* If the program has taken the child's status, assume the best. */
-static bool ends_well(long child)
+/* The signal or the status that it ends with. If the program has taken that, assume the best. */
+static int failure_of(long child)
 {
 	int status = 0;
 
+	if (child < 0)
+		return 1;
 	while (sw_syscall(SYS_wait4, child, (long)&status, __WALL, 0) == -EINTR)
 		;
-	return !status;
+	return WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static void give_up(int number)
@@ -99,7 +102,10 @@ static void make_room(int kept_fd)
 {
 	static const int resources[] = { RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE,
 					 RLIMIT_NPROC };
+	const sw_u64 no_core[2] = { 0 };
 
+	/* A sandbox that kills this child must not leave a core of it. */
+	sw_syscall(SYS_prlimit64, 0, RLIMIT_CORE, (long)no_core, 0);
 	for (size_t i = 0; i < SW_COUNT(resources); i++)
 		lift_limit(resources[i]);
 	if (!sw_syscall(SYS_close_range, kept_fd + 1, INT_MAX, 0, 0) &&
@@ -140,7 +146,7 @@ static bool report_to_watcher(const struct sw_crash *crash)
 
 	if (channel < 0)
 		return false;
-	if (!sw_syscall(SYS_connect, channel, (long)&address, size, 0) &&
+	if (!sw_syscall(SYS_connect, channel, (long)&address, (long)size, 0) &&
 	    is_trusted(crash->settings, channel)) {
 		sw_report_write(crash, SW_REPORT_DRAFT_FOR_WATCHER, (int)channel);
 		sw_syscall(SYS_shutdown, channel, SHUT_WR, 0, 0);
@@ -182,18 +188,20 @@ static bool report_through_namer(const struct sw_crash *crash, int fd)
 	if (namer > 0)
 		sw_report_write(crash, SW_REPORT_DRAFT, ends[1]);
 	close_descriptor(ends[1]);
-	return namer > 0 && ends_well(namer);
+	return !failure_of(namer);
 }
 
-static void deliver(const struct sw_crash *crash, bool may_start_namer)
+static void deliver(const struct attempt *attempt, bool may_start_namer)
 {
+	const struct sw_crash *crash = attempt->crash;
 	const struct sw_crash_settings *settings = crash->settings;
 	/* A program that has chosen a descriptor of its own keeps it under `stapwind catch`. */
 	const bool is_redirected = crash->fd == STDERR_FILENO;
 	long file = -1;
 	int fd;
 
-	if (is_redirected && *settings->secret && report_to_watcher(crash))
+	if (is_redirected && *settings->secret && !attempt->is_sandboxed &&
+	    report_to_watcher(crash))
 		return;
 	if (is_redirected && *settings->output)
 		file = sw_syscall(SYS_openat, AT_FDCWD, (long)settings->output,
@@ -214,10 +222,11 @@ static int run_reporter(void *argument)
 	for (size_t i = 0; i < SW_COUNT(faults); i++)
 		set_action(faults[i], give_up);
 	limit_time(attempt->seconds);
-	make_room(attempt->crash->fd);
+	if (!attempt->is_sandboxed)
+		make_room(attempt->crash->fd);
 	if (attempt->takes_stack)
 		sw_report_take_stack(attempt->crash);
-	deliver(attempt->crash, attempt->takes_stack);
+	deliver(attempt, attempt->takes_stack && !attempt->is_sandboxed);
 	return 0;
 }
 
@@ -237,20 +246,37 @@ static void discard_signals_of_writes(void)
 		;
 }
 
+/* Each attempt after the first does without what may have ended the one before. */
+static void report_in_child(long reporter, struct attempt attempt)
+{
+	int failure = failure_of(reporter);
+
+	attempt.seconds = RETRY_SECONDS;
+	if (failure == SIGSYS) {
+		sw_report_drop_stack();
+		attempt.is_sandboxed = true;
+		failure = failure_of(start_reporter(attempt));
+	}
+	if (failure) {
+		sw_report_drop_stack();
+		attempt.takes_stack = false;
+		failure_of(start_reporter(attempt));
+	}
+}
+
 void sw_report_crash(const struct sw_crash *crash)
 {
 	const int saved = errno;
-	long reporter = start_reporter((struct attempt){ crash, true, REPORT_SECONDS });
+	struct attempt attempt = { crash, .takes_stack = true, .seconds = REPORT_SECONDS };
+	long reporter = start_reporter(attempt);
 
-	if (reporter < 0) {
+	if (reporter > 0) {
+		report_in_child(reporter, attempt);
+	} else {
+		attempt.is_sandboxed = errno != EAGAIN && errno != ENOMEM;
 		sw_report_take_stack(crash);
-		deliver(crash, false);
+		deliver(&attempt, false);
 		discard_signals_of_writes();
-	} else if (!ends_well(reporter)) {
-		sw_report_drop_stack();
-		reporter = start_reporter((struct attempt){ crash, false, RETRY_SECONDS });
-		if (reporter > 0)
-			ends_well(reporter);
 	}
 	sw_report_drop_stack();
 	errno = saved;

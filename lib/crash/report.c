@@ -236,7 +236,7 @@ void sw_report_write(const struct sw_crash *crash, enum sw_report_form form, int
 	if (stack.frames)
 		put_stack();
 	else
-		start_line("No stack: taking it failed, or took too long\n");
+		start_line("No stack: the report failed, or took too long\n");
 	put_registers(crash);
 	flush();
 }

@@ -3,6 +3,7 @@
  * Takes away what a crash report might rely on, a step for each argument, and then crashes or
  * hangs: in main, arrive, whatever a step has put between, and the end.
  */
+#include "filter.h"
 #include "move_text.h"
 
 #include <dlfcn.h>
@@ -179,6 +180,12 @@ static void take_step(const char *step, const char *program)
 		generate(MAP_SHARED | MAP_ANONYMOUS, -1);
 	else if (IS("memfd-jit") && !ftruncate(fd = memfd_create("jit", 0), PAGE))
 		generate(MAP_SHARED, fd);
+	else if (IS("kill-on-socket"))
+		must(filter_calls(SYS_socket, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW));
+	else if (IS("kill-on-open"))
+		must(filter_calls(SYS_openat, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW));
+	else if (IS("sleep"))
+		sleep((unsigned)atoi(value));
 	else if (IS("daemon"))
 		become_daemon();
 	else if (IS("many"))
