@@ -30,6 +30,7 @@ stapwind_SOURCES += \
 	cli/catch/core_writer.c cli/catch/core_writer.h \
 	cli/catch/draft.c cli/catch/draft.h \
 	cli/catch/hang.c cli/catch/hang.h \
+	cli/catch/image.c cli/catch/image.h \
 	cli/catch/log.c cli/catch/log.h \
 	cli/catch/process.c cli/catch/process.h \
 	cli/catch/small_core.c cli/catch/small_core.h \

@@ -1,21 +1,17 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/catch/process.h"
 
-#include "objfile/decompress.h"
 #include "objfile/locate.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define MAX_SEGMENTS 64
-#define MAX_IMAGE_SIZE (1U << 30)
 
 int sw_open_in_proc(pid_t id, const char *name)
 {
@@ -159,78 +155,4 @@ char *sw_live_file(const struct sw_live_process *process, const struct sw_live_m
 		found = sw_if_right_file(sw_asprintf("%s%s", process->root, path), build_id);
 	free(program);
 	return found;
-}
-
-/* glibc's loader adds the bias to some of the addresses in the dynamic section. */
-static void undo_relocation(char *bytes, size_t size, uint64_t bias, uint64_t image_start)
-{
-	for (ElfW(Dyn) entry; size >= sizeof(entry);
-	     bytes += sizeof(entry), size -= sizeof(entry)) {
-		memcpy(&entry, bytes, sizeof(entry));
-		if ((entry.d_tag == DT_SYMTAB || entry.d_tag == DT_STRTAB ||
-		     entry.d_tag == DT_HASH || entry.d_tag == DT_GNU_HASH) &&
-		    entry.d_un.d_ptr >= image_start)
-			entry.d_un.d_ptr -= bias;
-		memcpy(bytes, &entry, sizeof(entry));
-	}
-}
-
-static int copy_segments(const struct sw_live_process *process, uint64_t start, ElfW(Ehdr) header,
-			 const ElfW(Phdr) * segments)
-{
-	const ElfW(Phdr) *const end = segments + header.e_phnum;
-	uint64_t size = sizeof(header), bias = start;
-	char *bytes;
-	int fd;
-
-	for (const ElfW(Phdr) *segment = segments; segment < end; segment++) {
-		if (segment->p_offset > MAX_IMAGE_SIZE || segment->p_filesz > MAX_IMAGE_SIZE)
-			return -1;
-		if (size < segment->p_offset + segment->p_filesz)
-			size = segment->p_offset + segment->p_filesz;
-		if (segment->p_type == PT_LOAD && !segment->p_offset)
-			bias = start - segment->p_vaddr;
-	}
-	bytes = sw_calloc((size_t)size, 1);
-	for (const ElfW(Phdr) *segment = segments; segment < end; segment++)
-		if (segment->p_type == PT_LOAD)
-			sw_live_read(process, bias + segment->p_vaddr, bytes + segment->p_offset,
-				     segment->p_filesz);
-	for (const ElfW(Phdr) *segment = segments; segment < end; segment++)
-		if (segment->p_type == PT_DYNAMIC)
-			undo_relocation(bytes + segment->p_offset, segment->p_filesz, bias, start);
-	/* The section headers are not loaded. */
-	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
-	memcpy(bytes, &header, sizeof(header));
-	fd = sw_memory_file(bytes, (size_t)size);
-	free(bytes);
-	return fd;
-}
-
-static int copy_image(const struct sw_live_process *process, uint64_t start)
-{
-	ElfW(Phdr) segments[MAX_SEGMENTS];
-	ElfW(Ehdr) header;
-	size_t size;
-
-	if (sw_live_read(process, start, &header, sizeof(header)) != sizeof(header) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-	    header.e_phentsize != sizeof(*segments) || header.e_phnum > MAX_SEGMENTS)
-		return -1;
-	size = header.e_phnum * sizeof(*segments);
-	if (sw_live_read(process, start + header.e_phoff, segments, size) != size)
-		return -1;
-	return copy_segments(process, start, header, segments);
-}
-
-int sw_live_image(const struct sw_live_process *process, const struct sw_live_mapping *mapping)
-{
-	for (size_t i = process->mappings.count; i--;) {
-		const struct sw_live_mapping *first = &process->mappings.items[i];
-
-		if (first->start <= mapping->start && !first->file_offset &&
-		    first->inode == mapping->inode && !strcmp(first->path, mapping->path))
-			return copy_image(process, first->start);
-	}
-	return -1;
 }

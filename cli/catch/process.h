@@ -51,10 +51,4 @@ const struct sw_live_mapping *sw_live_mapping_at(const struct sw_live_process *p
 char *sw_live_file(const struct sw_live_process *process, const struct sw_live_mapping *mapping,
 		   const char *build_id);
 
-/*
- * The descriptor of a file that is rebuilt from what is loaded of a mapping's, or -1. It has the
- * code, the unwind data and the exported names.
- */
-int sw_live_image(const struct sw_live_process *process, const struct sw_live_mapping *mapping);
-
 #endif

@@ -2,6 +2,7 @@
 #include "cli/catch/small_core.h"
 
 #include "cli/catch/core_writer.h"
+#include "cli/catch/image.h"
 #include "objfile/locate.h"
 #include "runtime/unwind/cpu/machines.h"
 
@@ -273,6 +274,7 @@ static char *copy_process(struct copy *copy, pid_t pid)
 
 	/* If the first thread has ended, /proc shows the memory only under the others. */
 	sw_live_process_init(&core->process, core->threads.items->id);
+	sw_reclaim_moved_text(&core->process);
 	read_in_proc(core->process.id, "exe", &header, sizeof(header));
 	copy->file.layout = sw_core_layout_for(header.e_machine, header.e_ident[EI_CLASS]);
 	copy->file.cpu = sw_cpu_for_machine(header.e_machine);
