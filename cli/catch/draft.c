@@ -156,12 +156,15 @@ static bool take_line(struct report *report, char *line)
 	struct frame frame;
 
 	line[strcspn(line, "\n")] = 0;
+	if (*line == *SW_DRAFT_PROCESS) {
+		const uint64_t pid = strtoull(line + 1, &line, 16);
+
+		if (report->process.id)
+			read_perf_map(report, pid);
+	}
 	if (*line == *SW_DRAFT_TEXT) {
 		sw_put_text(report->out, line + 1);
 		putc('\n', report->out);
-	} else if (*line == *SW_DRAFT_PROCESS) {
-		if (report->process.id)
-			read_perf_map(report, strtoull(line + 1, NULL, 16));
 	} else if (parse_frame(line, &frame)) {
 		print_frame(report, &frame);
 	} else {

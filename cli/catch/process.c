@@ -18,7 +18,7 @@ int sw_open_in_proc(pid_t id, const char *name)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "/proc/%d/%s", id, name);
-	return open(path, O_RDONLY | O_CLOEXEC | O_LARGEFILE);
+	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 long sw_process_status(pid_t id, const char *field)

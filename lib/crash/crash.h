@@ -14,7 +14,7 @@
  *   NUMBER PC FLAGS ADDRESS BUILD-ID PATH   A frame. ADDRESS is PC as linked, a BUILD-ID of "-" is
  *                                           unknown, and PATH may be empty.
  *   >TEXT                                   A line of the report, as it is.
- *   =PID                                    The process's id as it sees it, for its perf map.
+ *   =PID>TEXT                               The same, after the id in the perf map's name.
  *
  * Numbers are in hex. The watcher wants a line with its secret first, and answers with one byte
  * once the report is written.

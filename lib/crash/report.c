@@ -228,10 +228,8 @@ void sw_report_write(const struct sw_crash *crash, enum sw_report_form form, int
 		put(crash->settings->secret);
 		put("\n");
 	}
-	if (out.is_draft) {
+	if (out.is_draft)
 		put_number(SW_DRAFT_PROCESS, (sw_u64)crash->process, 16, 1);
-		put("\n");
-	}
 	put_heading(crash);
 	if (stack.frames)
 		put_stack();
