@@ -33,6 +33,7 @@ libstapwind_la_SOURCES = $(core_sources) $(formats_sources) \
 	lib/process/objects.c lib/process/objects.h \
 	lib/process/path.c lib/process/path.h \
 	lib/process/registry.c lib/process/registry.h \
+	lib/process/stack_pages.c lib/process/stack_pages.h \
 	lib/process/stacks.c lib/process/stacks.h \
 	lib/walk/backtrace.c lib/walk/backtrace.h \
 	lib/walk/cached.c lib/walk/cached.h \

@@ -11,11 +11,10 @@ enum { DEPTH = 30, ROUNDS = 150, STACK_SIZE = 1 << 18 };
 
 static __typeof__(chain) *descend = chain;
 static void (*at_bottom)(void) = take_turn;
-static int rounds = ROUNDS;
 
 static void compete(void)
 {
-	for (int i = 0; i < rounds * CALLS_IN_ROUND; i++)
+	for (int i = 0; i < ROUNDS * CALLS_IN_ROUND; i++)
 		descend(DEPTH, (uint64_t)i, at_bottom);
 }
 
@@ -68,7 +67,6 @@ int main(int argc, char **argv)
 	print_result("dlopen");
 
 	descend = chain;
-	rounds = ROUNDS / 5;
 	compete_on(stack);
 	print_result("unregistered stack");
 	stapwind_register_stack(stack, STACK_SIZE);

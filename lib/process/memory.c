@@ -19,7 +19,7 @@
 #endif
 
 /* The kernel reads the signal set before it notices that the operation is invalid. */
-static bool is_word_readable(sw_addr address)
+bool sw_is_word_readable(sw_addr address)
 {
 	return address >= SW_PAGE_SIZE &&
 	       sw_syscall(SYS_rt_sigprocmask, -1, (long)(address & -SIGNAL_SET_SIZE), 0,
@@ -38,7 +38,7 @@ bool sw_copy_safely(void *to, sw_addr from, size_t size)
 	if (copied >= 0 || copied == -EFAULT)
 		return copied == (long)size;
 	/* A sandbox or an emulator refuses the call. */
-	if (!is_word_readable(from) || !is_word_readable(from + size - 1))
+	if (!sw_is_word_readable(from) || !sw_is_word_readable(from + size - 1))
 		return false;
 	for (size_t i = 0; i < size; i++)
 		((char *)to)[i] = ((const volatile char *)sw_pointer(from))[i];

@@ -38,6 +38,9 @@ SW_INLINE bool sw_is_user_range(struct sw_range range)
 /* Has the kernel copy up to a page from any address, so that a fault is only a failure. */
 bool sw_copy_safely(void *to, sw_addr from, size_t size);
 
+/* The cheapest test, though its answer may be stale by the time of the read. */
+bool sw_is_word_readable(sw_addr address);
+
 /* Each is false if the kernel cannot tell. The second faults the pages in. */
 bool sw_is_mapped(sw_addr start, sw_addr end);
 bool sw_is_readable(sw_addr start, sw_addr end);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "lib/walk/cached.h"
-#include "lib/process/stacks.h"
+#include "lib/process/stack_pages.h"
 #include "lib/walk/general.h"
 #include "lib/walk/rules.h"
 #include "lib/walk/scratch.h"
@@ -38,7 +38,8 @@ static SW_NOINLINE bool read_elsewhere(struct window *window, sw_addr address, s
 	struct sw_backtrace *backtrace = window->backtrace;
 
 	if (!window->copy || !sw_range_has(window->range, address, SW_WORD_SIZE)) {
-		backtrace->stack = sw_find_stack(address, false);
+		if (!backtrace->stack_is_partial || !sw_extend_stack(&backtrace->stack, address))
+			sw_backtrace_find_stack(backtrace, address);
 		if (sw_range_has(backtrace->stack, address, SW_WORD_SIZE)) {
 			*value = sw_load(address);
 			return true;
@@ -63,7 +64,7 @@ SW_INLINE sw_bool read_word(void *reader, sw_addr base, sw_addr offset, sw_addr 
 /* The highest word that a frame may have. One of fixed size cannot reach beyond its stack. */
 static sw_addr frame_limit(const struct sw_backtrace *backtrace, sw_compact_rule rule)
 {
-	if ((rule & SW_COMPACT_FROM_FP) ||
+	if ((rule & SW_COMPACT_FROM_FP) || backtrace->stack_is_partial ||
 	    !sw_range_has(backtrace->stack, backtrace->frame.sp - 1, 1))
 		return ~(sw_addr)0;
 	return backtrace->stack.start + backtrace->stack.size - SW_WORD_SIZE;
@@ -119,12 +120,21 @@ static SW_NOINLINE void leave_frames(struct sw_backtrace *backtrace, sw_compact_
 {
 	struct window window = { .backtrace = backtrace };
 
-	do {
+	for (;;) {
+		const sw_addr sp = backtrace->frame.sp;
+
 		backtrace->stop = (sw_u8)leave_frame(&window, rule);
 		if (sw_backtrace_is_full(backtrace) && backtrace->stop != SW_STOP_COMPLETE)
 			backtrace->stop = SW_STOP_DEPTH;
-	} while (!backtrace->stop && !sw_range_has(backtrace->stack, backtrace->frame.sp, 1) &&
-		 (rule = report_if_cached(backtrace)));
+		if (backtrace->stop || sw_range_has(backtrace->stack, backtrace->frame.sp, 1))
+			break;
+		rule = report_if_cached(backtrace);
+		if (!rule)
+			break;
+		/* Only a genuine return address has a cached rule. */
+		if (backtrace->stack_is_partial)
+			sw_note_stack_pages(sp, backtrace->frame.return_slot);
+	}
 	if (window.copy)
 		sw_scratch_return(&window.copy->slot, sizeof(*window.copy));
 }

@@ -4,7 +4,6 @@
 #include "lib/process/image.h"
 #include "lib/process/jit.h"
 #include "lib/process/objects.h"
-#include "lib/process/stacks.h"
 #include "lib/walk/rules.h"
 #include "lib/walk/scratch.h"
 #include "runtime/unwind/call_site.h"
@@ -44,8 +43,10 @@ static sw_bool find_stack(struct sw_walk *walk, sw_addr address, struct sw_range
 	const sw_addr start = address > SW_WORD_SIZE ? address - SW_WORD_SIZE : address;
 
 	if (!sw_range_has(backtrace->stack, address, 1))
-		backtrace->stack = sw_find_stack(address, false);
-	*stack = backtrace->stack.size ? backtrace->stack : (struct sw_range){ start, -start };
+		sw_backtrace_find_stack(backtrace, address);
+	*stack = backtrace->stack.size && !backtrace->stack_is_partial
+			 ? backtrace->stack
+			 : (struct sw_range){ start, -start };
 	return true;
 }
 

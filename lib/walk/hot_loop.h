@@ -6,7 +6,7 @@
 #ifndef SW_LIB_WALK_HOT_LOOP_H
 #define SW_LIB_WALK_HOT_LOOP_H
 
-#include "lib/process/stacks.h"
+#include "lib/process/stack_pages.h"
 #include "lib/walk/cached.h"
 #include "lib/walk/general.h"
 #include "lib/walk/last_stack.h"
@@ -188,6 +188,16 @@ SW_INLINE void sw_copy_last_stack(struct sw_backtrace *backtrace, unsigned optio
 	backtrace->stop = count == left ? SW_STOP_COMPLETE : SW_STOP_DEPTH;
 }
 
+/* After the hot loop has come to the end of a partial stack: can it take the next frame now? */
+SW_INLINE bool sw_gains_room(struct sw_backtrace *backtrace, sw_compact_rule rule)
+{
+	const struct sw_cached_frame *frame = &backtrace->frame;
+
+	return backtrace->stack_is_partial && !sw_backtrace_is_full(backtrace) &&
+	       sw_extend_stack(&backtrace->stack,
+			       (rule & SW_COMPACT_FROM_FP ? frame->fp : frame->sp) + (sw_u16)rule);
+}
+
 SW_INLINE void sw_run_hot(struct sw_backtrace *backtrace, unsigned options)
 {
 	sw_compact_rule rule = sw_fetch_first(backtrace->frame.pc), all_rules = 0;
@@ -201,6 +211,9 @@ SW_INLINE void sw_run_hot(struct sw_backtrace *backtrace, unsigned options)
 		if (!sw_compact_is_small(rule))
 			break;
 		if (sw_take_usual_steps(backtrace, &rule, &all_rules, options))
+			continue;
+		if ((options & (SW_WALK_CHECKED | SW_WALK_RECORDING)) == SW_WALK_CHECKED &&
+		    sw_gains_room(backtrace, rule))
 			continue;
 		if ((options & SW_WALK_RECORDING) && sw_backtrace_is_full(backtrace))
 			sw_last_stack_rate(backtrace->last, SW_LAST_STACK_END, SIZE_MAX);
@@ -285,10 +298,14 @@ SW_INLINE void sw_backtrace_init(struct sw_backtrace *backtrace, struct sw_origi
 			  (origin.context ? SW_MARK_EXACT_PC : 0);
 	backtrace->stop = backtrace->descents = backtrace->objects_met = 0;
 	backtrace->keys = SW_NEVER_UNLOADED_KEYS;
-	if (options & SW_WALK_CHECKED)
-		backtrace->stack = SW_LIKELY(own.size) ? own : sw_find_stack(real_sp, true);
-	else
-		backtrace->stack = (struct sw_range){ 0, UINTPTR_MAX };
+	backtrace->stack_is_partial = false;
+	backtrace->stack = options & SW_WALK_CHECKED ? own : (struct sw_range){ 0, UINTPTR_MAX };
+	if (SW_LIKELY(backtrace->stack.size))
+		return;
+	backtrace->stack = sw_find_stack(real_sp, true);
+	backtrace->stack_is_partial = !backtrace->stack.size;
+	if (backtrace->stack_is_partial)
+		backtrace->stack = sw_first_stack_page(real_sp, sw_address(origin.caller + 1) - 1);
 }
 
 SW_INLINE struct sw_outcome sw_run_backtrace(struct sw_origin origin, void *output, int max,

@@ -11,6 +11,7 @@
 #define SW_LIB_WALK_STATE_H
 
 #include "lib/process/keys.h"
+#include "lib/process/stacks.h"
 #include "lib/walk/values.h"
 
 /* Unloadable objects that one walk can return to without asking the loader again. */
@@ -23,8 +24,9 @@ struct sw_backtrace {
 	sw_u8 stop;
 	sw_u8 descents;
 	sw_u8 objects_met;
-	bool is_detailed; /* the output is struct stapwind_frame, not addresses */
-	bool tells_stop;  /* the caller will see why the walk ended */
+	bool is_detailed;      /* the output is struct stapwind_frame, not addresses */
+	bool tells_stop;       /* the caller will see why the walk ended */
+	bool stack_is_partial; /* `stack` is only the pages so far of one whose end is unknown */
 	void *output;
 	size_t count, max;
 
@@ -54,6 +56,17 @@ SW_INLINE void sw_backtrace_report(struct sw_backtrace *backtrace, sw_addr pc, u
 			sw_public_frame(pc, mark);
 	else
 		((void **)backtrace->output)[backtrace->count++] = sw_code_pointer(pc);
+}
+
+/* Moves backtrace->stack to the known stack at an address. A partial one stays if there is none. */
+SW_INLINE void sw_backtrace_find_stack(struct sw_backtrace *backtrace, sw_addr address)
+{
+	const struct sw_range stack = sw_find_stack(address, false);
+
+	if (stack.size || !backtrace->stack_is_partial) {
+		backtrace->stack = stack;
+		backtrace->stack_is_partial = false;
+	}
 }
 
 SW_INLINE bool sw_backtrace_is_full(const struct sw_backtrace *backtrace)

@@ -237,6 +237,66 @@ static bool with_memory_coming_and_going(void)
 	return !pthread_create(&thread, NULL, flicker, page) && on_unknown_stack();
 }
 
+static int deep_count;
+
+static NOINLINE void walk_from_depth(int depth)
+{
+	volatile char bytes[1000];
+	static struct stack stack;
+
+	bytes[0] = 0;
+	if (depth)
+		walk_from_depth(depth - 1);
+	else
+		deep_count = TAKE(stack, stapwind_backtrace);
+	(void)bytes[0];
+}
+
+/* Over most of a stack, which makes the library remember its pages. */
+static void walk_deep_stack(void)
+{
+	for (volatile int i = 0; i < 3; i++)
+		walk_from_depth(STACK_SIZE * 3 / 4 / 1100);
+}
+
+static bool on_stack_that_has_shrunk(void)
+{
+	char *stack = new_stack(), *middle = stack + STACK_SIZE / 2;
+
+	run_on_stack(walk_deep_stack, stack, STACK_SIZE);
+	munmap(middle, STACK_SIZE / 2);
+	edges[0] = edges[1] = (uintptr_t)middle;
+	call_on_bare_stack(damage_this_stack, middle);
+	return sound;
+}
+
+static bool with_neighbour_coming_and_going(void)
+{
+	char *end = map_island(STACK_SIZE + PAGE) + STACK_SIZE;
+	pthread_t thread;
+
+	edges[0] = edges[1] = (uintptr_t)end;
+	if (pthread_create(&thread, NULL, flicker, end))
+		return false;
+	call_on_bare_stack(damage_this_stack, end);
+	return sound;
+}
+
+static bool known_pages_are_not_copied(void)
+{
+	char *stack = new_stack();
+	int count = 0;
+
+	for (volatile int is_strict = 0; is_strict < 2; is_strict++) {
+		if (is_strict && !filter_calls(SYS_process_vm_readv, SECCOMP_RET_KILL_PROCESS,
+					       SECCOMP_RET_ALLOW))
+			return false;
+		count = deep_count;
+		run_on_stack(walk_deep_stack, stack, STACK_SIZE);
+	}
+	return count > 10 && deep_count == count;
+}
+
 static void walk_cycle(uintptr_t *unused)
 {
 	struct stapwind_frame frames[MAX_FRAMES];
@@ -271,7 +331,12 @@ int main(void)
 #ifndef EMULATED /* where the call is always missing, and a page may go between probe and read */
 	check("without process_vm_readv", passes_in_child(in_sandbox));
 	check("memory that comes and goes", passes_in_child(with_memory_coming_and_going));
+	check("the page above a stack comes and goes",
+	      passes_in_child(with_neighbour_coming_and_going));
+	check("an unregistered stack is copied only at first",
+	      passes_in_child(known_pages_are_not_copied));
 #endif
+	check("a stack that was once larger", passes_in_child(on_stack_that_has_shrunk));
 	check("a stack that adjoined the thread's", passes_in_child(beside_thread_stack));
 	check("holes in a thread's stack", passes_in_child(with_holes_in_thread_stack));
 #ifndef __arm__ /* gcc's Thumb code has no chain of frame records */
