@@ -57,10 +57,12 @@ static void sw_drop_anchor(struct sw_walk *walk)
 	walk->anchor.lag = 0;
 }
 
-/* The ARM kernels keep their frame pointer across the switch to an interrupt stack. */
+/* Code that switches stacks, as a kernel does for an interrupt, may keep its frame pointer. */
 static sw_bool sw_changes_stack_by_fp(const struct sw_walk *walk)
 {
-	return (walk->given.cpu->frame_pointers >> walk->frame.rule.cfa.base & 1) &&
+	const struct sw_cpu *cpu = walk->given.cpu;
+
+	return ((cpu->frame_pointers | 1U << cpu->fp) >> walk->frame.rule.cfa.base & 1) &&
 	       !sw_range_has(walk->stack, walk->frame.sp, 1);
 }
 

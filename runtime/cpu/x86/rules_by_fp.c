@@ -32,7 +32,7 @@ static void sw_pt_regs_rule(const struct sw_cpu *cpu, struct sw_rule *rule)
 			sw_at_cfa(number, sw_pt_regs_slots[number] * sizeof(long));
 }
 
-static enum sw_method sw_rule_on_one_stack(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
+static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
 {
 	bool returns = sw_is_current_return_site(walk, site);
 
@@ -50,19 +50,6 @@ static enum sw_method sw_rule_on_one_stack(struct sw_walk *walk, sw_addr site, s
 	else if (site != walk->frame.pc || !sw_range_has(sw_kernel.entry_text, site, 1))
 		sw_frame_pointer_rule(walk, site, rule);
 	return SW_METHOD_FRAME_RECORD;
-}
-
-static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
-{
-	enum sw_method method = sw_rule_on_one_stack(walk, site, rule);
-
-	/* C code that switches to an interrupt stack keeps its fp, so sp may have to go down. */
-	if (rule->kind == SW_RULE_FRAME && rule->cfa.base == walk->given.cpu->fp &&
-	    walk->frame.fp < walk->frame.sp && !sw_rule_save(rule, walk->given.cpu->sp))
-		rule->saves[rule->save_count++] =
-			(struct sw_location){ .kind = SW_LOCATION_CFA_PLUS,
-					      .target = walk->given.cpu->sp };
-	return method;
 }
 
 static int sw_cpu_init(void)

@@ -171,6 +171,23 @@ static void test_cycles(void)
 		      outcome.frames.count == SW_MAX_DESCENTS + 1);
 }
 
+static void test_stack_switch(void)
+{
+	sw_addr switcher;
+
+	reset_machine();
+	REGISTER(SW_RSP) -= HIGH_STACK - LOW_STACK;
+	outermost = add_outermost();
+	push(outermost);
+	REGISTER(SW_RBP) = push(0);
+	switcher = add_caller(SW_RBP, 16);
+	add_save(switcher, SW_RBP, -16);
+	REGISTER(SW_RSP) += HIGH_STACK - LOW_STACK;
+	push(switcher);
+	check_walk("a frame pointer that leads down to another stack", add_leaf(), false,
+		   SW_STOP_COMPLETE, CALLERS({ switcher, TABLE }, { outermost, TABLE }));
+}
+
 static void test_replay(void)
 {
 	sw_addr resolver, saver, plain, leaf, saved;
@@ -365,6 +382,7 @@ int main(void)
 	test_stops();
 	test_vetting();
 	test_cycles();
+	test_stack_switch();
 	test_replay();
 	test_rule_kinds();
 	test_signals("a handler's stack below the thread's", HIGH_STACK, LOW_STACK);
