@@ -65,9 +65,14 @@ static void sw_locate_module_probes(const char *name, struct stap_kprobe_probe *
 
 		if (probe->registered_p || !probe->symbol_name ||
 		    !strchr(probe->symbol_name, ':') || !probe->module ||
-		    (name && strcmp(name, probe->module) != 0) ||
-		    (probe->section && *probe->section && stapkp_relocate_addr(probe)))
+		    (name && strcmp(name, probe->module) != 0))
 			continue;
+		/* SystemTap 4.4 relies on the search even where it knows the section's address. */
+		address = probe->section && *probe->section ? stapkp_relocate_addr(probe) : 0;
+		if (address) {
+			kprobe->addr = (void *)address;
+			continue;
+		}
 		address = kallsyms_lookup_name(probe->symbol_name);
 		if (address && strcmp(checked, probe->module) != 0) {
 			checked = probe->module;
