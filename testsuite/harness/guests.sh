@@ -101,7 +101,7 @@ guest_apt() {
 # Makes FOLDER ready for packages that put files in /lib and for those that use /usr/lib.
 make_merged_root() {
 	local name
-	for name in bin sbin lib lib64; do
+	for name in bin sbin lib lib32 lib64 libx32; do
 		mkdir -p "$1/usr/$name"
 		ln -sfn "usr/$name" "$1/$name"
 	done
