@@ -29,8 +29,8 @@ static bool sw_registers_are_made_up(const struct pt_regs *regs);
 
 /* The value by which each kind of return hook records the frame that it has taken. */
 static sw_addr sw_uretprobe_key(const struct sw_return *to);
-static sw_addr sw_kretprobe_key(const struct sw_return *to);
 static sw_addr sw_graph_key(const struct sw_return *to);
+static bool sw_is_kretprobe_key(sw_addr key, const struct sw_return *to);
 
 /* Is it user code that lies above the task's address limit? */
 static bool sw_is_user_gate(unsigned long address);

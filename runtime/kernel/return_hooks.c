@@ -58,7 +58,7 @@ static bool sw_search_kretprobes(struct sw_walker *walker, const struct sw_retur
 		if (record.task != task || sw_is_kernel_trampoline(record.return_address) ||
 		    passed++ < rank)
 			continue;
-		if (record.key == sw_kretprobe_key(to)) {
+		if (sw_is_kretprobe_key(record.key, to)) {
 			*pc = record.return_address;
 			walker->kernel.hooked_count = max(walker->kernel.hooked_count, rank + 1);
 			return true;

@@ -9,11 +9,6 @@ static sw_addr sw_uretprobe_key(const struct sw_return *to)
 	return to->sp;
 }
 
-static sw_addr sw_kretprobe_key(const struct sw_return *to)
-{
-	return to->fp;
-}
-
 /* The page of helpers that arm32 programs find at a fixed address. */
 static bool sw_is_user_gate(unsigned long address)
 {

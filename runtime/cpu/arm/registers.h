@@ -35,3 +35,8 @@ static sw_addr sw_graph_key(const struct sw_return *to)
 {
 	return to->sp;
 }
+
+static bool sw_is_kretprobe_key(sw_addr key, const struct sw_return *to)
+{
+	return key == to->fp;
+}

@@ -47,3 +47,17 @@ static sw_addr sw_graph_key(const struct sw_return *to)
 {
 	return to->fp;
 }
+
+/*
+ * The key is the caller's fp or, before Linux 5.16, its sp. A frame record gives only a lower bound
+ * for that sp, and the caller's own record is an upper one. No other frame has a key of either kind
+ * in between, so there is no need to know which kind this kernel uses.
+ */
+static bool sw_is_kretprobe_key(sw_addr key, const struct sw_return *to)
+{
+	const sw_addr top = ALIGN(to->sp, THREAD_SIZE);
+	/* The first caller on an interrupt stack may have its record on the task's. */
+	const sw_addr limit = top - to->fp <= THREAD_SIZE ? to->fp : top;
+
+	return key == to->fp || (to->fp && key >= to->sp && key <= limit);
+}

@@ -73,9 +73,9 @@ static sw_addr sw_uretprobe_key(const struct sw_return *to)
 	return to->slot;
 }
 
-static sw_addr sw_kretprobe_key(const struct sw_return *to)
+static bool sw_is_kretprobe_key(sw_addr key, const struct sw_return *to)
 {
-	return to->slot;
+	return key == to->slot;
 }
 
 static sw_addr sw_graph_key(const struct sw_return *to)
