@@ -67,18 +67,26 @@ static void sw_pt_regs_rule(struct sw_rule *rule)
 		rule->saves[rule->save_count++] = sw_at_cfa(number, number * sizeof(long));
 }
 
+static bool sw_is_outermost(struct sw_walk *walk, sw_addr site, bool returns)
+{
+	if (walk->frame.fp == sw_outermost_registers(walk) + offsetof(struct pt_regs, stackframe))
+		return returns || sw_function_at(site).start == sw_kernel.thread_start;
+	/* Before Linux 5.14, a new task has a null fp until it first leaves the kernel. */
+	return !walk->frame.fp && !sw_range_has(sw_exception_stubs, site, 1) &&
+	       ((returns && sw_range_has(sw_kernel.entry_text, site, 1)) ||
+		sw_function_at(site).start == sw_kernel.thread_start);
+}
+
 static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
 {
 	bool returns = sw_is_current_return_site(walk, site);
-	bool has_last_record = walk->frame.fp ==
-			       sw_outermost_registers(walk) + offsetof(struct pt_regs, stackframe);
 
 	sw_rule_init(rule, SW_RULE_NONE);
 	/* The frame that ftrace makes up for a function that has none yet is not in its CFI. */
 	if (sw_kernel_table_rule(site, rule) &&
 	    !(returns && rule->return_address.kind == SW_LOCATION_REGISTER_PLUS))
 		return SW_METHOD_TABLE;
-	if (has_last_record && (returns || sw_function_at(site).start == sw_kernel.thread_start))
+	if (sw_is_outermost(walk, site, returns))
 		sw_rule_init(rule, SW_RULE_END);
 	else if (returns && sw_range_has(sw_exception_stubs, site, 1))
 		sw_pt_regs_rule(rule);
