@@ -140,14 +140,16 @@ static noinline __noclone unsigned long sw_find_own_frame(struct sw_check_space 
 static void sw_check_walk(struct sw_check_space *space)
 {
 	const struct sw_walker *walker = &space->walker;
+	const unsigned long own_frame = sw_find_own_frame(space);
+	/* arm32's stack_trace_save skips one frame too many, and so starts at our second. */
+	const unsigned first = own_frame && space->frames[0] == own_frame ? 0 : 1;
 
-	sw_find_own_frame(space);
-	for (unsigned depth = 1; depth < space->frame_count; depth++) {
+	for (unsigned i = first, depth = 1; i < space->frame_count; i++, depth++) {
 		/* Some kernels show the trampolines of other tracers. */
-		if (sw_is_return_trampoline(space->frames[depth]) ||
+		if (sw_is_return_trampoline(space->frames[i]) ||
 		    (depth >= walker->frames.count && walker->walk.stop != SW_STOP_COMPLETE))
 			return;
-		if (depth >= walker->frames.count || walker->pcs[depth] != space->frames[depth]) {
+		if (depth >= walker->frames.count || walker->pcs[depth] != space->frames[i]) {
 			sw_switch_off(SW_SWITCH_KERNEL_STACKS,
 				      "stack_trace_save gives other frames than we find");
 			return;
