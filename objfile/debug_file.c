@@ -9,6 +9,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 #include <zlib.h>
 
 #define DEFAULT_FOLDERS ":.debug:" SW_DEBUG_FOLDER
+#define DELETED " (deleted)"
 
 struct search {
 	const struct sw_debug_request *request;
@@ -212,6 +214,18 @@ static void try_names_from(struct search *search, const char *path)
 	free(search->folder);
 }
 
+/* A link in /proc to a deleted file still says where that was, and its debug file may be there. */
+static char *resolve(const char *path)
+{
+	char *real = realpath(path, NULL), target[PATH_MAX];
+	const ssize_t length =
+		real ? -1 : readlink(path, target, sizeof(target)) - (ssize_t)strlen(DELETED);
+
+	if (length > 0 && !memcmp(target + length, DELETED, strlen(DELETED)))
+		return sw_asprintf("%.*s", (int)length, target);
+	return real;
+}
+
 /*
  * Tries the resolved path, and then the path as given, which differs for a link such as
  * /proc/PID/root. The second try may meet the same files, so it gives no warnings.
@@ -219,7 +233,7 @@ static void try_names_from(struct search *search, const char *path)
 static void try_names(struct search *search)
 {
 	const char *given = search->request->path;
-	char *real = realpath(given, NULL);
+	char *real = resolve(given);
 
 	if (real)
 		try_names_from(search, real);
