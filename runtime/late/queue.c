@@ -6,7 +6,7 @@
 #include "../user/vma.h"
 
 /* How soon a table that did not fit is asked for again, as other programs may have ended. */
-#define SW_OVER_LIMIT_RETRY (30 * HZ)
+#define SW_OVER_LIMIT_RETRY (30UL * HZ)
 
 static void sw_queue_changed(struct irq_work *unused)
 {

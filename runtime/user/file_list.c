@@ -53,7 +53,7 @@ static struct sw_file *sw_new_file(const struct sw_file_identity *identity)
 	    !xchg(&sw_crowding_is_reported, true))
 		irq_work_queue(&sw_crowded_doorbell);
 	for_each_clear_bit(number, sw_taken_files, STAPWIND_MAX_FILES) {
-		if (test_and_set_bit_lock(number, sw_taken_files))
+		if (test_and_set_bit_lock((long)number, sw_taken_files))
 			continue;
 		atomic_inc(&sw_file_count);
 		sw_files[number].identity = *identity;
