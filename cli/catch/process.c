@@ -51,8 +51,9 @@ static void add_mapping(struct sw_live_process *process, char *line)
 		   &mapping.start, &mapping.end, rights, &mapping.file_offset, &mapping.inode,
 		   &path) != 5)
 		return;
-	mapping.flags = (strchr(rights, 'r') ? PF_R : 0) | (strchr(rights, 'w') ? PF_W : 0) |
-			(strchr(rights, 'x') ? PF_X : 0);
+	mapping.flags = (strchr(rights, 'r') ? (unsigned)PF_R : 0U) |
+			(strchr(rights, 'w') ? (unsigned)PF_W : 0U) |
+			(strchr(rights, 'x') ? (unsigned)PF_X : 0U);
 	mapping.path = sw_asprintf("%s", line + path);
 	*SW_PUSH(process->mappings) = mapping;
 }

@@ -16,7 +16,7 @@
 
 #define SW_COMPARED_BYTES 256
 
-/* One read or write at a time. */
+/* One read or write at a time, so their buffers need not be on the small stack. */
 static DEFINE_MUTEX(sw_channel_mutex);
 /* Guards who has the file open. Nothing waits while it is held. */
 static DEFINE_MUTEX(sw_opener_mutex);
@@ -161,7 +161,7 @@ static ssize_t sw_channel_read(struct file *channel, char __user *buffer, size_t
 
 static bool sw_equals_user_bytes(const void *ours, const char __user *theirs, size_t size)
 {
-	char piece[SW_COMPARED_BYTES];
+	static char piece[SW_COMPARED_BYTES];
 
 	for (size_t done = 0; done < size; done += sizeof(piece)) {
 		const size_t length = min(size - done, sizeof(piece));
@@ -256,12 +256,10 @@ static int sw_take_table(struct sw_file *file, const struct sw_table_reply *repl
 	}
 }
 
-static ssize_t sw_channel_write(struct file *channel, const char __user *buffer, size_t size,
-				loff_t *position)
+static int sw_take_reply(const char __user *buffer, size_t size)
 {
-	struct sw_table_reply reply;
+	static struct sw_table_reply reply;
 	struct sw_file *file;
-	ssize_t result = (ssize_t)size;
 
 	if (size < sizeof(reply) || copy_from_user(&reply, buffer, sizeof(reply)) ||
 	    reply.version != SW_PROTOCOL_VERSION || reply.file >= STAPWIND_MAX_FILES)
@@ -269,19 +267,27 @@ static ssize_t sw_channel_write(struct file *channel, const char __user *buffer,
 	reply.error[sizeof(reply.error) - 1] = '\0';
 	reply.skipped_debug_file[sizeof(reply.skipped_debug_file) - 1] = '\0';
 	file = &sw_files[reply.file];
-	if (mutex_lock_interruptible(&sw_channel_mutex))
-		return -ERESTARTSYS;
 	if (smp_load_acquire(&file->request) != SW_QUEUED)
-		result = -EINVAL;
-	else if (reply.error[0] || size == sizeof(reply))
+		return -EINVAL;
+	if (reply.error[0] || size == sizeof(reply))
 		sw_refuse(file, reply.error);
 	else if (sw_has_changed(file))
 		sw_refuse(file, "it changed while it was read");
 	else
-		result = sw_take_table(file, &reply, buffer + sizeof(reply), size - sizeof(reply))
-				 ?: result;
+		return sw_take_table(file, &reply, buffer + sizeof(reply), size - sizeof(reply));
+	return 0;
+}
+
+static ssize_t sw_channel_write(struct file *channel, const char __user *buffer, size_t size,
+				loff_t *position)
+{
+	int error;
+
+	if (mutex_lock_interruptible(&sw_channel_mutex))
+		return -ERESTARTSYS;
+	error = sw_take_reply(buffer, size);
 	mutex_unlock(&sw_channel_mutex);
-	return result;
+	return error ?: (ssize_t)size;
 }
 
 static int sw_channel_open(struct inode *inode, struct file *channel)
