@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The rule for x86_64 kernel code: from our table, else from the ORC that the kernel has loaded. */
+#include <linux/kprobes.h>
 
 #include "../../compat/orc.h"
 #include "../../switches.h"
@@ -12,6 +13,8 @@
 
 #include "stacks.c"
 #include "frame_pointer.c"
+
+SW_UNEXPORTED(struct kprobe *, get_kprobe, void *address);
 
 static struct sw_range sw_orc_ips;
 static const u8 *sw_orc_entries;
@@ -49,23 +52,52 @@ static enum sw_method sw_core_text_rule(unsigned long site, struct sw_rule *rule
 	return method;
 }
 
-static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
+/* For the kernel's code and its modules'. Generated code gets no rule. */
+static enum sw_method sw_compiled_code_rule(unsigned long site, struct sw_rule *rule)
 {
 	const struct module *module;
+
+	if (sw_is_core_text(site))
+		return sw_core_text_rule(site, rule);
+	if (sw_kernel_table_rule(site, rule))
+		return SW_METHOD_TABLE;
+	module = sw_module_at(site);
+	return module ? sw_live_orc_rule(module->arch.orc_unwind_ip, module->arch.orc_unwind,
+					 module->arch.num_orcs, site, rule)
+		      : SW_METHOD_TABLE;
+}
+
+/*
+ * A kprobe runs the instruction that it has replaced from a slot, where a jump back follows it.
+ * Gives the address that a pc in such a slot stands for, or 0.
+ */
+static noinline unsigned long sw_original_of_slot(const struct sw_cpu *cpu, unsigned long pc)
+{
+	const struct kprobe *probe;
+	struct sw_instruction next;
+	unsigned length;
+
+	sw_decode_kernel(cpu, pc, &next);
+	if (next.operation == SW_OP_JUMP && sw_is_direct(&next))
+		return next.offset;
+	length = next.length;
+	sw_decode_kernel(cpu, pc + length, &next);
+	if (next.operation != SW_OP_JUMP || !sw_is_direct(&next))
+		return 0;
+	probe = SW_CALL(get_kprobe)(SW_POINTER(next.offset - length));
+	return probe && (unsigned long)probe->ainsn.insn == pc ? next.offset - length : 0;
+}
+
+static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, struct sw_rule *rule)
+{
 	const struct ftrace_ops *ops;
 	struct sw_range copy;
 
 	sw_rule_init(rule, SW_RULE_NONE);
 	if (sw_thunk_rule(walk, site, rule))
 		return SW_METHOD_CALL;
-	if (sw_is_core_text(site))
-		return sw_core_text_rule(site, rule);
-	if (sw_kernel_table_rule(site, rule))
-		return SW_METHOD_TABLE;
-	module = sw_module_at(site);
-	if (module)
-		return sw_live_orc_rule(module->arch.orc_unwind_ip, module->arch.orc_unwind,
-					module->arch.num_orcs, site, rule);
+	if (sw_is_core_text(site) || sw_module_at(site))
+		return sw_compiled_code_rule(site, rule);
 	/* An ftrace trampoline is a copy of one of two functions. */
 	ops = sw_ftrace_trampoline(site, &copy);
 	if (ops)
@@ -74,8 +106,11 @@ static enum sw_method sw_kernel_find_rule(struct sw_walk *walk, sw_addr site, st
 							  ? sw_ftrace_regs_caller
 							  : sw_ftrace_caller),
 					 rule);
-	return SW_CALL(is_bpf_text_address)(site) ? sw_frame_pointer_rule(walk, site, rule)
-						  : SW_METHOD_TABLE;
+	if (SW_CALL(is_bpf_text_address)(site))
+		return sw_frame_pointer_rule(walk, site, rule);
+	return site == walk->frame.pc
+		       ? sw_compiled_code_rule(sw_original_of_slot(walk->given.cpu, site), rule)
+		       : SW_METHOD_TABLE;
 }
 
 /* Do we read entries as the kernel writes them, and does a function start as every one must? */
@@ -111,6 +146,7 @@ static int sw_cpu_init(void)
 		sw_switch_off(SW_SWITCH_ORC, "its ORC data is not where or as we expect it");
 	sw_ftrace_caller = kallsyms_lookup_name("ftrace_caller");
 	sw_ftrace_regs_caller = kallsyms_lookup_name("ftrace_regs_caller");
+	SW_BIND(get_kprobe);
 	sw_frame_pointer_init();
 	return sw_x86_init() ? 0 : -ENOENT;
 }
