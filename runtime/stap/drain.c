@@ -38,14 +38,17 @@ static size_t sw_unread_output(void)
 	for_each_online_cpu(cpu) {
 		const struct rchan_buf *buffer =
 			_stp_get_rchan_subbuf(_stp_relay_data.rchan->buf, cpu);
-		size_t filled;
+		size_t filled, started;
 
 		if (!buffer)
 			continue;
 		filled = READ_ONCE(buffer->subbufs_produced) - READ_ONCE(buffer->subbufs_consumed);
-		unread += filled * buffer->chan->subbuf_size + READ_ONCE(buffer->offset);
-		if (filled)
-			unread -= READ_ONCE(buffer->bytes_consumed);
+		started = READ_ONCE(buffer->offset);
+		/* An offset past the end means that no sub-buffer was free to start. */
+		if (started > buffer->chan->subbuf_size)
+			started = 0;
+		unread += filled * buffer->chan->subbuf_size + started -
+			  READ_ONCE(buffer->bytes_consumed);
 	}
 	return unread;
 }
