@@ -51,9 +51,8 @@ void write_input(const char *path, struct input input)
 		abort();
 }
 
-struct input read_output(const char *path)
+static struct input read_and_close(FILE *file)
 {
-	FILE *file = fopen(path, "r");
 	long size = file && !fseek(file, 0, SEEK_END) ? ftell(file) : -1;
 	uint8_t *bytes;
 
@@ -65,21 +64,25 @@ struct input read_output(const char *path)
 	return (struct input){ bytes, (size_t)size };
 }
 
+struct input read_output(const char *path)
+{
+	return read_and_close(fopen(path, "r"));
+}
+
 struct input capture_output(int (*command)(int, char **), char **arguments, int *status)
 {
-	FILE *real = stdout;
+	/* Not a memory stream, which would not survive a command's setvbuf. */
+	FILE *real = stdout, *output = tmpfile();
 	int count = 0;
-	size_t size;
-	char *text;
 
 	while (arguments[count])
 		count++;
 	optind = 0;
-	stdout = open_memstream(&text, &size);
+	assert(output);
+	stdout = output;
 	*status = command(count, arguments);
-	fclose(stdout);
 	stdout = real;
-	return (struct input){ (uint8_t *)text, size };
+	return read_and_close(output);
 }
 
 size_t count_of(const char *text, struct input within)
