@@ -20,6 +20,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/compat/systemtap/linux/uprobes-inode.c \
 	runtime/compat/systemtap/runtime.h \
 	runtime/compat/systemtap/stp_utrace.c \
+	runtime/compat/systemtap/transport/transport.c \
 	runtime/compat/systemtap/vsprintf.c \
 	runtime/compat/tracequery.mk \
 	runtime/compat/uprobe_trampolines.c \
