@@ -4,7 +4,9 @@
  * a thread that reads the output handles it.
  */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,4 +45,18 @@ pid_t waitpid(pid_t pid, int *status, int options)
 	if (is_handler && reaped > 0)
 		dprintf(STDERR_FILENO, "another thread has reaped a child\n");
 	return reaped;
+}
+
+/* Otherwise a reader takes the signal only while it has output to pass on. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int ppoll(struct pollfd *files, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
+{
+	__typeof__(ppoll) *real_ppoll = dlsym(RTLD_NEXT, "ppoll");
+	sigset_t blocked;
+
+	if (!mask)
+		return real_ppoll(files, count, timeout, NULL);
+	blocked = *mask;
+	sigdelset(&blocked, SIGCHLD);
+	return real_ppoll(files, count, timeout, &blocked);
 }
