@@ -5,8 +5,8 @@
 # usage: awk -v folder=FOLDER -v version=VERSION -f tapset-pages.awk TAPSET... doc/tapset.md
 
 function escaped(text) {
-	gsub(/\\/, "\\\\e", text)
-	gsub(/-/, "\\\\-", text)
+	gsub(/\\/, "\\e", text)
+	gsub(/-/, "\\-", text)
 	return text ~ /^[.']/ ? "\\&" text : text
 }
 
@@ -17,8 +17,8 @@ function roff(text,    label) {
 		text = substr(text, 1, RSTART - 1) label ")" substr(text, RSTART + RLENGTH)
 	}
 	text = escaped(text)
-	while (sub(/`/, "\\\\fB", text))
-		sub(/`/, "\\\\fR", text)
+	while (sub(/`/, "\\fB", text))
+		sub(/`/, "\\fR", text)
 	return text
 }
 
