@@ -21,23 +21,25 @@ static struct sw_registry registered_stacks;
 
 /*
  * pthread_getattr_np locks and allocates. What it reports is in the descriptor, as a start and a
- * size side by side; their place varies by release, but only they enclose the descriptor so
- * tightly (with 32 bits, two pointers might by chance). The initial thread has no such block.
+ * size side by side that enclose the descriptor tightly; their place varies by release. Two other
+ * words may do so by chance, so the highest start wins: too small a stack is only slower, while
+ * too large a one could fault. The initial thread has no such block.
  */
 static uintptr_t find_stack_block(sw_addr descriptor)
 {
 	/* That is less than the descriptor, and enough to hold these fields. */
 	const sw_addr end = descriptor + SW_DESCRIPTOR_SIZE;
+	sw_addr highest = 0;
 
 	for (sw_addr field = descriptor; field + SW_WORD_SIZE < end; field += SW_WORD_SIZE) {
 		sw_addr start = sw_load(field), size = sw_load(field + SW_WORD_SIZE);
 
-		if (start >= SW_PAGE_SIZE && start < descriptor && size < descriptor &&
-		    start + size - end < MAX_ABOVE_DESCRIPTOR &&
+		if (start >= SW_PAGE_SIZE && start > highest && start < descriptor &&
+		    size < descriptor && start + size - end < MAX_ABOVE_DESCRIPTOR &&
 		    (SW_ADDRESS_BITS > 32 || sw_is_mapped(start, start + size)))
-			return (uintptr_t)start;
+			highest = start;
 	}
-	return 0;
+	return (uintptr_t)highest;
 }
 
 static void learn_own_stack(struct sw_thread_stack *own)

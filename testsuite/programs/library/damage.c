@@ -177,11 +177,30 @@ static bool in_sandbox(void)
 	return refuse_call(SYS_process_vm_readv, EPERM) && on_unknown_stack();
 }
 
+/*
+ * Puts two words in the thread's descriptor that read as the start and size of a larger stack.
+ * glibc keeps each key's value just before the next key's count of creations and deletions.
+ */
+static void mimic_stack_block(void *start)
+{
+	pthread_key_t first, second;
+
+	pthread_key_create(&first, NULL);
+	pthread_key_create(&second, NULL);
+	for (uintptr_t size = 1; (uintptr_t)start + size < pthread_self() + PAGE / 2; size += 2) {
+		pthread_key_delete(second);
+		pthread_key_create(&second, NULL);
+	}
+	pthread_setspecific(first, start);
+	pthread_setspecific(second, start);
+}
+
 /* The coroutine's stack adjoins the thread's at first, with no guard page. */
 static void *lose_the_middle(void *area)
 {
 	char *middle = (char *)area + STACK_SIZE;
 
+	mimic_stack_block(area);
 	call_on_bare_stack(damage_this_stack, middle);
 	munmap(middle, STACK_SIZE);
 	edges[0] = edges[1] = (uintptr_t)middle + PAGE;
