@@ -25,7 +25,9 @@
 /* Of a stack in the heap, whose end nothing marks; and of one mapping of generated code. */
 #define MAX_UNMARKED_STACK (8U << 20)
 #define MAX_CODE (256U << 20)
-#define PAGE_IN_USE (3ULL << 62) /* in pagemap: present or swapped */
+/* Bits of an entry in pagemap. */
+#define PAGE_IN_USE (3ULL << 62)   /* present or swapped */
+#define PAGE_IS_GUARD (1ULL << 58) /* since Linux 6.15 */
 
 struct copy {
 	struct sw_small_core *core;
@@ -116,7 +118,9 @@ static bool looks_like_stack(const struct copy *copy, const struct sw_live_mappi
 		guard->end == mapping->start && guard->end - guard->start <= MAX_GUARD);
 }
 
-static uint64_t first_page_in_use(const struct copy *copy, uint64_t start, uint64_t end)
+/* The first page that has one of `bits`, or if they are not wanted has none. Else `end`. */
+static uint64_t find_page(const struct copy *copy, uint64_t start, uint64_t end, uint64_t bits,
+			  bool are_wanted)
 {
 	uint64_t entries[512];
 
@@ -128,7 +132,7 @@ static uint64_t first_page_in_use(const struct copy *copy, uint64_t start, uint6
 			return end;
 		for (size_t i = 0; i < (size_t)size / sizeof(*entries) && start < end;
 		     i++, start += copy->page_size)
-			if (entries[i] & PAGE_IN_USE)
+			if (((entries[i] & bits) != 0) == are_wanted)
 				return start;
 	}
 	return end;
@@ -140,7 +144,7 @@ static int by_value(const void *left, const void *right)
 }
 
 /* False if it holds no stack. */
-static bool add_stacks(struct copy *copy, const struct sw_live_mapping *mapping)
+static bool add_stacks(struct copy *copy, const struct sw_live_mapping *mapping, bool is_guarded)
 {
 	uint64_t start = mapping->end, end = mapping->start;
 
@@ -153,10 +157,10 @@ static bool add_stacks(struct copy *copy, const struct sw_live_mapping *mapping)
 			start = sp - mapping->start > BELOW_SP ? sp - BELOW_SP : mapping->start;
 		end = sp + MAX_UNMARKED_STACK;
 	}
-	if (looks_like_stack(copy, mapping)) {
+	if (is_guarded) {
 		/* Without a thread in it, it may as well be a heap that has a guard page. */
 		if (start == mapping->end) {
-			start = first_page_in_use(copy, mapping->start, mapping->end);
+			start = find_page(copy, mapping->start, mapping->end, PAGE_IN_USE, true);
 			start = mapping->end - start <= MAX_UNMARKED_STACK ? start : mapping->end;
 		}
 		end = mapping->end;
@@ -168,11 +172,32 @@ static bool add_stacks(struct copy *copy, const struct sw_live_mapping *mapping)
 	return true;
 }
 
+/*
+ * Since glibc 2.42, a stack's guard is not a mapping of its own but a mark on its first pages, and
+ * so several stacks can share a mapping. False if this one does not start with a guard.
+ */
+static bool add_marked_stacks(struct copy *copy, const struct sw_live_mapping *mapping)
+{
+	struct sw_live_mapping stack = *mapping;
+
+	if (mapping->inode || find_page(copy, mapping->start, mapping->start + copy->page_size,
+					PAGE_IS_GUARD, true) != mapping->start)
+		return false;
+	for (stack.end = mapping->start; stack.end < mapping->end;) {
+		stack.start = find_page(copy, stack.end, mapping->end, PAGE_IS_GUARD, false);
+		stack.end = find_page(copy, stack.start, mapping->end, PAGE_IS_GUARD, true);
+		if (!add_stacks(copy, &stack, true))
+			add_segment(copy, &stack, stack.start, stack.end, 0);
+	}
+	return true;
+}
+
 static void add_memory(struct copy *copy, const struct sw_live_mapping *mapping)
 {
 	uint64_t wanted = 0;
 
-	if ((mapping->flags & PF_W) && add_stacks(copy, mapping))
+	if ((mapping->flags & PF_W) && (add_marked_stacks(copy, mapping) ||
+					add_stacks(copy, mapping, looks_like_stack(copy, mapping))))
 		return;
 	/* No file has generated code, not even if it is in shared memory, which looks like one. */
 	if ((mapping->flags & PF_X) && (!mapping->inode || access(mapping->path, F_OK)))

@@ -22,12 +22,14 @@
 #define KEEP_FRAME() __asm__ volatile("")
 #define NOBODY 65534
 #define PAGE 4096
+#define INSTALL_GUARD 102 /* MADV_GUARD_INSTALL, which older headers lack */
 
 typedef void end_fn(void);
 
 static int *volatile nowhere = (int *)16;
 static void (*between)(end_fn *end);
 static pthread_barrier_t all_there;
+static pthread_attr_t attributes[2];
 
 static void must(bool has_worked)
 {
@@ -81,6 +83,19 @@ static void *deaf_thread(void *unused)
 	return unused;
 }
 
+/* As newer glibc lays them out: in one mapping, each above a page that is marked as a guard. */
+static void mark_stacks(void)
+{
+	const size_t size = 1 << 20;
+	char *stack = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+
+	for (int i = 0; i < 2; i++, stack += size) {
+		must(!madvise(stack, PAGE, INSTALL_GUARD));
+		must(!pthread_attr_setstack(&attributes[i], stack + PAGE, size - PAGE));
+	}
+}
+
 /* It ends well only if its read gives a byte, and so was not cut short. */
 static NOINLINE void hang(void)
 {
@@ -88,8 +103,8 @@ static NOINLINE void hang(void)
 	char byte;
 
 	pthread_barrier_init(&all_there, NULL, 3);
-	pthread_create(&thread, NULL, thread_in_handler, NULL);
-	pthread_create(&thread, NULL, deaf_thread, NULL);
+	pthread_create(&thread, &attributes[0], thread_in_handler, NULL);
+	pthread_create(&thread, &attributes[1], deaf_thread, NULL);
 	pthread_barrier_wait(&all_there);
 	must(write(STDOUT_FILENO, "ready\n", 6) == 6);
 	_exit(read(STDIN_FILENO, &byte, 1) == 1 ? 0 : 97);
@@ -190,6 +205,8 @@ static void take_step(const char *step, const char *program)
 		become_daemon();
 	else if (IS("many"))
 		become_many();
+	else if (IS("marked-stacks"))
+		mark_stacks();
 	else if (IS("hang"))
 		end = hang;
 	else
@@ -210,6 +227,8 @@ int main(int argc, char **argv)
 #ifdef CATCH_ITSELF
 	stapwind_catch(STDERR_FILENO);
 #endif
+	for (int i = 0; i < 2; i++)
+		pthread_attr_init(&attributes[i]);
 	for (int i = 1; i < argc; i++)
 		take_step(argv[i], *argv);
 	arrive();
