@@ -189,8 +189,9 @@ static void take_field(const bt_field *structure, uint64_t index, const struct f
 	} else if (field->type == TEXT) {
 		*(const char **)member = bt_field_string_get_value(value);
 	} else {
-		list->count = bt_field_array_get_length(value);
-		list->count = list->count < SW_EVENT_MAX_ITEMS ? list->count : SW_EVENT_MAX_ITEMS;
+		const uint64_t length = bt_field_array_get_length(value);
+
+		list->count = length < SW_EVENT_MAX_ITEMS ? (size_t)length : SW_EVENT_MAX_ITEMS;
 		for (size_t i = 0; i < list->count; i++)
 			list->items[i] = number_in(
 				bt_field_array_borrow_element_field_by_index_const(value, i));

@@ -46,7 +46,7 @@ static void undo_relocation(char *bytes, size_t size, uint64_t bias, uint64_t im
 		if ((entry.d_tag == DT_SYMTAB || entry.d_tag == DT_STRTAB ||
 		     entry.d_tag == DT_HASH || entry.d_tag == DT_GNU_HASH) &&
 		    entry.d_un.d_ptr >= image_start)
-			entry.d_un.d_ptr -= bias;
+			entry.d_un.d_ptr -= (ElfW(Addr))bias;
 		memcpy(bytes, &entry, sizeof(entry));
 	}
 }

@@ -97,7 +97,7 @@ static void add_segment(struct copy *copy, const struct sw_live_mapping *mapping
 		const uint64_t left = wanted - segment.p_filesz;
 		const size_t size =
 			sw_live_read(&copy->core->process, start + segment.p_filesz, bytes,
-				     left < sizeof(bytes) ? left : sizeof(bytes));
+				     left < sizeof(bytes) ? (size_t)left : sizeof(bytes));
 
 		if (!size)
 			break;

@@ -264,7 +264,7 @@ static pid_t fork_unseen(void)
 /* What it opens is closed when the command is executed. */
 static bool open_sources(struct watcher *watcher)
 {
-	const struct itimerspec delay = { .it_value.tv_sec = watcher->hang_seconds };
+	const struct itimerspec delay = { .it_value.tv_sec = (time_t)watcher->hang_seconds };
 	const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	const int end = (int)syscall(SYS_pidfd_open, watcher->command, 0);
