@@ -13,7 +13,7 @@
 #include "warnings.h"
 
 /* What a walk and the formatting of its frames may need of the kernel's stack. */
-#define SW_STACK_NEEDED 2560
+#define SW_STACK_NEEDED 2816
 
 static __always_inline struct sw_walker *sw_side_walker(struct context *c, enum sw_side side)
 {

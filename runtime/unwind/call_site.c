@@ -82,6 +82,21 @@ SW_API sw_bool sw_call_target(struct sw_walk *walk, const struct sw_call_site *s
 	return 0;
 }
 
+SW_API sw_bool sw_may_call_code(struct sw_walk *walk, const struct sw_call_site *site,
+				struct sw_range known_code)
+{
+	struct sw_instruction call;
+	struct sw_code code;
+
+	for (unsigned length = 1; length <= site->size; length++)
+		if (sw_decode_call(walk->given.cpu, site, length, &call) &&
+		    (call.is_indirect || call.base != SW_NO_REGISTER ||
+		     sw_range_has(known_code, call.offset, 1) ||
+		     walk->given.ops->find_code(walk, call.offset, &code)))
+			return 1;
+	return 0;
+}
+
 /* Is there a PLT stub at `stub` that leads to walk->frame.pc? */
 static sw_bool sw_stub_came_here(struct sw_walk *walk, sw_addr stub)
 {

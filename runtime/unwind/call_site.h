@@ -41,6 +41,10 @@ SW_API sw_bool sw_destination(struct sw_walk *walk, const struct sw_instruction 
 SW_API sw_bool sw_call_target(struct sw_walk *walk, const struct sw_call_site *site,
 			      sw_addr *target);
 
+/* On x86, bytes of other instructions may look like a direct call, but hardly one to code. */
+SW_API sw_bool sw_may_call_code(struct sw_walk *walk, const struct sw_call_site *site,
+				struct sw_range known_code);
+
 /* Do the anchor's registers show that this call has just gone to walk->frame.pc? */
 SW_API sw_bool sw_call_came_here(struct sw_walk *walk, const struct sw_call_site *site);
 

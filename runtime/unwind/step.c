@@ -71,10 +71,6 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 {
 	sw_addr mask = walk->given.cpu->address_mask, value;
 
-	/*
-	 * Hand-written code may keep its CFA in a scratch register while it calls a helper of its
-	 * own. Its rule would be wrong after the call unless the helper preserved that register.
-	 */
 	if (!((frame->known | walk->anchor.presumed) >> rule->base & 1))
 		return SW_STOP_LOST_REGISTER;
 	value = frame->values[rule->base] + (sw_addr)rule->offset;
@@ -90,6 +86,14 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 		value += (sw_addr)rule->addend;
 	*cfa = value & mask;
 	return SW_STOP_NONE;
+}
+
+/* Any call overwrites the link register, whatever the helper does. */
+static sw_bool sw_returns_by_presumed(const struct sw_walk *walk, const struct sw_location *address)
+{
+	return SW_LINKED_CPUS && address->kind == SW_LOCATION_REGISTER_PLUS && !address->offset &&
+	       address->base != walk->given.cpu->return_column &&
+	       (walk->anchor.presumed >> address->base & 1);
 }
 
 /* *slot becomes the address that the value was read from, or 0. */
@@ -124,9 +128,13 @@ SW_API enum sw_stop sw_step_reading(struct sw_walk *walk, const struct sw_rule *
 	sw_addr cfa, value, slot;
 	enum sw_stop stop = sw_find_cfa(walk, &rule->cfa, frame, &cfa, read);
 
-	if (!stop)
+	if (!stop && sw_returns_by_presumed(walk, &rule->return_address)) {
+		caller->pc = frame->values[rule->return_address.base];
+		*return_slot = 0;
+	} else if (!stop) {
 		stop = sw_find_value(walk, &rule->return_address, frame, cfa, &caller->pc,
 				     return_slot, read);
+	}
 	if (stop)
 		return stop;
 

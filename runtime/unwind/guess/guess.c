@@ -214,6 +214,30 @@ static sw_addr sw_original_slot(struct sw_walk *walk, sw_addr slot)
 	return slot;
 }
 
+/*
+ * Past a call that never returns lies another function, whose return may use a stale address. That
+ * is suspected if the address's call went to a function of another object, which does not lead
+ * here. As it might still end in a tail call, only a rival with evidence replaces it.
+ */
+static SW_NOINLINE struct sw_candidate sw_find_rival(struct sw_walk *walk, sw_addr slot)
+{
+	const struct sw_range here = walk->frame.code.keys.range;
+	struct sw_candidate candidate = { .slot = slot }, none = { 0 };
+	struct sw_registers scratch;
+	struct sw_call_site site;
+	sw_addr pc, entry;
+
+	if (!here.size || !sw_peek_stack(walk, slot, &pc) || sw_range_has(here, pc, 1) ||
+	    !sw_spend(walk, SW_READ_WORK) || !sw_read_call_site(walk, pc, &site) ||
+	    !sw_call_target(walk, &site, &entry) || sw_range_has(here, entry, 1))
+		return none;
+	sw_weigh_entry(walk, entry, &candidate, &scratch);
+	if (candidate.fit)
+		return none;
+	candidate = sw_sniff(walk, slot, &scratch);
+	return candidate.fit >= SW_FIT_PLAUSIBLE ? candidate : none;
+}
+
 /* Gives the slot of the return address, or 0, and what is known of the caller's registers. */
 static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 			      struct sw_registers *caller)
@@ -221,11 +245,13 @@ static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 	struct sw_candidate chosen = { .slot = sw_recall_slot(walk) };
 	struct sw_prediction prediction = { 0 };
 
-	if (!chosen.slot) {
-		if (sw_predict_return(walk, caller, &prediction)) {
-			caller->known &= walk->given.cpu->callee_saved;
+	if (!chosen.slot && sw_predict_return(walk, caller, &prediction)) {
+		caller->known &= walk->given.cpu->callee_saved;
+		if (prediction.has_passed_call)
+			chosen = sw_find_rival(walk, prediction.slot);
+		if (!chosen.fit)
 			return prediction.slot;
-		}
+	} else if (!chosen.slot) {
 		chosen = sw_weigh_stack(walk, record, &prediction, caller);
 		if (!chosen.fit)
 			return 0;

@@ -165,6 +165,18 @@ static sw_bool sw_settle_path(struct sw_walk *walk, struct sw_registers *caller,
 	       !(walk->scratch.emulator.link_is_first && sw_follows_sum_in_link(walk));
 }
 
+static void sw_presume_scratch_registers(struct sw_walk *walk, struct sw_registers *caller)
+{
+	const struct sw_registers *frame = &walk->anchor.registers;
+
+	if (!walk->scratch.emulator.link_is_first ||
+	    caller->values[walk->given.cpu->sp] != walk->frame.sp)
+		return;
+	walk->anchor.presumed = frame->known & ~walk->given.cpu->callee_saved & ~caller->known;
+	for (sw_u32 left = walk->anchor.presumed; left; left &= left - 1)
+		caller->values[__builtin_ctz(left)] = frame->values[__builtin_ctz(left)];
+}
+
 SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_registers *caller,
 					    sw_addr *return_slot)
 {
@@ -181,6 +193,7 @@ SW_API SW_NOINLINE sw_bool sw_settle_caller(struct sw_walk *walk, struct sw_regi
 	for (unsigned path = 0; is_code && steps && path < SW_MAX_PATHS; path++) {
 		if (sw_settle_path(walk, caller, has_rule, &steps)) {
 			*return_slot = walk->scratch.emulator.link_slot;
+			sw_presume_scratch_registers(walk, caller);
 			return 1;
 		}
 		if (!walk->scratch.emulator.has_chosen)

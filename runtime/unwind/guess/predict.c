@@ -21,7 +21,11 @@ SW_API enum sw_word sw_classify_address(struct sw_walk *walk, const struct sw_re
 		return SW_WORD_DATA;
 	if (!sw_read_call_site(walk, pc, site))
 		return SW_WORD_UNREADABLE_CODE;
-	return sw_is_call(walk->given.cpu, site) ? SW_WORD_RETURN_ADDRESS : SW_WORD_CODE;
+	if (!sw_is_call(walk->given.cpu, site))
+		return SW_WORD_CODE;
+	return sw_has_link(walk->given.cpu) || sw_may_call_code(walk, site, code.keys.range)
+		       ? SW_WORD_RETURN_ADDRESS
+		       : SW_WORD_CODE;
 }
 
 SW_API enum sw_word sw_classify_slot(struct sw_walk *walk, sw_addr slot, struct sw_call_site *site)
@@ -162,6 +166,7 @@ static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 		prediction->uses_fp |= sw_uses_frame_pointer(&search);
 		if (word == SW_WORD_RETURN_ADDRESS) {
 			prediction->slot = exit_slot;
+			prediction->has_passed_call = call_sp != 0;
 			return 1;
 		}
 		if (word != SW_WORD_DATA && !prediction->slot &&

@@ -282,5 +282,7 @@ SW_API void sw_arm_decode(const sw_u8 *code, unsigned size, sw_addr pc,
 	else if ((word & 0x0ffffff0) == 0x079ff100 && size >= 12)
 		sw_instruction_operand(instruction, SW_OP_JUMP, SW_NO_REGISTER,
 				       sw_code_word(code + 8));
+	else if (word == 0xe08ff00c || word == 0xe08cf00f)
+		sw_instruction_operand(instruction, SW_OP_STUB, SW_ARM_IP, 0);
 	sw_arm_finish(instruction, pc + 8);
 }

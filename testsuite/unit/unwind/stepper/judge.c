@@ -127,6 +127,17 @@ static unsigned count_common(const struct stack *a, const struct stack *b, unsig
 	return lengths[b->count];
 }
 
+/* Wrong CFI can end a walk where no guess is tried. judge_tables has counted that. */
+static bool ends_as_with_tables(const struct stack *walked, const struct stack *truth)
+{
+	static struct stack with_tables;
+
+	if (walked->count >= truth->count || walked->guess_work)
+		return false;
+	tracee_walk((struct walk_options){ .may_guess = true }, &with_tables);
+	return with_tables.count == walked->count && with_tables.status == walked->status;
+}
+
 static void score_without(sw_u64 hidden, struct score *score, const struct stack *truth,
 			  bool show_mistakes)
 {
@@ -135,7 +146,7 @@ static void score_without(sw_u64 hidden, struct score *score, const struct stack
 
 	tracee_walk((struct walk_options){ .may_guess = true, .hidden = hidden }, &walked);
 	exact = judge_exact_frames(truth, &walked);
-	if (!exact)
+	if (!exact || (hidden && ends_as_with_tables(&walked, truth)))
 		return;
 	found = count_common(truth, &walked, exact);
 	score->stacks++;
