@@ -30,22 +30,29 @@ static int load(enum bpf_prog_type type, const struct bpf_prog_load_opts *option
 	return must(bpf_prog_load(type, "random", "GPL", code, 3, options), "bpf_prog_load");
 }
 
+static void run_trampoline(void)
+{
+	LIBBPF_OPTS(bpf_prog_load_opts, entry, .expected_attach_type = BPF_TRACE_FENTRY);
+
+	entry.attach_btf_id = (unsigned)must(
+		libbpf_find_vmlinux_btf_id("__x64_sys_getpriority", BPF_TRACE_FENTRY), "BTF");
+	must(bpf_raw_tracepoint_open(NULL, load(BPF_PROG_TYPE_TRACING, &entry)), "fentry");
+	prctl(PR_SET_NAME, "bpf-trampoline");
+	getpriority(PRIO_PROCESS, 0);
+}
+
 int main(void)
 {
 	static char packet[64];
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = packet, .data_size_in = sizeof(packet));
-	LIBBPF_OPTS(bpf_prog_load_opts, entry, .expected_attach_type = BPF_TRACE_FENTRY);
 	void *untouched =
 		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int filter = load(BPF_PROG_TYPE_SOCKET_FILTER, NULL);
 
 	prctl(PR_SET_NAME, "bpf");
 	must(bpf_prog_test_run_opts(filter, &run), "bpf_prog_test_run");
-	entry.attach_btf_id = (unsigned)must(
-		libbpf_find_vmlinux_btf_id("__x64_sys_getpriority", BPF_TRACE_FENTRY), "BTF");
-	must(bpf_raw_tracepoint_open(NULL, load(BPF_PROG_TYPE_TRACING, &entry)), "fentry");
-	prctl(PR_SET_NAME, "bpf-trampoline");
-	getpriority(PRIO_PROCESS, 0);
+	if (!access("/sys/kernel/btf/vmlinux", F_OK))
+		run_trampoline();
 	prctl(PR_SET_NAME, "fault");
 	uname(untouched);
 	prctl(PR_SET_NAME, "done");
