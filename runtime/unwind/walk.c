@@ -242,7 +242,13 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	if (walk->frame.mark & SW_MARK_EXACT_PC)
 		sw_drop_restored_saves(walk);
 	stop = sw_step(walk, &walk->frame.rule, &walk->anchor.registers, caller, &slot);
-	return stop ? stop : sw_enter_caller(walk, caller, slot, walk->frame.rule_method);
+	if (!stop)
+		stop = sw_enter_caller(walk, caller, slot, walk->frame.rule_method);
+	/* A guess may have found the right caller and yet not its registers. */
+	if (stop && (walk->frame.mark & SW_MARK_INEXACT) &&
+	    walk->frame.rule.cfa.base != walk->given.cpu->sp)
+		return SW_STOP_LOST_REGISTER;
+	return stop;
 }
 
 static sw_bool sw_guess_may_help(enum sw_stop stop)

@@ -71,6 +71,8 @@ static enum sw_scan_verdict sw_scan_step(const struct sw_cpu *cpu,
 	case SW_OP_SET:
 		return sw_scan_move(cpu, next, scan);
 	case SW_OP_STORE:
+		if (!next->writeback)
+			return SW_SCAN_ON;
 		scan->popped -= cpu->word_size;
 		scan->pushed_fp |= next->registers[0] == cpu->fp;
 		return SW_SCAN_ON;

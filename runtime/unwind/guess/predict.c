@@ -273,7 +273,7 @@ SW_API SW_NOINLINE void sw_weigh_entry(struct sw_walk *walk, sw_addr entry,
 			return;
 		if (search.instruction->operation == SW_OP_STORE &&
 		    search.instruction->registers[0] == cpu->fp && !candidate->fp_slot)
-			candidate->fp_slot = scratch->values[cpu->sp] - cpu->word_size;
+			candidate->fp_slot = scratch->values[cpu->sp] + search.instruction->offset;
 	}
 	candidate->fp_slot = 0;
 	candidate->fit = sw_fit_when_unsettled(&seen);

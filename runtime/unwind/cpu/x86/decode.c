@@ -221,6 +221,12 @@ static enum sw_operation sw_x86_arithmetic(const struct sw_x86_decoder *decoder,
 			       ? SW_OP_SET
 			       : SW_OP_OTHER;
 	case 0x89: /* mov */
+		/* From version 16, gcc may save a register only on the paths that use it. */
+		if (decoder->in_memory && decoder->wide && reg == SW_RBP &&
+		    instruction->base == sp && instruction->index == SW_NO_REGISTER) {
+			instruction->registers[0] = reg;
+			return SW_OP_STORE;
+		}
 		instruction->registers[0] = other;
 		instruction->base = reg;
 		return other != SW_NO_REGISTER ? SW_OP_SET : SW_OP_OTHER;

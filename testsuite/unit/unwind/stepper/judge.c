@@ -179,7 +179,7 @@ void judge_fallback(const struct stack *truth, bool show_mistakes)
 	}
 	for (unsigned i = 0; i < tracee.object_count; i++)
 		if (present >> i & 1)
-			score_without(1ULL << i, &scores[i], truth, false);
+			score_without(1ULL << i, &scores[i], truth, show_mistakes);
 	score_without(ALL_OBJECTS, &score_without_any, truth, show_mistakes);
 }
 

@@ -16,7 +16,7 @@ static const char usage[] =
 	"usage: stepper [-e] [-s] [-v] [-n STOPS] [-f EVERY] PROGRAM [ARGUMENT...]\n"
 	"  -e  start at the program's entry point, after the dynamic linker\n"
 	"  -s  stop on a timer, not at each instruction; the tables then give the truth\n"
-	"  -v  show each stack that the fallback gets wrong without any table\n"
+	"  -v  show each stack that the fallback gets wrong\n"
 	"  -n  end after so many stops\n"
 	"  -f  measure the fallback at one stop in so many";
 
