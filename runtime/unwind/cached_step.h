@@ -51,7 +51,7 @@ SW_INLINE sw_bool sw_ordinary_step(const struct sw_stepper *stepper, struct sw_c
 	const struct sw_compact_layout layout = stepper->layout;
 	const sw_addr return_distance = sw_compact_return_distance(rule, height, layout);
 	const sw_addr fp_distance = return_distance + sw_compact_fp_distance(rule, layout);
-	sw_addr base = frame->sp, last_word = base + height, pc, fp = frame->fp;
+	sw_addr base = frame->sp, last_word = base + height, pc, fp;
 
 	/* A frame that is based on fp always saves it. */
 	if (stepper->select || (rule & sw_compact_fp_mask(layout))) {
@@ -60,19 +60,21 @@ SW_INLINE sw_bool sw_ordinary_step(const struct sw_stepper *stepper, struct sw_c
 		if (SW_UNLIKELY(last_word > limit) ||
 		    SW_UNLIKELY(!stepper->may_read_below_sp &&
 				last_word < frame->sp + fp_distance) ||
-		    SW_UNLIKELY(!stepper->read(stepper->reader, last_word, -fp_distance, &fp)))
+		    SW_UNLIKELY(!stepper->read(stepper->reader, last_word, -fp_distance, &fp)) ||
+		    SW_UNLIKELY(
+			    !stepper->read(stepper->reader, base, height - return_distance, &pc)))
 			return 0;
-		if (stepper->select)
-			fp = stepper->select(rule, sw_compact_fp_mask(layout), fp, frame->fp);
-	} else if (SW_UNLIKELY(last_word > limit)) {
+		frame->fp = stepper->select ? stepper->select(rule, sw_compact_fp_mask(layout), fp,
+							      frame->fp)
+					    : fp;
+	} else if (SW_UNLIKELY(last_word > limit) ||
+		   SW_UNLIKELY(
+			   !stepper->read(stepper->reader, base, height - return_distance, &pc))) {
 		return 0;
 	}
-	if (SW_UNLIKELY(!stepper->read(stepper->reader, base, height - return_distance, &pc)))
-		return 0;
-	*frame = (struct sw_cached_frame){ .pc = pc,
-					   .sp = last_word + layout.word_size,
-					   .fp = fp,
-					   .return_slot = last_word - return_distance };
+	frame->pc = pc;
+	frame->sp = last_word + layout.word_size;
+	frame->return_slot = last_word - return_distance;
 	return 1;
 }
 
