@@ -6,7 +6,8 @@
 #ifndef SW_CACHES_H
 #define SW_CACHES_H
 
-#include "stap/line_cache.h"
+#include "script.h"
+#include "text/line_cache.h"
 #include "unwind/rule_cache.h"
 
 struct sw_caches {
@@ -22,8 +23,7 @@ static int sw_caches_init(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(sw_caches, cpu) =
-			_stp_vzalloc_node(sizeof(struct sw_caches), cpu_to_node(cpu));
+		per_cpu(sw_caches, cpu) = sw_stap_allocate_near(sizeof(struct sw_caches), cpu);
 		if (!per_cpu(sw_caches, cpu))
 			return -ENOMEM;
 	}
@@ -35,8 +35,7 @@ static void sw_caches_deinit(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		if (per_cpu(sw_caches, cpu))
-			_stp_vfree(per_cpu(sw_caches, cpu));
+		sw_stap_free(per_cpu(sw_caches, cpu));
 		per_cpu(sw_caches, cpu) = NULL;
 	}
 }

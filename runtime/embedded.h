@@ -10,7 +10,7 @@ struct sw_embedded_table {
 	unsigned size;
 };
 
-/* There are SW_EMBEDDED_COUNT. */
+/* There are sw_script.embedded_count. */
 extern const struct sw_embedded_table sw_embedded_tables[];
 
 #endif

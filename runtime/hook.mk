@@ -33,8 +33,16 @@ override NOSTDINC_FLAGS += $(if $(CONFIG_ARM64),-mno-outline-atomics)
 
 # A rule here must not become the default goal.
 stapwind_goal := $(.DEFAULT_GOAL)
-$(stapwind_source:.c=.o): $(obj)/stapwind_features.h
-$(stapwind_source:.c=.o) $(obj)/stap_symbols.o: $(obj)/stapwind_config.h
+$(stapwind_source:.c=.o) $(obj)/stapwind_runtime.o: $(obj)/stapwind_features.h
+$(obj)/stapwind_features.h $(obj)/stap_symbols.o: $(obj)/stapwind_config.h
+
+# kbuild adds this list to that of SystemTap's makefile.
+$(notdir $(stapwind_source:_src.c=))-objs := stapwind_runtime.o
+stapwind_compile_once = sh '$(stapwind_runtime)/compile-once' '$(abspath $(obj))' '$(objtree)'
+$(obj)/stapwind_runtime.o: private override CC := $(stapwind_compile_once) $(CC)
+$(obj)/stapwind_runtime.c: $(obj)/stapwind_config.h
+	@sed -n 's|^.define SW_STACKS.*|\x23include "$(stapwind_runtime)/runtime.c"|p' $< >$@
+
 $(obj)/stapwind_config.h:
 ifeq ($(stapwind_attempt),whole)
 	@'$(stapwind_command)' pass '$(stapwind_source)' '$(abspath $(objtree))' '$(KERNELRELEASE)' \

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
-# The kernel runtime is installed as source: stap compiles it into each script's module.
+# The kernel runtime is installed as source, to be compiled for each kernel.
 nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.c ehabi.h orc.c orc.h) \
+	runtime/api.h \
 	runtime/build_id.c \
 	runtime/build_id.h \
 	runtime/caches.h \
@@ -12,9 +13,9 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/compat/memory.h \
 	runtime/compat/modules.h \
 	runtime/compat/orc.h \
-	runtime/compat/print_lock.h \
 	runtime/compat/return_hooks.h \
 	runtime/compat/symbols.h \
+	runtime/compat/systemtap/dead_tasks.h \
 	runtime/compat/systemtap/kretprobe_entry.h \
 	runtime/compat/systemtap/linux/kprobes.c \
 	runtime/compat/systemtap/linux/uprobes-inode.c \
@@ -26,6 +27,8 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/compat/uprobe_trampolines.c \
 	runtime/compat/uprobe_trampolines.h \
 	runtime/compat/vma_tree.h \
+	runtime/compile-once \
+	runtime/core.c \
 	runtime/cpu/arm/common.c \
 	runtime/cpu/arm/common.h \
 	runtime/cpu/arm/registers.h \
@@ -50,6 +53,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/ids/stored_frame.h \
 	runtime/ids/units.c \
 	runtime/ids/units.h \
+	runtime/inspect.h \
 	runtime/kernel/call.h \
 	runtime/kernel/code.c \
 	runtime/kernel/code.h \
@@ -78,28 +82,34 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/objects.c \
 	runtime/objects.h \
 	runtime/peek.h \
+	runtime/runtime.c \
+	runtime/script.h \
 	runtime/self_check.c \
 	runtime/self_check.h \
+	runtime/session.c \
 	runtime/settings.h \
 	runtime/stacks.c \
 	runtime/stacks.h \
 	runtime/stap/drain.c \
 	runtime/stap/drain.h \
-	runtime/stap/format.c \
-	runtime/stap/format.h \
-	runtime/stap/line_cache.h \
 	runtime/stap/overrides/stack.c \
-	runtime/stap/overrides/stapwind_core.c \
 	runtime/stap/overrides/sym.c \
 	runtime/stap/overrides/unwind.c \
+	runtime/stap/probe.h \
 	runtime/stap/script_api.c \
+	runtime/stap/services.c \
 	runtime/stap/session.c \
 	runtime/stap/stock_api.c \
 	runtime/stap/stock_api.h \
-	runtime/stap/text.h \
 	runtime/switches.h \
 	runtime/symbolize.c \
 	runtime/symbolize.h \
+	runtime/text/addresses.c \
+	runtime/text/format.c \
+	runtime/text/format.h \
+	runtime/text/line_cache.h \
+	runtime/text/put.h \
+	runtime/text/stacks.c \
 	runtime/tracepoints.h \
 	runtime/user/eviction.c \
 	runtime/user/eviction.h \
@@ -138,7 +148,7 @@ x86_only = $(addprefix runtime/unwind/,cpu/x86/% guess/guess.c)
 arm_only = $(addprefix runtime/unwind/,cpu/aarch64/% cpu/arm/% guess/linked%)
 include_core = printf '\043include "../../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
 
-# The hook learns where the command is, and stapwind_core.c which files to compile.
+# The hook learns where the command is, and core.c which files to compile.
 installed_runtime = $(DESTDIR)$(pkgdatadir)/runtime
 install_steps += install-runtime-lists
 install-runtime-lists:

@@ -2,6 +2,7 @@
 #include "objects.h"
 
 #include "embedded.h"
+#include "script.h"
 
 static bool sw_object_is(const struct sw_object *object, enum sw_object_kind kind)
 {
@@ -79,16 +80,16 @@ static void sw_late_object_remove(struct sw_object *object)
 
 static int sw_objects_init(void)
 {
-	sw_objects = _stp_vzalloc((SW_MAX_OBJECTS + 1) * sizeof(*sw_objects));
+	sw_objects = sw_stap_allocate((SW_MAX_OBJECTS + 1) * sizeof(*sw_objects));
 	if (!sw_objects)
 		return -ENOMEM;
-	for (int i = 0; i < SW_EMBEDDED_COUNT; i++) {
+	for (unsigned i = 0; i < sw_script.embedded_count; i++) {
 		const struct sw_embedded_table *embedded = &sw_embedded_tables[i];
 		struct sw_object object = { .name = embedded->name, .path = embedded->path };
 		const char *fault = sw_table_init(&object.table, embedded->bytes, embedded->size);
 
 		if (fault) {
-			_stp_warn("stapwind: %s: %s", object.path, fault);
+			sw_stap_warn("stapwind: %s: %s", object.path, fault);
 			continue;
 		}
 		if (!sw_object_is(&object, SW_OBJECT_USER)) {
@@ -113,7 +114,6 @@ static void sw_objects_deinit(void)
 			sw_late_object_remove(object);
 	}
 	sw_object_count = sw_embedded_object_count = 0;
-	if (sw_objects)
-		_stp_vfree(sw_objects);
+	sw_stap_free(sw_objects);
 	sw_objects = NULL;
 }

@@ -8,11 +8,12 @@
 #define SW_OBJECTS_H
 
 #include "build_id.h"
+#include "script.h"
 #include "walker.h"
 
 /* A late object goes with the last file that has it, so there are no more of them than of files. */
-#define SW_MAX_LATE_OBJECTS (SW_LATE_TABLES ? STAPWIND_MAX_FILES : 0)
-#define SW_MAX_OBJECTS (SW_EMBEDDED_COUNT + SW_MAX_LATE_OBJECTS)
+#define SW_MAX_LATE_OBJECTS (sw_script.has_late_tables ? STAPWIND_MAX_FILES : 0)
+#define SW_MAX_OBJECTS (sw_script.embedded_count + SW_MAX_LATE_OBJECTS)
 #define SW_TABLE_BYTES_LIMIT ((size_t)STAPWIND_TABLE_KB * 1024)
 
 struct sw_object {

@@ -36,9 +36,9 @@
 #endif
 
 #ifdef STAPWIND_NO_HELPER
-#define SW_LATE_TABLES false
+#define SW_HELPER false
 #else
-#define SW_LATE_TABLES SW_USER_STACKS
+#define SW_HELPER true
 #endif
 
 #if MAXBACKTRACE < 1 || STAPWIND_MAX_IDS < 1 || STAPWIND_MAX_IDS > (1 << 26) || \

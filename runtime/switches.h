@@ -6,6 +6,8 @@
 #ifndef SW_SWITCHES_H
 #define SW_SWITCHES_H
 
+#include "script.h"
+
 enum sw_switch {
 	SW_SWITCH_KERNEL_STACKS,
 	SW_SWITCH_ORC,
@@ -36,8 +38,8 @@ static void sw_switch_off(enum sw_switch part, const char *finding)
 	};
 
 	if (!sw_is_off(part))
-		_stp_warn("stapwind: this kernel fails a check: %s; so %s", finding,
-			  consequences[part]);
+		sw_stap_warn("stapwind: this kernel fails a check: %s; so %s", finding,
+			     consequences[part]);
 	sw_parts_off |= BIT(part);
 }
 

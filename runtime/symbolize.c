@@ -6,6 +6,7 @@
 #include "kernel/modules.h"
 #include "kernel/unexported.h"
 #include "peek.h"
+#include "script.h"
 #include "user/mappings.h"
 
 static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_span *span,
@@ -18,7 +19,7 @@ static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_
 		info->symbol_offset = offset - symbol->offset + past;
 		info->symbol_size = symbol->size;
 	}
-	if (SW_LINES && offset < span->size) {
+	if (sw_script.names_lines && offset < span->size) {
 		info->table = table;
 		info->span = span;
 		info->site = offset;
@@ -27,7 +28,7 @@ static void sw_symbolize_in_table(const struct sw_table *table, const struct sw_
 
 static void sw_add_source_line(struct sw_symbol_info *info)
 {
-	if (SW_LINES && info->table &&
+	if (sw_script.names_lines && info->table &&
 	    !sw_table_line(info->table, info->span, info->site, &info->source, &info->line))
 		info->source = NULL;
 }

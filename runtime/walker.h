@@ -8,6 +8,7 @@
 
 #include <linux/kallsyms.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
 
 #include "settings.h"
 #include "unwind/table/table.h"
@@ -19,6 +20,22 @@
 #define SW_REMEMBERED_MAPPINGS 8
 #define SW_REMEMBERED_SITES 16
 
+enum sw_side { SW_KERNEL, SW_USER };
+
+enum sw_probe_kind {
+	SW_PROBE_OTHER,
+	SW_PROBE_PERF,
+	SW_PROBE_UPROBE,
+	SW_PROBE_RETURN /* a function of the side that is walked has just returned */
+};
+
+/* Where a probe has fired. Either set of registers may be null. */
+struct sw_probe {
+	struct pt_regs *kernel_registers, *user_registers;
+	enum sw_probe_kind kind;
+	bool is_in_user_mode;
+};
+
 /* A piece of a process's address space, as it was when the walk looked. */
 struct sw_mapping {
 	struct sw_range loaded;
@@ -27,6 +44,7 @@ struct sw_mapping {
 	struct sw_file *file;	   /* null for anonymous memory, or if it is unlisted */
 	struct sw_object *object;  /* null without a table */
 	const struct sw_span *span;
+	struct sw_code code; /* only where a walk has remembered it */
 	u64 line_place; /* its start as a key of the line cache, or 0 if its names may yet change */
 	bool executable;
 	bool is_unlisted;	  /* the list of files has no room for its file */
@@ -37,6 +55,7 @@ struct sw_mapping {
 struct sw_walker {
 	struct sw_walk walk;
 	struct sw_frames frames;
+	u8 side;
 	bool string_full;
 	bool warned;
 	enum sw_stop gap_reason; /* why the first object without a rule has none */

@@ -4,6 +4,7 @@
 #include "embedded.h"
 #include "kernel/module_identity.h"
 #include "kernel/modules.h"
+#include "script.h"
 #include "symbolize.h"
 #include "user/files.h"
 #include "user/mappings.h"
@@ -15,7 +16,7 @@ static bool sw_is_first_warning(int *warned)
 
 static bool sw_is_named_path(const char *path)
 {
-	for (int i = 0; i < SW_EMBEDDED_COUNT; i++)
+	for (unsigned i = 0; i < sw_script.embedded_count; i++)
 		if (!strcmp(sw_embedded_tables[i].path, path))
 			return true;
 	return false;
@@ -26,29 +27,29 @@ static void sw_warn_of_file(struct sw_file *file, enum sw_stop reason)
 	if (!sw_is_first_warning(&file->warned))
 		return;
 	if (reason == SW_STOP_TABLE_LIMIT)
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: no room for the table of %s; raise -DSTAPWIND_TABLE_KB from %d",
 			file->path, STAPWIND_TABLE_KB);
 	else if (READ_ONCE(file->request) == SW_ANSWERED)
-		_stp_warn("stapwind: no table for %s: %s", file->path, file->trouble);
+		sw_stap_warn("stapwind: no table for %s: %s", file->path, file->trouble);
 	else if (file->is_vdso)
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: no table for %s; install the kernel's debug package where the script is compiled",
 			file->path);
 	else if (sw_is_named_path(file->path))
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: %s is not the file that the script was compiled for; compile it again, with -d and the path of this copy",
 			file->path);
 	else
-		_stp_warn("stapwind: no table for %s; compile the script with -d %s", file->path,
-			  file->path);
+		sw_stap_warn("stapwind: no table for %s; compile the script with -d %s", file->path,
+			     file->path);
 }
 
 static bool sw_warn_of_skipped_debug_file(struct sw_object *object)
 {
 	if (object->skipped_debug_file && sw_is_first_warning(&object->warned))
-		_stp_warn("stapwind: %s is without its debug file %s", object->path,
-			  object->skipped_debug_file);
+		sw_stap_warn("stapwind: %s is without its debug file %s", object->path,
+			     object->skipped_debug_file);
 	return object->skipped_debug_file;
 }
 
@@ -69,8 +70,8 @@ static void sw_warn_of_object(const struct sw_mapping *mapping, unsigned long si
 		remedy =
 			"install its debug file and compile the script with --poison-cache, or build it with -fasynchronous-unwind-tables";
 	sw_symbolize_user(mapping, site, 0, &info);
-	_stp_warn("stapwind: %s has no usable unwind data at +0x%lx; %s", info.object,
-		  info.object_offset, remedy);
+	sw_stap_warn("stapwind: %s has no usable unwind data at +0x%lx; %s", info.object,
+		     info.object_offset, remedy);
 }
 
 static void sw_warn_of_user_gap(struct sw_walker *walker)
@@ -85,7 +86,7 @@ static void sw_warn_of_user_gap(struct sw_walker *walker)
 		return;
 	if (walker->gap_reason == SW_STOP_FILE_LIMIT) {
 		if (sw_is_first_warning(&warned_of_full_list))
-			_stp_warn(
+			sw_stap_warn(
 				"stapwind: the list of mapped files is full; raise -DSTAPWIND_MAX_FILES from %d",
 				STAPWIND_MAX_FILES);
 	} else if (mapping->object) {
@@ -93,7 +94,7 @@ static void sw_warn_of_user_gap(struct sw_walker *walker)
 	} else if (mapping->file) {
 		sw_warn_of_file(mapping->file, walker->gap_reason);
 	} else if (sw_is_first_warning(&warned_of_anonymous)) {
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: generated code in %s has no unwind data, so its callers are guessed; they are surer if its JIT keeps frame pointers",
 			current->comm);
 	}
@@ -105,7 +106,7 @@ static void sw_warn_of_kernel_gap(struct sw_walker *walker)
 	struct sw_module_load *load = sw_load_of(module);
 
 	if (load && module != THIS_MODULE && sw_is_first_warning(&load->warned))
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: module %s has no unwind data at 0x%lx; build it with debug information, and use -d %s",
 			load->name, (unsigned long)walker->walk.gap_site, load->name);
 }

@@ -14,9 +14,9 @@ stapwind_stock_mentions = $(shell grep -ls $(1) /dev/null \
 	$(patsubst -I%,%/$(2),$(filter -I%,$(subst ",,$(EXTRA_CFLAGS) $(ccflags-y)))))
 
 $(obj)/stapwind_features.h:
-	@LC_ALL=C $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include $(srctree)/include/linux/compiler_types.h \
+	@LC_ALL=C $(stapwind_compile_once) $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include $(srctree)/include/linux/compiler_types.h \
 		$(KBUILD_CPPFLAGS) $(filter-out -fmax-errors=% -Wfatal-errors,$(KBUILD_CFLAGS)) \
-		$(KBUILD_CFLAGS_MODULE) -DKBUILD_MODNAME='"features"' -DKBUILD_BASENAME='"features"' \
+		$(KBUILD_CFLAGS_MODULE) -DKBUILD_BASENAME='"features"' \
 		-fsyntax-only '$(stapwind_runtime)/compat/features.c' 2>$@.log; \
 	grep -q 'SW_NEVER:' $@.log && ! grep -q 'SW_ALWAYS:' $@.log || { cat $@.log >&2; exit 1; }; \
 	for name in $$(sed -n 's/^.line 1 "\(SW_HAVE_.*\)"$$/\1/p' '$(stapwind_runtime)/compat/features.c') \

@@ -5,6 +5,7 @@
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
 #include "../objects.h"
+#include "../script.h"
 #include "../symbolize.h"
 #include "../walker.h"
 #include "ids.h"
@@ -19,7 +20,7 @@ static struct sw_export {
 	u64 unit_storage[];
 } * sw_export;
 
-static void sw_print_escaped(const char *text)
+void sw_print_escaped(const char *text)
 {
 	char run[64];
 
@@ -29,9 +30,9 @@ static void sw_print_escaped(const char *text)
 		while (length < sizeof(run) - 1 && (u8)text[length] >= ' ' && text[length] != '\\')
 			length++;
 		strscpy(run, text, length + 1);
-		_stp_print(run);
+		sw_stap_printf("%s", run);
 		if (!length)
-			_stp_printf("\\x%02x", (u8)*text);
+			sw_stap_printf("\\x%02x", (u8)*text);
 		text += length ?: 1;
 	}
 }
@@ -59,17 +60,17 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 	} else {
 		path = sw_describe_unit(frame->index, &id);
 	}
-	_stp_printf("unit %u %s ", number, kind);
+	sw_stap_printf("unit %u %s ", number, kind);
 	if (object)
 		id = sw_object_build_id(object);
 	for (unsigned i = 0; i < id.size; i++)
-		_stp_printf("%02x", id.bytes[i]);
-	_stp_printf("%s %s ", id.size ? "" : "-", section);
+		sw_stap_printf("%02x", id.bytes[i]);
+	sw_stap_printf("%s %s ", id.size ? "" : "-", section);
 	sw_print_escaped(object ? object->path : path);
-	_stp_print("\n");
+	sw_stap_printf("\n");
 }
 
-static void sw_export_node(struct context *c, u32 id)
+static void sw_export_node(struct sw_walker *scratch, u32 id)
 {
 	const struct sw_tree_node *node = &sw_ids.nodes[id];
 	struct sw_stored_frame frame = sw_frame_of_id(id);
@@ -78,7 +79,7 @@ static void sw_export_node(struct context *c, u32 id)
 	struct sw_symbol_info info;
 
 	if (frame.kind == SW_STORED_ROOT) {
-		_stp_printf("root %u %s\n", id, sw_stop_text(frame.offset));
+		sw_stap_printf("root %u %s\n", id, sw_stop_text(frame.offset));
 		return;
 	}
 	if (frame.kind == SW_STORED_MODULE_SPAN)
@@ -86,20 +87,20 @@ static void sw_export_node(struct context *c, u32 id)
 	unit = sw_tree_child(&sw_export->units, frame.index << 3 | frame.kind, span);
 	if (unit > known_units)
 		sw_export_unit(unit, &frame);
-	sw_symbolize_stored(c, id, &info);
-	_stp_printf("node %u %u %u %llx %s ", id, node->parent, unit, offset,
-		    frame.mark & SW_MARK_INEXACT ? "inexact" : "exact");
+	sw_symbolize_stored(scratch, id, &info);
+	sw_stap_printf("node %u %u %u %llx %s ", id, node->parent, unit, offset,
+		       frame.mark & SW_MARK_INEXACT ? "inexact" : "exact");
 	sw_print_escaped(info.symbol ?: "-");
-	_stp_print("\n");
+	sw_stap_printf("\n");
 }
 
-static void sw_script_export_id(struct context *c, long id)
+void sw_export_id(struct sw_walker *scratch, long id)
 {
 	const u32 *path;
 
-	for (int i = sw_id_path(c, id, &path); i >= 0; i--)
+	for (int i = sw_id_path(scratch, id, &path); i >= 0; i--)
 		if (!__test_and_set_bit(path[i], sw_export->written))
-			sw_export_node(c, path[i]);
+			sw_export_node(scratch, path[i]);
 }
 
 static int sw_export_init(void)
@@ -107,7 +108,7 @@ static int sw_export_init(void)
 	/* Besides user code, there are the kernel, module loads and sections of modules. */
 	u32 units = SW_MAX_ID_UNITS + SW_MAX_MODULE_LOADS + SW_MAX_EXPORTED_SECTIONS;
 
-	sw_export = _stp_vzalloc(sizeof(*sw_export) + sw_tree_storage_size(units));
+	sw_export = sw_stap_allocate(sizeof(*sw_export) + sw_tree_storage_size(units));
 	if (!sw_export)
 		return -ENOMEM;
 	sw_tree_init(&sw_export->units, sw_export->unit_storage, units);
@@ -116,7 +117,6 @@ static int sw_export_init(void)
 
 static void sw_export_deinit(void)
 {
-	if (sw_export)
-		_stp_vfree(sw_export);
+	sw_stap_free(sw_export);
 	sw_export = NULL;
 }

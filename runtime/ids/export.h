@@ -6,12 +6,6 @@
 #ifndef SW_IDS_EXPORT_H
 #define SW_IDS_EXPORT_H
 
-/* Prints control characters and backslashes as \xNN. */
-static void sw_print_escaped(const char *text);
-
-/* Writes whatever of this stack has not been written yet, callers first. */
-static void sw_script_export_id(struct context *c, long id);
-
 /* These two may sleep. */
 static int sw_export_init(void);
 static void sw_export_deinit(void);

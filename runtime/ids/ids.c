@@ -5,6 +5,7 @@
 #include "../kernel/modules.h"
 #include "../objects.h"
 #include "../peek.h"
+#include "../script.h"
 #include "../user/files.h"
 #include "../user/mappings.h"
 #include "../warnings.h"
@@ -115,24 +116,30 @@ static noinline u32 sw_id_of_frames(struct sw_walker *walker, enum sw_side side,
 	return id;
 }
 
-static __always_inline u32 sw_script_id(struct context *c, enum sw_side side)
+u32 sw_stack_id(struct sw_walker *walker)
 {
 	static int warned;
-	struct sw_walker *walker = sw_take_stack(c, side, SW_GUESSES);
-	u32 id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
+	u32 id;
 
+	sw_take_stack(walker, SW_GUESSES);
+	id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
 	if (likely(id))
-		id = sw_id_of_frames(walker, side, id);
+		id = sw_id_of_frames(walker, walker->side, id);
 	if (unlikely(!id) && sw_is_first_warning(&warned))
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: stack ids have run out, so new stacks get id 0; raise -DSTAPWIND_MAX_IDS from %d",
 			STAPWIND_MAX_IDS);
 	return id;
 }
 
-static int sw_id_path(struct context *c, long id, const u32 **path)
+unsigned sw_refused_ids(void)
 {
-	u32 *ids = c->uwcontext_user.walker.id_path;
+	return READ_ONCE(sw_ids.refusals);
+}
+
+static int sw_id_path(struct sw_walker *scratch, long id, const u32 **path)
+{
+	u32 *ids = scratch->id_path;
 	int depth = 0;
 
 	if (!sw_tree_node(&sw_ids, id))
@@ -143,24 +150,24 @@ static int sw_id_path(struct context *c, long id, const u32 **path)
 	return depth;
 }
 
-static long sw_script_id_depth(struct context *c, long id)
+long sw_id_depth(struct sw_walker *scratch, long id)
 {
 	const u32 *path;
 
-	return max(sw_id_path(c, id, &path), 0);
+	return max(sw_id_path(scratch, id, &path), 0);
 }
 
-static long sw_script_id_parent(struct context *c, long id)
+long sw_id_parent(struct sw_walker *scratch, long id)
 {
 	const u32 *path;
 
-	return sw_id_path(c, id, &path) > 1 ? path[1] : 0;
+	return sw_id_path(scratch, id, &path) > 1 ? path[1] : 0;
 }
 
-static const char *sw_script_id_status(struct context *c, long id)
+const char *sw_id_status(struct sw_walker *scratch, long id)
 {
 	const u32 *path;
-	int depth = sw_id_path(c, id, &path);
+	int depth = sw_id_path(scratch, id, &path);
 
 	if (depth < 0)
 		return id ? "unknown id" : "ids full";
@@ -169,7 +176,7 @@ static const char *sw_script_id_status(struct context *c, long id)
 
 static int sw_ids_init(void)
 {
-	void *storage = _stp_vzalloc(sw_tree_storage_size(STAPWIND_MAX_IDS));
+	void *storage = sw_stap_allocate(sw_tree_storage_size(STAPWIND_MAX_IDS));
 
 	if (!storage)
 		return -ENOMEM;
@@ -180,9 +187,8 @@ static int sw_ids_init(void)
 static void sw_ids_deinit(void)
 {
 	if (sw_ids.refusals)
-		_stp_warn("stapwind: %u stacks got no id", sw_ids.refusals);
+		sw_stap_warn("stapwind: %u stacks got no id", sw_ids.refusals);
 	sw_units_deinit();
-	if (sw_ids.nodes)
-		_stp_vfree(sw_ids.nodes);
+	sw_stap_free(sw_ids.nodes);
 	sw_ids = (struct sw_tree){};
 }

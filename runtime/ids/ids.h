@@ -11,16 +11,8 @@
 #include "../walker.h"
 #include "stored_frame.h"
 
-/* The id of this probe's stack, or 0 if the ids have run out. */
-static __always_inline u32 sw_script_id(struct context *c, enum sw_side side);
-
 /* Lists an id, its callers and its root. Returns the number of frames, or -1 if it is no id. */
-static int sw_id_path(struct context *c, long id, const u32 **path);
-
-/* As doc/tapset.md describes them. Any number may be given for an id. */
-static long sw_script_id_depth(struct context *c, long id);
-static long sw_script_id_parent(struct context *c, long id);
-static const char *sw_script_id_status(struct context *c, long id);
+static int sw_id_path(struct sw_walker *scratch, long id, const u32 **path);
 
 /* These two may sleep. */
 static int sw_ids_init(void);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "print.h"
 
-#include "../compat/print_lock.h"
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
-#include "../stap/format.h"
+#include "../script.h"
+#include "../text/format.h"
 #include "units.h"
 
 static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame *frame, u64 *offset)
@@ -13,11 +13,11 @@ static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame 
 	return &sw_objects[frame->index].table.spans[frame->offset >> SW_SPAN_SHIFT];
 }
 
-static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info *info)
+static void sw_symbolize_stored(struct sw_walker *scratch, u32 id, struct sw_symbol_info *info)
 {
 	const struct sw_stored_frame stored = sw_frame_of_id(id), *frame = &stored;
 	unsigned past = !(frame->mark & SW_MARK_EXACT_PC);
-	char *name = c->uwcontext_kernel.walker.symbol;
+	char *name = scratch->symbol;
 	const struct sw_module_load *load;
 	const struct sw_object *object;
 	const struct sw_span *span;
@@ -51,13 +51,13 @@ static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info
 	}
 }
 
-static noinline const struct sw_line *sw_make_stored_line(struct context *c,
+static noinline const struct sw_line *sw_make_stored_line(struct sw_walker *scratch,
 							  struct sw_line_cache *cache,
 							  struct sw_line_key key, u32 id, int flags)
 {
 	struct sw_symbol_info info;
 
-	sw_symbolize_stored(c, id, &info);
+	sw_symbolize_stored(scratch, id, &info);
 	if (!info.symbol)
 		flags |= _STP_SYM_OFFSET;
 	else if (flags & _STP_SYM_NEWLINE)
@@ -68,8 +68,8 @@ static noinline const struct sw_line *sw_make_stored_line(struct context *c,
 	return sw_make_line(cache, key, flags, &info, info.symbol);
 }
 
-/* Needs sw_lock_printing. */
-static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
+/* Needs sw_stap_lock_printing. */
+static void sw_print_stored_frame(struct sw_walker *scratch, u32 id, bool folded)
 {
 	const int flags =
 		folded ? _STP_SYM_SYMBOL : _STP_SYM_PRE_SPACE | _STP_SYM_SYMBOL | _STP_SYM_NEWLINE;
@@ -79,42 +79,43 @@ static void sw_print_stored_frame(struct context *c, u32 id, bool folded)
 	struct sw_line_cache *cache = sw_lines();
 
 	sw_print_line(cache,
-		      sw_find_line(cache, key) ?: sw_make_stored_line(c, cache, key, id, flags),
+		      sw_find_line(cache, key)
+			      ?: sw_make_stored_line(scratch, cache, key, id, flags),
 		      frame.offset + !(frame.mark & SW_MARK_EXACT_PC), flags);
 }
 
-static void sw_script_print_id(struct context *c, long id)
+void sw_print_id(struct sw_walker *scratch, long id)
 {
 	const u32 *path;
-	const int depth = sw_id_path(c, id, &path);
+	const int depth = sw_id_path(scratch, id, &path);
 	unsigned long interrupts;
 
 	if (depth <= 0) {
-		_stp_printf("<%s>\n", sw_script_id_status(c, id));
-	} else if (sw_lock_printing(&interrupts)) {
+		sw_stap_printf("<%s>\n", sw_id_status(scratch, id));
+	} else if (sw_stap_lock_printing(&interrupts)) {
 		for (int i = 0; i < depth; i++)
-			sw_print_stored_frame(c, path[i], false);
-		sw_unlock_printing(&interrupts);
+			sw_print_stored_frame(scratch, path[i], false);
+		sw_stap_unlock_printing(&interrupts);
 	}
 }
 
-static void sw_script_print_id_folded(struct context *c, long id)
+void sw_print_id_folded(struct sw_walker *scratch, long id)
 {
 	const u32 *path;
-	const int depth = sw_id_path(c, id, &path);
+	const int depth = sw_id_path(scratch, id, &path);
 	unsigned long interrupts;
 
 	if (depth <= 0) {
-		_stp_printf("[%s]", sw_script_id_status(c, id));
-	} else if (sw_lock_printing(&interrupts)) {
+		sw_stap_printf("[%s]", sw_id_status(scratch, id));
+	} else if (sw_stap_lock_printing(&interrupts)) {
 		for (int i = depth - 1; i >= 0; i--) {
 			char *separator;
 
-			sw_print_stored_frame(c, path[i], true);
-			separator = i ? _stp_reserve_bytes(1) : NULL;
+			sw_print_stored_frame(scratch, path[i], true);
+			separator = i ? sw_stap_reserve(1) : NULL;
 			if (separator)
 				*separator = ';';
 		}
-		sw_unlock_printing(&interrupts);
+		sw_stap_unlock_printing(&interrupts);
 	}
 }

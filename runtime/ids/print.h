@@ -13,8 +13,6 @@
 /* For a frame of the kind SW_STORED_MODULE_SPAN: its span, and its offset in that. */
 static const struct sw_span *sw_stored_module_span(const struct sw_stored_frame *frame,
 						   u64 *offset);
-static void sw_symbolize_stored(struct context *c, u32 id, struct sw_symbol_info *info);
-static void sw_script_print_id(struct context *c, long id);
-static void sw_script_print_id_folded(struct context *c, long id);
+static void sw_symbolize_stored(struct sw_walker *scratch, u32 id, struct sw_symbol_info *info);
 
 #endif

@@ -2,6 +2,7 @@
 #include "units.h"
 
 #include "../objects.h"
+#include "../script.h"
 #include "../user/file_list.h"
 
 /* What is left of an evicted file or object. */
@@ -159,7 +160,7 @@ static void sw_save_names_of_evicted(void)
 
 static int sw_units_init(void)
 {
-	sw_units = _stp_vzalloc((SW_MAX_ID_UNITS + 1) * sizeof(*sw_units));
+	sw_units = sw_stap_allocate((SW_MAX_ID_UNITS + 1) * sizeof(*sw_units));
 	if (!sw_units)
 		return -ENOMEM;
 	sw_set_remains(SW_UNKNOWN_UNIT, "[unknown file]", &(struct sw_build_id){});
@@ -174,7 +175,6 @@ static void sw_units_deinit(void)
 	sw_saved_names = NULL;
 	for (u32 unit = 0; sw_units && unit <= atomic_read(&sw_unit_count); unit++)
 		kfree(sw_read_unit(unit).remains);
-	if (sw_units)
-		_stp_vfree(sw_units);
+	sw_stap_free(sw_units);
 	sw_units = NULL;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "modules.h"
 
+#include "../script.h"
 #include "unexported.h"
 
 static unsigned sw_module_load_count;
@@ -40,8 +41,8 @@ static void sw_locate_kernel(struct sw_object *object)
 	unsigned long linked_text = 0;
 
 	if (!sw_object_has_id(object, SW_ID_BUILD_ID, sw_kernel.id.bytes, sw_kernel.id.size)) {
-		_stp_warn("stapwind: %s is not the running kernel, so its table is not used",
-			  object->path);
+		sw_stap_warn("stapwind: %s is not the running kernel, so its table is not used",
+			     object->path);
 		return;
 	}
 	for (unsigned i = 0; i < spans; i++)
@@ -74,8 +75,8 @@ static void sw_locate_module(struct sw_object *object, const struct module *modu
 		object->span_starts[i] = anchor ? anchor - span->anchor_offset : 0;
 		/* SystemTap needs these too, for probes and global variables. */
 		if (module->state == MODULE_STATE_COMING && within_module_core(anchor, module))
-			_stp_kmodule_update_address(object->name, table->strings + span->name,
-						    object->span_starts[i]);
+			sw_stap_place_section(object->name, table->strings + span->name,
+					      object->span_starts[i]);
 	}
 }
 
@@ -90,7 +91,7 @@ static struct sw_object *sw_object_for_module(const struct module *module)
 		if (header->id_kind == SW_ID_BUILD_ID &&
 		    sw_module_has_build_id(module, header->id, header->id_size))
 			return object;
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: module %s does not have the build-id of %s, so the kernel's own unwind data serves it",
 			module->name, object->path);
 	}
@@ -175,7 +176,7 @@ static int sw_modules_init(void)
 		if (sw_object_is(object, SW_OBJECT_KERNEL))
 			sw_locate_kernel(object);
 	}
-	sw_module_loads = _stp_vzalloc(SW_MAX_MODULE_LOADS * sizeof(*sw_module_loads));
+	sw_module_loads = sw_stap_allocate(SW_MAX_MODULE_LOADS * sizeof(*sw_module_loads));
 	if (!sw_module_loads)
 		return -ENOMEM;
 	error = register_module_notifier(&sw_module_notifier);
@@ -192,6 +193,6 @@ static void sw_modules_deinit(void)
 	if (!sw_module_loads)
 		return;
 	unregister_module_notifier(&sw_module_notifier);
-	_stp_vfree(sw_module_loads);
+	sw_stap_free(sw_module_loads);
 	sw_module_loads = NULL;
 }

@@ -4,6 +4,7 @@
 #include "../cpu/kernel.h"
 #include "../cpu/registers.h"
 #include "../peek.h"
+#include "../script.h"
 #include "code.h"
 #include "modules.h"
 #include "return_hooks.h"
@@ -11,7 +12,7 @@
 #include "unexported.h"
 
 /* The frames between a probe handler and the code that it probes. */
-#define SW_MAX_OWN_FRAMES (MAXNESTING + 64)
+#define SW_MAX_OWN_FRAMES (sw_script.max_nesting + 64)
 
 static noinline sw_bool sw_kernel_find_stack(struct sw_walk *walk, sw_addr address,
 					     struct sw_range *stack)
@@ -146,26 +147,20 @@ static noinline void sw_kernel_start_here(struct sw_walker *walker, unsigned lon
 	sw_walker_refuse(walker, SW_STOP_NO_STACK);
 }
 
-static bool sw_is_kernel_return(const struct context *c)
+static void sw_kernel_start(const struct sw_probe *probe, struct sw_walker *walker)
 {
-	return c->probe_type == stp_probe_type_kretprobe && c->ips.krp.pi && c->kregs &&
-	       instruction_pointer(c->kregs) != (unsigned long)_stp_probe_addr_r(c->ips.krp.pi);
-}
-
-static void sw_kernel_start(struct context *c, struct sw_walker *walker)
-{
-	struct pt_regs *regs = c->kregs;
+	struct pt_regs *regs = probe->kernel_registers;
 	struct sw_walk *walk = &walker->walk;
 
 	sw_kernel_prepare(walker, current);
-	if (c->user_mode_p) {
+	if (probe->is_in_user_mode) {
 		sw_walker_refuse(walker, SW_STOP_NO_STACK);
 	} else if (!regs) {
 		sw_kernel_start_here(walker, 0);
-	} else if (c->probe_type == stp_probe_type_perf && sw_registers_are_made_up(regs)) {
+	} else if (probe->kind == SW_PROBE_PERF && sw_registers_are_made_up(regs)) {
 		/* A software event makes up its registers, of which only the pc is right. */
 		sw_kernel_start_here(walker, instruction_pointer(regs));
-	} else if (sw_is_kernel_return(c)) {
+	} else if (probe->kind == SW_PROBE_RETURN) {
 		sw_load_return_registers(walk, regs);
 		sw_note_returning_frame(walker);
 		sw_walk_start(walk,

@@ -11,11 +11,8 @@
 /* The walk's run_cached operation, for a direct call. */
 static void sw_kernel_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
 
-/* Is this a return probe, after its function has returned? Its entry handler is not. */
-static bool sw_is_kernel_return(const struct context *c);
-
 /* Starts at the probed instruction, even if the probe has no registers. */
-static void sw_kernel_start(struct context *c, struct sw_walker *walker);
+static void sw_kernel_start(const struct sw_probe *probe, struct sw_walker *walker);
 
 /* Takes the whole stack of the function that calls this, which is then the first frame. */
 static __always_inline void sw_kernel_walk_caller(struct sw_walker *walker);

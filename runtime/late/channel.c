@@ -7,6 +7,7 @@
 #include "../build_id.h"
 #include "../compat/files.h"
 #include "../objects.h"
+#include "../script.h"
 #include "../user/eviction.h"
 #include "../user/files.h"
 #include "../user/processes.h"
@@ -42,7 +43,7 @@ static struct file *sw_reopen(const struct sw_file *file)
 
 	if (file->is_vdso)
 		return sw_copy_of_vdso(&file->identity);
-	if (!sw_owner_is_privileged() && !sw_may_read(file->pinned))
+	if (!sw_script.is_privileged && !sw_may_read(file->pinned))
 		return ERR_PTR(-EACCES);
 	opened = dentry_open(&file->pinned->f_path, O_RDONLY | O_LARGEFILE, current_cred());
 	if (IS_ERR(opened) || d_real_inode(opened->f_path.dentry) == file_inode(file->pinned))
@@ -73,7 +74,7 @@ static void sw_describe_request(const struct sw_file *file, const struct sw_buil
 	*request = (struct sw_table_request){
 		.version = SW_PROTOCOL_VERSION,
 		.file = file - sw_files,
-		.flags = (SW_LINES ? SW_REQUEST_LINES : 0) |
+		.flags = (sw_script.names_lines ? SW_REQUEST_LINES : 0) |
 			 (disk && disk->s_magic != FUSE_SUPER_MAGIC ? SW_REQUEST_CACHEABLE : 0),
 		.stamp = { disk ? disk->s_dev : 0, identity->inode, identity->generation,
 			   identity->size, identity->changed.tv_sec, identity->changed.tv_nsec },
@@ -295,7 +296,7 @@ static int sw_channel_open(struct inode *inode, struct file *channel)
 	int error = 0;
 
 	/* The file's mode would let anyone with CAP_DAC_OVERRIDE in. */
-	if (!uid_eq(current_euid(), KUIDT_INIT(_stp_uid)))
+	if (!uid_eq(current_euid(), KUIDT_INIT(sw_stap_uid)))
 		return -EACCES;
 	mutex_lock(&sw_opener_mutex);
 	if (sw_channel.helper || sw_channel.closing) {
@@ -332,7 +333,7 @@ static int sw_channel_init(const char *name)
 	sw_channel.entry = proc_create(name, 0600, NULL, &operations);
 	if (!sw_channel.entry)
 		return -ENOMEM;
-	proc_set_user(sw_channel.entry, KUIDT_INIT(_stp_uid), KGIDT_INIT(_stp_gid));
+	proc_set_user(sw_channel.entry, KUIDT_INIT(sw_stap_uid), KGIDT_INIT(sw_stap_gid));
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "helper.h"
 
+#include "../script.h"
 #include "../tracepoints.h"
 #include "channel.h"
 #include "hold.h"
@@ -23,11 +24,11 @@ static void sw_after_fork(void *unused, struct task_struct *parent, struct task_
 
 static struct sw_tracepoint sw_fork_hook = { "sched_process_fork", sw_after_fork };
 
-static bool sw_current_is_helper(void)
+bool sw_current_is_helper(void)
 {
 	pid_t helper = READ_ONCE(sw_helper_pid), parent;
 
-	if (!SW_LATE_TABLES || helper <= 0)
+	if (helper <= 0)
 		return false;
 	/* A tracepoint's handler may be preemptible, and its task's parent be freed meanwhile. */
 	preempt_disable_notrace();
@@ -36,7 +37,7 @@ static bool sw_current_is_helper(void)
 	return current->tgid == helper || parent == helper;
 }
 
-static bool sw_is_helpers_doing(void)
+bool sw_is_helpers_doing(void)
 {
 	/* A kprobe's breakpoint counts as an NMI, and every NMI counts as a hard interrupt too. */
 	return sw_current_is_helper() && !in_serving_softirq() &&
@@ -64,8 +65,8 @@ static int sw_helper_init(void)
 	sw_tracepoint_attach(&sw_fork_hook);
 	if (sw_mapping_hook_init())
 		sw_hold_init();
-	command = kasprintf(GFP_KERNEL, format, name, SW_QUOTED_COMMAND);
-	if (command && _stp_ctl_send(STP_SYSTEM, command, strlen(command) + 1) > 0)
+	command = kasprintf(GFP_KERNEL, format, name, sw_script.quoted_command);
+	if (command && sw_stap_run_command(command))
 		WRITE_ONCE(sw_helper_state, SW_HELPER_STARTING);
 	kfree(command);
 	return 0;
@@ -83,7 +84,7 @@ static void sw_helper_deinit(void)
 	sw_channel.entry = NULL;
 }
 
-static long sw_script_tables_pending(void)
+long sw_tables_pending(void)
 {
 	if (!sw_helper_is_expected())
 		return 0;

@@ -3,6 +3,7 @@
 
 #include <linux/task_work.h>
 
+#include "../script.h"
 #include "../user/eviction.h"
 #include "channel.h"
 #include "queue.h"
@@ -20,11 +21,9 @@ struct sw_hold {
 };
 
 /* Holds are taken in a kprobe's handler, which may neither allocate nor take a lock. */
-static struct sw_hold sw_holds[SW_LATE_TABLES ? SW_MAX_HOLDS : 1];
+static struct sw_hold *sw_holds; /* null without a -c command */
 /* Keeps a hold's task from going on, and perhaps ending, while the hold is being cancelled. */
 static DEFINE_RAW_SPINLOCK(sw_holds_lock);
-
-static bool sw_has_command;
 
 static bool sw_may_keep_waiting(void)
 {
@@ -68,7 +67,7 @@ static void sw_wait_for_table(const struct sw_vma *vma)
 
 static struct sw_hold *sw_hold_claim(void)
 {
-	for (struct sw_hold *hold = sw_holds; hold < sw_holds + ARRAY_SIZE(sw_holds); hold++)
+	for (struct sw_hold *hold = sw_holds; hold < sw_holds + SW_MAX_HOLDS; hold++)
 		if (!READ_ONCE(hold->task) && !cmpxchg(&hold->task, NULL, current))
 			return hold;
 	return NULL;
@@ -91,16 +90,16 @@ static void sw_hold_run(struct callback_head *work)
 	sw_hold_release(hold);
 }
 
-static bool sw_descends_from_target(void)
+bool sw_descends_from_target(void)
 {
 	const struct task_struct *task = current;
 	bool descends;
 
 	rcu_read_lock();
-	for (unsigned i = 0; i < SW_MAX_GENERATIONS && task->tgid > 1 && task->tgid != _stp_target;
-	     i++)
+	for (unsigned i = 0;
+	     i < SW_MAX_GENERATIONS && task->tgid > 1 && task->tgid != sw_stap_target; i++)
 		task = rcu_dereference(task->real_parent);
-	descends = task->tgid == _stp_target;
+	descends = task->tgid == sw_stap_target;
 	rcu_read_unlock();
 	return descends;
 }
@@ -113,15 +112,15 @@ static void sw_hold_current(const struct sw_vma *vma)
 		return;
 	init_task_work(&hold->work, sw_hold_run);
 	hold->vma = *vma;
-	if (task_work_add(current, &hold->work, TWA_RESUME))
+	if (!sw_stap_add_task_work(&hold->work))
 		smp_store_release(&hold->task, NULL);
 	else if (vma->file)
 		get_file(vma->file);
 }
 
-static bool sw_holds_command(void)
+bool sw_holds_command(void)
 {
-	return READ_ONCE(sw_has_command);
+	return smp_load_acquire(&sw_holds);
 }
 
 static void sw_hold_init(void)
@@ -130,10 +129,11 @@ static void sw_hold_init(void)
 	bool is_command;
 
 	rcu_read_lock();
-	target = pid_task(find_pid_ns(_stp_target, &init_pid_ns), PIDTYPE_PID);
+	target = pid_task(find_pid_ns(sw_stap_target, &init_pid_ns), PIDTYPE_PID);
 	is_command = target && rcu_dereference(target->real_parent)->tgid == current->tgid;
 	rcu_read_unlock();
-	WRITE_ONCE(sw_has_command, is_command && !stp_task_work_init());
+	if (is_command && sw_stap_find_task_work())
+		smp_store_release(&sw_holds, sw_stap_allocate(SW_MAX_HOLDS * sizeof(*sw_holds)));
 }
 
 /* A task that a debugger has stopped would not run its hold for as long as it stays so. */
@@ -143,11 +143,10 @@ static bool sw_cancel_a_hold(void)
 	bool any = false;
 
 	raw_spin_lock(&sw_holds_lock);
-	for (struct sw_hold *hold = sw_holds; !work && hold < sw_holds + ARRAY_SIZE(sw_holds);
-	     hold++) {
+	for (struct sw_hold *hold = sw_holds; !work && hold < sw_holds + SW_MAX_HOLDS; hold++) {
 		any |= hold->task != NULL;
 		if (hold->task)
-			work = task_work_cancel(hold->task, sw_hold_run);
+			work = sw_stap_cancel_task_work(hold->task, sw_hold_run);
 	}
 	raw_spin_unlock(&sw_holds_lock);
 	if (work)
@@ -165,4 +164,6 @@ static void sw_hold_deinit(void)
 		msleep(1);
 	/* A hold that has been released still has its last instructions to run. */
 	synchronize_rcu_tasks();
+	sw_stap_free(sw_holds);
+	sw_holds = NULL;
 }

@@ -9,12 +9,6 @@
 
 #include "../user/vma.h"
 
-/* Is the current task the script's target, or one of its descendants? Safe in a probe. */
-static bool sw_descends_from_target(void);
-
-/* Does the script have a -c command, which is being held? */
-static bool sw_holds_command(void);
-
 /* Has the current task wait for this mapping, whose file it holds. Safe in a kprobe's handler. */
 static void sw_hold_current(const struct sw_vma *vma);
 

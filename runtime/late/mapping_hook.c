@@ -4,6 +4,7 @@
 #include <linux/kprobes.h>
 
 #include "../peek.h"
+#include "../script.h"
 #include "../user/processes.h"
 #include "../user/vma.h"
 #include "channel.h"
@@ -43,7 +44,7 @@ static bool sw_mapping_hook_init(void)
 	int error = register_kprobe(&sw_mapping_hook);
 
 	if (error)
-		_stp_warn(
+		sw_stap_warn(
 			"stapwind: cannot watch for new code (error %d), so a program's first stacks may be guessed; name it with -d",
 			error);
 	sw_mapping_hook_is_set = !error;

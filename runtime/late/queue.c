@@ -2,6 +2,7 @@
 #include "queue.h"
 
 #include "../build_id.h"
+#include "../script.h"
 #include "../user/processes.h"
 #include "../user/vma.h"
 
@@ -16,7 +17,7 @@ static void sw_queue_changed(struct irq_work *unused)
 
 static bool sw_helper_is_expected(void)
 {
-	return SW_LATE_TABLES && READ_ONCE(sw_helper_state) != SW_HELPER_ABSENT;
+	return sw_script.has_late_tables && READ_ONCE(sw_helper_state) != SW_HELPER_ABSENT;
 }
 
 static bool sw_is_pending(int request)
@@ -62,7 +63,7 @@ static enum sw_stop sw_why_no_table(const struct sw_file *file)
 {
 	if (smp_load_acquire(&file->request) == SW_ANSWERED && !READ_ONCE(file->object))
 		return file->over_limit ? SW_STOP_TABLE_LIMIT : SW_STOP_NO_DATA;
-	if (!SW_LATE_TABLES)
+	if (!sw_script.has_late_tables)
 		return SW_STOP_NO_DATA;
 	return sw_helper_is_expected() ? SW_STOP_TABLE_PENDING : SW_STOP_NO_HELPER;
 }
@@ -137,8 +138,8 @@ static bool sw_ask_ahead(struct task_struct *task, const struct mm_struct *mm,
 
 static void sw_ask_for_running_processes(void)
 {
-	if (_stp_target)
-		sw_visit_process(_stp_target, sw_ask_now);
+	if (sw_stap_target)
+		sw_visit_process(sw_stap_target, sw_ask_now);
 	else
 		sw_visit_processes(sw_ask_ahead);
 }

@@ -1,14 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "stock_api.h"
 
-#include "../cpu/registers.h"
-#include "../kernel/walk.h"
-#include "../stacks.h"
-#include "../symbolize.h"
-#include "../user/mappings.h"
-#include "../user/walk.h"
-#include "../walker.h"
-#include "format.h"
+#include "probe.h"
 
 /* If a frame of this probe has this pc, the address that names it; else the address itself. */
 static unsigned long sw_site_of(struct context *c, enum sw_side side, unsigned long address)
@@ -30,57 +23,31 @@ static struct context *sw_running_probe(void)
 }
 
 /* With a task, the address is a user one. `c` is null outside a probe. */
-static unsigned long sw_locate(struct context *c, unsigned long *address, struct task_struct *task)
+static struct sw_named_address sw_locate(struct context *c, unsigned long address,
+					 struct task_struct *task)
 {
+	unsigned long site;
+
 	if (task && _stp_is_compat_task())
-		*address = (u32)*address;
-	return c ? sw_site_of(c, task ? SW_USER : SW_KERNEL, *address) : *address;
-}
-
-/* Only the current task's addresses can be named. */
-static const struct sw_mapping *sw_task_mapping(struct task_struct *task, unsigned long site,
-						struct sw_mapping *mapping)
-{
-	return task->mm == current->mm && sw_read_mapping(site, mapping) ? mapping : NULL;
-}
-
-static void sw_symbolize(unsigned long address, struct task_struct *task,
-			 struct sw_symbol_info *info)
-{
-	struct context *c = sw_running_probe();
-	const unsigned long site = sw_locate(c, &address, task);
-	struct sw_mapping mapping;
-
-	if (task)
-		sw_symbolize_user(sw_task_mapping(task, site, &mapping), site, address - site,
-				  info);
-	else
-		sw_symbolize_kernel(site, address - site,
-				    c ? c->uwcontext_kernel.walker.symbol : NULL, info);
+		address = (u32)address;
+	site = c ? sw_site_of(c, task ? SW_USER : SW_KERNEL, address) : address;
+	return (struct sw_named_address){ site, address - site, task,
+					  c ? c->uwcontext_kernel.walker.symbol : NULL };
 }
 
 static int sw_format_address(char *text, size_t size, unsigned long address, int flags,
 			     struct task_struct *task)
 {
 	struct context *probe = sw_running_probe();
-	/* Embedded C may call this outside a probe. Taking the context keeps probes off the cache.
-	 */
+	/* Embedded C may call this outside a probe. The context keeps probes off the cache. */
 	struct context *c = probe ?: _stp_runtime_entryfn_get_context();
-	unsigned long own_address = address, site;
-	struct sw_line_cache *cache;
-	struct sw_mapping mapping SW_UNINITIALIZED;
-	const struct sw_line *line;
+	struct sw_named_address named = sw_locate(probe, address, task);
 	int length;
 
 	if (!c)
 		return _stp_snprintf(text, size, "0x%lx", address);
-	site = sw_locate(probe, &own_address, task);
-	cache = sw_lines();
-	line = task ? sw_user_line(cache, sw_task_mapping(task, site, &mapping), site,
-				   own_address - site, flags)
-		    : sw_kernel_line(cache, site, own_address - site, flags,
-				     c->uwcontext_kernel.walker.symbol);
-	length = sw_write_line(text, size, cache, line, address, flags);
+	named.name = c->uwcontext_kernel.walker.symbol;
+	length = sw_write_address(text, size, &named, address, flags);
 	if (!probe)
 		_stp_runtime_entryfn_put_context(c);
 	return length;
@@ -90,36 +57,31 @@ static const char *_stp_kallsyms_lookup(unsigned long address, unsigned long *si
 					unsigned long *offset, const char **object,
 					struct task_struct *task)
 {
-	struct sw_symbol_info info;
+	const struct sw_named_address named = sw_locate(sw_running_probe(), address, task);
 
-	sw_symbolize(address, task, &info);
-	if (size)
-		*size = info.symbol ? info.symbol_size : info.object_size;
-	if (offset)
-		*offset = info.symbol ? info.symbol_offset : info.object_offset;
-	if (object)
-		*object = info.object;
-	return info.symbol;
+	return sw_look_up_address(&named, size, offset, object);
 }
 
 static unsigned long _stp_stack_kernel_get(struct context *c, unsigned depth)
 {
-	return sw_frame_pc(c, SW_KERNEL, depth);
+	return sw_frame_pc(sw_begun_walker(c, SW_KERNEL), depth);
 }
 
 static unsigned long _stp_stack_user_get(struct context *c, unsigned depth)
 {
-	return sw_frame_pc(c, SW_USER, depth);
+	return sw_frame_pc(sw_begun_walker(c, SW_USER), depth);
 }
 
 static void _stp_stack_kernel_sprint(char *text, int size, struct context *c, int flags)
 {
-	sw_write_stack(text, size, c, SW_KERNEL, flags);
+	if (!sw_write_stack(text, size, sw_begun_walker(c, SW_KERNEL), flags))
+		_stp_snprintf(text, size, "<no kernel backtrace at %s>\n", c->probe_point);
 }
 
 static void _stp_stack_user_sprint(char *text, int size, struct context *c, int flags)
 {
-	sw_write_stack(text, size, c, SW_USER, flags);
+	if (!sw_write_stack(text, size, sw_begun_walker(c, SW_USER), flags))
+		_stp_snprintf(text, size, "<no user backtrace at %s>\n", c->probe_point);
 }
 
 static void _stp_stack_kernel_print(struct context *c, int flags)
@@ -137,54 +99,39 @@ static void _stp_stack_user_print(struct context *c, int flags)
 	_stp_stack_user_sprint(NULL, 0, c, flags);
 }
 
+static struct pt_regs *sw_probes_user_registers(const struct context *c)
+{
+	const struct sw_probe probe = sw_probe_of(c, SW_USER);
+
+	return sw_user_registers(&probe);
+}
+
 static struct pt_regs *_stp_get_uregs(struct context *c)
 {
 	struct sw_walker *walker = sw_side_walker(c, SW_USER);
 
-	c->uregs = sw_user_registers(c);
+	c->uregs = sw_probes_user_registers(c);
 	c->full_uregs_p = c->uregs != NULL;
 	walker->user.lent = c->uregs != NULL;
 	if (c->uregs) {
-		walker->user.lent_pc = REG_IP(c->uregs);
-		walker->user.lent_sp = REG_SP(c->uregs);
+		walker->user.lent_pc = instruction_pointer(c->uregs);
+		walker->user.lent_sp = kernel_stack_pointer(c->uregs);
 	}
 	return c->uregs;
-}
-
-/* Registers that are not known become 0. */
-static void sw_store_registers(const struct sw_cpu *cpu, const struct sw_registers *registers,
-			       struct pt_regs *regs)
-{
-	for (unsigned number = 0; number < cpu->register_count; number++) {
-		unsigned long *slot = sw_register_slot(cpu, regs, number);
-
-		if (slot)
-			*slot = sw_register_known(registers, number) ? registers->values[number]
-								     : 0;
-	}
-	instruction_pointer_set(regs, registers->pc);
 }
 
 /* Leaves the registers of the frame at `depth` in `regs`, and gives its pc. */
 static __always_inline unsigned long sw_caller_registers(struct context *c, enum sw_side side,
 							 unsigned depth, struct pt_regs *regs)
 {
-	const struct pt_regs *own = side == SW_USER ? sw_user_registers(c) : c->kregs;
-	struct sw_walk *walk = &sw_side_walker(c, side)->walk;
-	const struct sw_registers *registers = NULL;
+	const struct pt_regs *own = side == SW_USER ? sw_probes_user_registers(c) : c->kregs;
+	unsigned long pc;
 
-	sw_side_cache(c, side)->state = uwcache_uninitialized;
-	if (own && sw_frame_pc(c, side, depth)) {
-		pagefault_disable();
-		registers = sw_walk_registers(walk);
-		pagefault_enable();
-	}
-	sw_side_cache(c, side)->state = uwcache_uninitialized;
 	*regs = own ? *own : (struct pt_regs){};
-	if (!registers)
-		return 0;
-	sw_store_registers(walk->given.cpu, registers, regs);
-	return registers->pc;
+	sw_side_cache(c, side)->state = uwcache_uninitialized;
+	pc = own ? sw_frame_registers(sw_begun_walker(c, side), depth, regs) : 0;
+	sw_side_cache(c, side)->state = uwcache_uninitialized;
+	return pc;
 }
 
 static unsigned long _stp_stack_unwind_one_kernel(struct context *c, unsigned depth)

@@ -23,7 +23,7 @@ typedef sw_u64 sw_addr;
 /* For atomic access: i386 aligns a sw_u64 to only 4 bytes. */
 typedef sw_u64 sw_aligned_u64 __attribute__((__aligned__(8)));
 
-/* A script's module includes the .c files into one unit, and defines this as `static`. */
+/* A program that includes the .c files into one unit may define this as `static`. */
 #ifndef SW_API
 #define SW_API
 #endif

@@ -6,6 +6,7 @@
 
 #include "../ids/units.h"
 #include "../objects.h"
+#include "../script.h"
 #include "files.h"
 #include "processes.h"
 
@@ -107,7 +108,7 @@ static void sw_free_unlisted(const struct sw_unmapped_file *list, unsigned count
 	/* After this no probe has these files, and none can give their objects to another file. */
 	synchronize_rcu();
 	sw_count_objects_files();
-	if (SW_IDS)
+	if (sw_script.takes_ids)
 		sw_save_names_of_evicted();
 	WRITE_ONCE(sw_objects_generation, sw_objects_generation + 1);
 	/* After this no probe is naming an id from them. */
@@ -166,7 +167,7 @@ static DECLARE_DELAYED_WORK(sw_eviction_work, sw_evict_in_background);
 static void sw_schedule_eviction(struct irq_work *unused)
 {
 	/* A script that takes no user stack is spared the time to compile all this. */
-	if (SW_USER_STACKS)
+	if (sw_script.takes_user_stacks)
 		schedule_delayed_work(&sw_eviction_work, sw_eviction_rest_left());
 }
 
@@ -174,6 +175,6 @@ static void sw_eviction_deinit(void)
 {
 	WRITE_ONCE(sw_eviction.is_closing, true);
 	irq_work_sync(&sw_crowded_doorbell);
-	if (SW_USER_STACKS)
+	if (sw_script.takes_user_stacks)
 		cancel_delayed_work_sync(&sw_eviction_work);
 }

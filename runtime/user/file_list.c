@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "file_list.h"
 
+#include "../script.h"
+
 #include <linux/hash.h>
 
 #define SW_FILE_BUCKET_BITS (ilog2(STAPWIND_MAX_FILES) + 1)
@@ -104,8 +106,8 @@ static void sw_free_file(struct sw_file *file)
 static int sw_file_list_init(void (*when_crowded)(struct irq_work *))
 {
 	init_irq_work(&sw_crowded_doorbell, when_crowded);
-	sw_files = _stp_vzalloc(STAPWIND_MAX_FILES * sizeof(*sw_files) +
-				(sizeof(void *) << SW_FILE_BUCKET_BITS));
+	sw_files = sw_stap_allocate(STAPWIND_MAX_FILES * sizeof(*sw_files) +
+				    (sizeof(void *) << SW_FILE_BUCKET_BITS));
 	if (!sw_files)
 		return -ENOMEM;
 	sw_file_buckets = (void *)(sw_files + STAPWIND_MAX_FILES);
@@ -114,7 +116,6 @@ static int sw_file_list_init(void (*when_crowded)(struct irq_work *))
 
 static void sw_file_list_deinit(void)
 {
-	if (sw_files)
-		_stp_vfree(sw_files);
+	sw_stap_free(sw_files);
 	sw_files = NULL;
 }

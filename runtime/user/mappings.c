@@ -42,8 +42,8 @@ static noinline void sw_identify_without_entry(unsigned long address, const stru
 	}
 }
 
-static void sw_describe_vma(unsigned long address, const struct sw_vma *vma,
-			    struct sw_mapping *mapping)
+static __always_inline void sw_describe_vma(unsigned long address, const struct sw_vma *vma,
+					    struct sw_mapping *mapping)
 {
 	*mapping = (struct sw_mapping){ .loaded = { vma->start, vma->end - vma->start },
 					.mapped = vma->file,
@@ -95,6 +95,26 @@ static __always_inline bool sw_find_vma_in_walk(struct sw_walker *walker, unsign
 	return false;
 }
 
+static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_mapping *mapping)
+{
+	return mapping && mapping->span && mapping->object->table.cpu == walk->given.cpu;
+}
+
+/*
+ * User code has the lower half of the cache's keys, by object and file offset. So one entry serves
+ * every process and never goes stale. Code beyond the room for it is not cached.
+ */
+static __always_inline struct sw_keys sw_mapping_keys(const struct sw_mapping *mapping)
+{
+	/* The odd part keeps equal offsets of different objects out of the same slot. */
+	const u64 stride = SZ_4G + 40504, first = (mapping->object - sw_objects + 1) * stride;
+
+	if (unlikely(first + stride > SW_KEY_LIMIT / 2 ||
+		     mapping->file_offset + mapping->loaded.size > stride))
+		return (struct sw_keys){};
+	return (struct sw_keys){ mapping->loaded, first + sw_offset_in_file(mapping, 0) };
+}
+
 static noinline const struct sw_mapping *sw_remember_code_mapping(struct sw_walker *walker,
 								  unsigned long address)
 {
@@ -105,17 +125,20 @@ static noinline const struct sw_mapping *sw_remember_code_mapping(struct sw_walk
 		return NULL;
 	place = &walker->user.mappings[walker->user.lookups++ % SW_REMEMBERED_MAPPINGS];
 	sw_describe_vma(address, &vma, place);
+	place->code.flags = place->is_uprobe_area ? SW_CODE_HIDDEN : 0;
+	if (sw_mapping_has_rules(&walker->walk, place))
+		place->code.keys = sw_mapping_keys(place);
 	return place;
 }
 
 static const struct sw_mapping *sw_code_mapping(struct sw_walker *walker, unsigned long address)
 {
-	unsigned remembered = min_t(unsigned, walker->user.lookups, SW_REMEMBERED_MAPPINGS);
-	const struct sw_mapping *mappings = walker->user.mappings;
+	const struct sw_mapping *mapping = walker->user.mappings;
 
-	for (unsigned i = 0; i < remembered; i++)
-		if (address - mappings[i].loaded.start < mappings[i].loaded.size)
-			return &mappings[i];
+	for (unsigned left = min_t(unsigned, walker->user.lookups, SW_REMEMBERED_MAPPINGS); left;
+	     left--, mapping++)
+		if (address - mapping->loaded.start < mapping->loaded.size)
+			return mapping;
 	return sw_remember_code_mapping(walker, address);
 }
 

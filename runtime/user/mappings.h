@@ -23,4 +23,7 @@ static const struct sw_mapping *sw_code_mapping(struct sw_walker *walker, unsign
 
 static u64 sw_offset_in_file(const struct sw_mapping *mapping, unsigned long address);
 
+/* Does its table serve the walk's CPU? The mapping may be null. */
+static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_mapping *mapping);
+
 #endif

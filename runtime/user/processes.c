@@ -1,20 +1,17 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "processes.h"
 
+#include "../script.h"
+
 #include <linux/sched/mm.h>
 
 #define SW_MMAP_LOCK_ATTEMPTS 50
 /* Room for the processes that start between the count and the listing. */
 #define SW_SPARE_PIDS 1024
 
-static bool sw_owner_is_privileged(void)
-{
-	return STP_PRIVILEGE_CONTAINS(STP_PRIVILEGE, STP_PR_STAPDEV);
-}
-
 static bool sw_owner_may_see(const struct task_struct *task)
 {
-	return sw_owner_is_privileged() || uid_eq(__task_cred(task)->euid, KUIDT_INIT(_stp_uid));
+	return sw_script.is_privileged || uid_eq(__task_cred(task)->euid, KUIDT_INIT(sw_stap_uid));
 }
 
 static bool sw_lock_mappings(struct mm_struct *mm)

@@ -13,9 +13,6 @@
 typedef bool sw_visit_fn(struct task_struct *task, const struct mm_struct *mm,
 			 const struct sw_vma *vma);
 
-/* May the script's owner read every process's files? Safe in any context. */
-static bool sw_owner_is_privileged(void);
-
 /* Needs rcu_read_lock. Safe in any context. */
 static bool sw_owner_may_see(const struct task_struct *task);
 

@@ -83,35 +83,14 @@ static sw_bool sw_user_read_bytes(struct sw_walk *walk, sw_addr address, void *b
 	       sw_read_mapped_file(mapping, address, bytes, size);
 }
 
-static bool sw_mapping_has_rules(const struct sw_walk *walk, const struct sw_mapping *mapping)
-{
-	return mapping && mapping->span && mapping->object->table.cpu == walk->given.cpu;
-}
-
-/*
- * User code has the lower half of the cache's keys, by object and file offset. So one entry serves
- * every process and never goes stale. Code beyond the room for it is not cached.
- */
-static __always_inline struct sw_keys sw_mapping_keys(const struct sw_mapping *mapping)
-{
-	/* The odd part keeps equal offsets of different objects out of the same slot. */
-	const u64 stride = SZ_4G + 40504, first = (mapping->object - sw_objects + 1) * stride;
-
-	if (unlikely(first + stride > SW_KEY_LIMIT / 2 ||
-		     mapping->file_offset + mapping->loaded.size > stride))
-		return (struct sw_keys){};
-	return (struct sw_keys){ mapping->loaded, first + sw_offset_in_file(mapping, 0) };
-}
-
-static sw_bool sw_user_find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
+static __always_inline sw_bool sw_user_find_code(struct sw_walk *walk, sw_addr address,
+						 struct sw_code *code)
 {
 	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), address);
 
 	if (!mapping)
 		return false;
-	*code = (struct sw_code){ .flags = mapping->is_uprobe_area ? SW_CODE_HIDDEN : 0 };
-	if (sw_mapping_has_rules(walk, mapping))
-		code->keys = sw_mapping_keys(mapping);
+	*code = mapping->code;
 	return true;
 }
 
@@ -184,43 +163,39 @@ static const struct sw_walk_ops sw_user_ops = {
 	.run_cached = sw_user_run_cached,
 };
 
-static struct pt_regs *sw_user_registers(struct context *c)
+struct pt_regs *sw_user_registers(const struct sw_probe *probe)
 {
-	if (c->uregs)
-		return c->uregs;
+	if (probe->user_registers)
+		return probe->user_registers;
 	/* During exec, the registers are the old program's and the memory is the new one's. */
 	if (!sw_has_user_side() || (current->in_execve && !current->mm->start_code) ||
-	    (in_nmi() && c->kregs && sw_user_registers_in_transit(c->kregs)))
+	    (in_nmi() && probe->kernel_registers &&
+	     sw_user_registers_in_transit(probe->kernel_registers)))
 		return NULL;
 	return task_pt_regs(current);
 }
 
 /* Sets the first frame's pc. If that is a return address, gives the slot that held it; else 0. */
-static unsigned long sw_user_first_frame(struct context *c, struct sw_walker *walker,
+static unsigned long sw_user_first_frame(const struct sw_probe *probe, struct sw_walker *walker,
 					 struct pt_regs *regs)
 {
 	struct sw_walk *walk = &walker->walk;
 	unsigned long popped_slot =
 		walk->anchor.registers.values[walk->given.cpu->sp] - walk->given.cpu->word_size;
 
-	if (c->probe_type == stp_probe_type_uretprobe)
+	if (probe->kind == SW_PROBE_RETURN)
 		return popped_slot;
-	if (c->probe_type == stp_probe_type_uprobe)
+	if (probe->kind == SW_PROBE_UPROBE)
 		return 0;
 	walk->anchor.registers.pc = sw_undisplaced_pc(walk->anchor.registers.pc);
 	/* The function has returned to the trampoline, and hit its breakpoint. */
 	if (sw_is_user_trampoline(walker, walk->anchor.registers.pc - SW_BREAKPOINT_ADVANCE))
 		walk->anchor.registers.pc -= SW_BREAKPOINT_ADVANCE;
 	/* This system call is its function's last instruction, so the pc is past the end. */
-	if (!c->user_mode_p && walk->given.cpu == sw_native_cpu() &&
+	if (!probe->is_in_user_mode && walk->given.cpu == sw_native_cpu() &&
 	    syscall_get_nr(current, regs) == __NR_rt_sigreturn)
 		walk->anchor.registers.pc -= SW_SIGRETURN_BACKSTEP;
 	return 0;
-}
-
-static bool sw_is_uprobe(const struct context *c)
-{
-	return c->probe_type == stp_probe_type_uprobe || c->probe_type == stp_probe_type_uretprobe;
 }
 
 /* An evicted object's place, and so its keys, may go to another. */
@@ -230,9 +205,9 @@ static noinline void sw_user_renew(struct sw_walker *walker)
 	memset(walker->walk.given.cache, 0, sizeof(struct sw_rule_cache));
 }
 
-static void sw_user_start(struct context *c, struct sw_walker *walker)
+static void sw_user_start(const struct sw_probe *probe, struct sw_walker *walker)
 {
-	struct pt_regs *regs = sw_user_registers(c);
+	struct pt_regs *regs = sw_user_registers(probe);
 	struct sw_walk *walk = &walker->walk;
 	bool lent = walker->user.lent;
 
@@ -254,18 +229,18 @@ static void sw_user_start(struct context *c, struct sw_walker *walker)
 	walk->given.cpu = sw_user_cpu(regs);
 	walk->given.signature_mask = SW_SIGNATURE_MASK;
 	sw_load_registers(walk, regs);
-	if (lent &&
-	    (REG_IP(regs) != walker->user.lent_pc || REG_SP(regs) != walker->user.lent_sp)) {
+	if (lent && (instruction_pointer(regs) != walker->user.lent_pc ||
+		     kernel_stack_pointer(regs) != walker->user.lent_sp)) {
 		/* The script chose a frame, to which the other registers do not belong. */
 		walk->anchor.registers.known &=
 			1U << walk->given.cpu->sp | 1U << walk->given.cpu->fp;
 		sw_walk_start(walk, 0);
-	} else if ((current->utask || sw_has_uprobes()) && !sw_is_uprobe(c) &&
+	} else if ((current->utask || sw_has_uprobes()) && probe->kind == SW_PROBE_OTHER &&
 		   !sw_rewind_return_trampoline(walk,
 						sw_code_mapping(walker, instruction_pointer(regs)),
-						regs, c->kregs)) {
+						regs, probe->kernel_registers)) {
 		sw_walker_refuse(walker, SW_STOP_LOST_HOOK);
 	} else {
-		sw_walk_start(walk, sw_user_first_frame(c, walker, regs));
+		sw_walk_start(walk, sw_user_first_frame(probe, walker, regs));
 	}
 }

@@ -12,8 +12,6 @@
 /* The walk's run_cached operation, for a direct call. */
 static void sw_user_run_cached(struct sw_walk *walk, struct sw_frames *frames, unsigned limit);
 
-/* Null if the thread has none that can be trusted just now. */
-static struct pt_regs *sw_user_registers(struct context *c);
-static void sw_user_start(struct context *c, struct sw_walker *walker);
+static void sw_user_start(const struct sw_probe *probe, struct sw_walker *walker);
 
 #endif

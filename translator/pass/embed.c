@@ -129,8 +129,8 @@ size_t sw_embed_tables(FILE *out, const struct sw_stap_objects *objects, const b
 	embedding.options.symbols = needs[SW_NEED_SYMBOLS];
 	embedding.options.lines = needs[SW_NEED_LINES];
 	embedding.options.debug_path = debug_folders = debug_path(&stap);
-	/* make compiles this file and the script's in parallel, so the core is cheapest here. */
-	fputs("#include <stapwind_core.c>\n", out);
+	/* The folder of overrides is on the include path. */
+	fputs("#include <../../embedded.h>\n", out);
 	for (size_t i = 0; i < objects->list.count; i++) {
 		const struct sw_stap_object *object = &objects->list.items[i];
 		char *path = sw_path_on_host(&stap, object->path);

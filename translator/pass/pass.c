@@ -2,6 +2,7 @@
 #include "translator/pass/pass.h"
 
 #include "translator/emit.h"
+#include "translator/pass/stap_process.h"
 #include "util/message.h"
 #include "util/output.h"
 
@@ -69,6 +70,26 @@ static int write_config(const struct sw_pass_request *request, const bool needs[
 	return sw_output_commit(&output) ? SW_EXIT_OK : fail_on(path);
 }
 
+/* For runtime/compile-once, which keeps its results in stap's cache. */
+static int write_cache_option(void)
+{
+	static const char path[] = "stapwind_cache_option";
+	struct sw_stap_process stap;
+	const char *option = "";
+	struct sw_output output;
+
+	if (!sw_output_open(&output, path))
+		return fail_on(path);
+	sw_stap_process_init(&stap);
+	for (size_t i = 0; i < stap.words.count && stap.words.items[i]; i++)
+		if (!strcmp(stap.words.items[i], "--disable-cache") ||
+		    (!*option && !strcmp(stap.words.items[i], "--poison-cache")))
+			option = stap.words.items[i];
+	fputs(option, output.stream);
+	sw_stap_process_deinit(&stap);
+	return sw_output_commit(&output) ? SW_EXIT_OK : fail_on(path);
+}
+
 int sw_run_pass(const struct sw_pass_request *request)
 {
 	bool needs[SW_NEEDS] = { false };
@@ -84,5 +105,7 @@ int sw_run_pass(const struct sw_pass_request *request)
 			request->obstacle);
 	else if (needs[SW_NEED_STACKS])
 		status = rewrite_symbols(needs, &request->kernel, &tables);
+	if (!status)
+		status = write_cache_option();
 	return status ? status : write_config(request, needs, tables);
 }

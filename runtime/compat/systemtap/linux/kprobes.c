@@ -30,6 +30,8 @@ static __maybe_unused DEFINE_MUTEX(sw_unneeded_mutex);
 #include "stapwind_config.h"
 
 #ifdef SW_SUPPORTED
+/* The runtime, which not every script has, binds a static call of this name for itself. */
+#define sw___module_address sw_shim_module_address
 #include "../../../kernel/module_identity.h"
 
 static bool sw_is_probed_build(const char *name, unsigned long address)

@@ -4,9 +4,10 @@
  * that they always have. A line is first found in this CPU's cache, or made there, and then copied
  * to a string or to SystemTap's print buffer. Needs a running probe.
  */
-#ifndef SW_STAP_FORMAT_H
-#define SW_STAP_FORMAT_H
+#ifndef SW_TEXT_FORMAT_H
+#define SW_TEXT_FORMAT_H
 
+#include "../script.h"
 #include "../symbolize.h"
 #include "line_cache.h"
 
@@ -30,7 +31,7 @@ static __always_inline char *sw_put_line(char *next, char *end, const struct sw_
 					 const struct sw_line *line, unsigned long address,
 					 int flags);
 
-/* Needs sw_lock_printing. */
+/* Needs sw_stap_lock_printing. */
 static __always_inline void sw_print_line(const struct sw_line_cache *cache,
 					  const struct sw_line *line, unsigned long address,
 					  int flags);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Stores numbers and short texts, where printf would take many times as long as the walk. */
-#ifndef SW_STAP_TEXT_H
-#define SW_STAP_TEXT_H
+#ifndef SW_TEXT_PUT_H
+#define SW_TEXT_PUT_H
 
 #include <linux/string.h>
 

@@ -2,10 +2,10 @@
 #include "format.h"
 
 #include "../caches.h"
-#include "../compat/print_lock.h"
 #include "../kernel/modules.h"
+#include "../script.h"
 #include "../user/mappings.h"
-#include "text.h"
+#include "put.h"
 
 static __always_inline struct sw_line_cache *sw_lines(void)
 {
@@ -32,7 +32,7 @@ static char *sw_put_offset(char *next, char *last, int flags, unsigned long offs
 
 static char *sw_put_source(char *next, char *last, int flags, const struct sw_symbol_info *info)
 {
-	if (!SW_LINES || !info->source)
+	if (!sw_script.names_lines || !info->source)
 		return next;
 	if ((flags & _STP_SYM_FILENAME) && (flags & _STP_SYM_SYMBOL))
 		next = sw_put_string(next, last, " at ");
@@ -177,7 +177,7 @@ static __always_inline void sw_print_line(const struct sw_line_cache *cache,
 					  const struct sw_line *line, unsigned long address,
 					  int flags)
 {
-	char *next = _stp_reserve_bytes((int)sw_line_length(line, address, flags));
+	char *next = sw_stap_reserve(sw_line_length(line, address, flags));
 
 	if (likely(next))
 		sw_put_bytes(sw_put_prefix(next, line, address, flags), cache->text + line->start,
@@ -191,9 +191,9 @@ static int sw_write_line(char *text, size_t size, const struct sw_line_cache *ca
 	unsigned long interrupts;
 
 	if (!text) {
-		if (sw_lock_printing(&interrupts)) {
+		if (sw_stap_lock_printing(&interrupts)) {
 			sw_print_line(cache, line, address, flags);
-			sw_unlock_printing(&interrupts);
+			sw_stap_unlock_printing(&interrupts);
 		}
 	} else if ((after = sw_put_line(text, text + size, cache, line, address, flags))) {
 		*after = '\0';

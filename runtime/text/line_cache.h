@@ -7,16 +7,18 @@
  * Texts are added one after another. When there is no room for the next, or when any name may have
  * changed, the whole cache is emptied.
  */
-#ifndef SW_STAP_LINE_CACHE_H
-#define SW_STAP_LINE_CACHE_H
+#ifndef SW_TEXT_LINE_CACHE_H
+#define SW_TEXT_LINE_CACHE_H
 
 #include <linux/hash.h>
+
+#include "../script.h"
 
 #define SW_LINE_SET_BITS 10
 #define SW_LINE_WAYS 2
 #define SW_LINE_TEXT_SIZE (U16_MAX + 1)
 /* With the address in front, a line still fits in SystemTap's print buffer. */
-#define SW_MAX_LINE_LENGTH (STP_BUFFER_SIZE - 32)
+#define SW_MAX_LINE_LENGTH (min(sw_script.print_buffer_size, 8192U) - 32)
 
 /* An empty entry is of no kind. */
 enum sw_line_kind { SW_LINE_KERNEL = 1, SW_LINE_USER, SW_LINE_STORED };
