@@ -74,7 +74,7 @@ static const char *sw_wait_for_reader(void)
 	return NULL;
 }
 
-static void sw_drain_output(void)
+static noinline void sw_drain_output(void)
 {
 	const char *why;
 
