@@ -135,8 +135,11 @@ static enum sw_stop sw_check_return_address(struct sw_walk *walk)
 	if (!(walk->frame.code.flags & SW_CODE_TRUSTED))
 		evidence = sw_check_call(walk);
 	if (evidence != SW_FOLLOWS_CALL && (walk->frame.rule.flags & SW_RULE_INTERRUPT)) {
+		/* The first address after a signal trampoline is none itself. */
 		walk->frame.mark |= SW_MARK_EXACT_PC;
-		return SW_STOP_NONE;
+		sw_fetch_rule(walk);
+		return walk->frame.rule.flags & SW_RULE_INTERRUPT ? SW_STOP_NONE
+								  : SW_STOP_BAD_RETURN;
 	}
 	if (evidence == SW_FOLLOWS_NO_CALL)
 		return sw_check_pushed_without_call(walk);
