@@ -13,8 +13,10 @@ typealias integer { size = 32; } := u32;
 typealias integer { size = 64; } := u64;
 trace { major = 1; minor = 8; byte_order = le; };
 clock { name = ticks; freq = 1000000000; };
+typealias integer { size = 64; map = clock.ticks.value; } := time;
 stream {
-    event.header := struct { u8 id; integer { size = 64; map = clock.ticks.value; } timestamp; };
+    packet.context := struct { time timestamp_begin; time timestamp_end; };
+    event.header := struct { u8 id; time timestamp; };
     event.context := struct { u32 _vtid; };
 };
 """
@@ -52,6 +54,7 @@ folder = pathlib.Path(sys.argv[1])
     f'event {{ name = "stapwind_calls_v1:{name}"; id = {number}; fields := struct {{ {text} }}; }};\n'
     for number, (name, text) in enumerate(FIELDS.items())))
 (folder / "stream").write_bytes(b"".join([
+    struct.pack("<2Q", 0, 1 << 62),
     loaded("define_object", 0, 1, 0x1000, 1, b"app"),
     nodes("define_nodes", 0, 3, (WHOLE, 0x1011), (3, 0x1208), (0, 0), (5, 0x1208), (3, 0x1208)),
     call("entry", 1, TAG | 4),
