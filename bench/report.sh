@@ -25,7 +25,7 @@ vmlinux=$KERNEL/build/vmlinux
 build_id=$(readelf -n "$vmlinux" | awk '/Build ID/ { print $3 }')
 stext=0x$(nm "$vmlinux" | awk '$3 == "_stext" { print $1 }')
 addresses=5000
-printf 'period 1\nunit 1 kernel %s - -\nroot 1 complete\n' "$build_id" >records
+printf 'unit 1 kernel %s - -\nroot 1 complete\n' "$build_id" >records
 for ((id = 2; id < addresses + 2; id++)); do
 	offset=$((id * 2003))
 	printf 'node %d 1 1 %x exact -\nsample %d 0 1 1 1 p\n' $id $offset $id >>records
@@ -34,7 +34,7 @@ done >input
 echo end >>records
 echo "Names, inlined frames and lines of $addresses addresses spread over vmlinux:"
 measure stapwind env PATH="$programs/mock:$PATH" MOCK_RECORDS=records \
-	STAPWIND_KERNEL_TREE="$KERNEL/build" "$BUILD/stapwind" profile -o out.pb.gz
+	STAPWIND_KERNEL_TREE="$KERNEL/build" XDG_CACHE_HOME="$SCRATCH" "$BUILD/stapwind" profile --backend=stap -o out.pb.gz
 measure addr2line addr2line -fie "$vmlinux"
 measure llvm-addr2line llvm-addr2line -fie "$vmlinux"
 

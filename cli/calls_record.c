@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/preload.h"
 #include "cli/setup/installation.h"
-#include "profile/sources/stap/input.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

@@ -9,7 +9,6 @@
 #include "cli/preload.h"
 #include "cli/setup/installation.h"
 #include "lib/crash/crash.h"
-#include "profile/sources/stap/input.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -45,13 +44,6 @@ static int add_to_environment(const char *self, const char *preload, const char 
 	return failed ? sw_fail("environment: %s", strerror(errno)) : SW_EXIT_OK;
 }
 
-static int parse_number(const char *option, uint64_t *number)
-{
-	if (sw_parse_number(optarg, 10, INT32_MAX, number) && *number)
-		return SW_EXIT_OK;
-	return sw_fail_usage("catch", "%s takes a whole number above 0, not '%s'", option, optarg);
-}
-
 static int parse_options(int argc, char **argv, struct request *request)
 {
 	static const struct option names[] = { { "hang-after", required_argument, NULL, 'h' },
@@ -59,8 +51,10 @@ static int parse_options(int argc, char **argv, struct request *request)
 	int option;
 
 	while ((option = sw_next_option(argc, argv, "+:o:p:", names)) != -1) {
-		if (option == '?' || (option == 'p' && parse_number("-p", &request->pid)) ||
-		    (option == 'h' && parse_number("--hang-after", &request->hang_seconds)))
+		if (option == '?' ||
+		    (option == 'p' && sw_parse_positive("catch", "-p", optarg, &request->pid)) ||
+		    (option == 'h' &&
+		     sw_parse_positive("catch", "--hang-after", optarg, &request->hang_seconds)))
 			return SW_EXIT_USAGE;
 		if (option == 'o')
 			request->output = optarg;

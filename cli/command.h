@@ -11,6 +11,7 @@
 
 #include <getopt.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct sw_command {
 	const char *name;
@@ -30,5 +31,13 @@ bool sw_asks_for_help(const char *argument);
 
 /* Like getopt_long, but reports a mistake and gives '?'. `letters` must start with : or +:. */
 int sw_next_option(int argc, char **argv, const char *letters, const struct option *names);
+
+/*
+ * For a pid or the like, which the usage calls `name`. Returns an exit status, after any message.
+ */
+int sw_parse_positive(const char *command, const char *name, const char *text, uint64_t *number);
+
+/* It may be null. Returns an exit status, after any message. */
+int sw_check_sysroot(const char *sysroot);
 
 #endif

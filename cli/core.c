@@ -4,19 +4,17 @@
 #include "snapshot/print.h"
 #include "util/text.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static int print_process(struct sw_core_process *process, const char *path,
-			 const struct sw_core_printer *printer)
+			 const struct sw_core_printer *printer, bool groups)
 {
 	int status, error;
 
 	sw_core_process_init(process);
-	sw_core_print(process, printer);
+	sw_core_print(process, printer, groups);
 	for (uint32_t i = 0; i < process->problems.count; i++)
 		sw_warn_printable("%s: %s", path, (const char *)sw_interned(&process->problems, i));
 	error = sw_block_cache_error(process->core.blocks);
@@ -28,19 +26,16 @@ static int print_process(struct sw_core_process *process, const char *path,
 }
 
 static int print_core(struct sw_core_process *process, const char *path,
-		      const struct sw_core_printer *printer)
+		      const struct sw_core_printer *printer, bool groups)
 {
-	struct stat root;
 	char *problem;
 	int status;
 
-	if (process->sysroot && stat(process->sysroot, &root) != 0)
-		return sw_fail("%s: %s", process->sysroot,
-			       errno == ENOENT ? "no such folder" : strerror(errno));
-	if (process->sysroot && !S_ISDIR(root.st_mode))
-		return sw_fail("%s: not a folder", process->sysroot);
+	if (sw_check_sysroot(process->sysroot))
+		return SW_EXIT_FAILURE;
 	problem = sw_core_file_open(&process->core, path);
-	status = problem ? sw_fail("%s: %s", path, problem) : print_process(process, path, printer);
+	status = problem ? sw_fail("%s: %s", path, problem)
+			 : print_process(process, path, printer, groups);
 	free(problem);
 	sw_core_file_close(&process->core);
 	return status;
@@ -49,10 +44,12 @@ static int print_core(struct sw_core_process *process, const char *path,
 static int run_core(int argc, char **argv)
 {
 	static const struct option options[] = { { "sysroot", required_argument, NULL, 's' },
+						 { "group", no_argument, NULL, 'g' },
 						 { "json", no_argument, NULL, 'j' },
 						 { 0 } };
 	const struct sw_core_printer *printer = &sw_core_text_printer;
 	struct sw_core_process process = { 0 };
+	bool groups = false;
 	int option;
 
 	while ((option = sw_next_option(argc, argv, ":e:", options)) != -1) {
@@ -60,6 +57,8 @@ static int run_core(int argc, char **argv)
 			process.executable = optarg;
 		else if (option == 's')
 			process.sysroot = optarg;
+		else if (option == 'g')
+			groups = true;
 		else if (option == 'j')
 			printer = &sw_core_json_printer;
 		else
@@ -67,15 +66,16 @@ static int run_core(int argc, char **argv)
 	}
 	if (argc - optind != 1)
 		return sw_fail_usage("core", "name one core file");
-	return print_core(&process, argv[optind], printer);
+	return print_core(&process, argv[optind], printer, groups);
 }
 
 static const struct sw_command core_command = {
 	.name = "core",
 	.summary = "print the stack of every thread in a core file",
-	.usage = "CORE [-e EXECUTABLE] [--sysroot DIR] [--json]\n\n"
+	.usage = "CORE [-e EXECUTABLE] [--sysroot DIR] [--group] [--json]\n\n"
 		 "  -e EXECUTABLE  the program, if it is no longer where it ran from\n"
 		 "  --sysroot DIR  look for the process's files below DIR\n"
+		 "  --group        print a stack that several threads have only once\n"
 		 "  --json         print JSON\n\n"
 		 "Exits with 1 if the core is truncated, or a file is missing or of another build.",
 	.examples = "  stapwind core core.1234\n"

@@ -157,9 +157,10 @@ static int run(int argc, char **argv)
 	/* With -r, some of the lines are about another kernel than this machine's. */
 	if (argc == 1)
 		puts(problems
-			     ? "\nAs it is, this machine cannot run scripts with Stapwind, or 'stapwind profile'.\n"
-			       "The library and 'stapwind core', 'catch' and 'calls' need none of the above."
-			     : "\nThis machine can run scripts with Stapwind, and 'stapwind profile'.");
+			     ? "\nAs it is, this machine cannot run scripts with Stapwind.\n"
+			       "The library, 'stapwind core', 'stack', 'catch', 'calls' and 'report' need none of the\n"
+			       "above. Nor does 'profile', which then takes perf events instead of a module."
+			     : "\nThis machine can run scripts with Stapwind.");
 	return problems ? SW_EXIT_FAILURE : SW_EXIT_OK;
 }
 

@@ -4,6 +4,7 @@ bin_PROGRAMS = stapwind
 stapwind_SOURCES = \
 	cli/main.c \
 	cli/command.c cli/command.h \
+	cli/outputs.c cli/outputs.h \
 	cli/preload.c cli/preload.h \
 	cli/doctor.c \
 	cli/enable.c \
@@ -14,6 +15,8 @@ stapwind_SOURCES = \
 	cli/dump.c \
 	cli/check.c \
 	cli/profile.c \
+	cli/report.c \
+	cli/stack.c \
 	cli/core.c \
 	cli/catch.c cli/catch_names.c \
 	cli/calls.c cli/calls.h
@@ -27,20 +30,16 @@ stapwind_SOURCES += cli/calls_report.c
 endif
 
 stapwind_SOURCES += \
-	cli/catch/core_writer.c cli/catch/core_writer.h \
 	cli/catch/draft.c cli/catch/draft.h \
 	cli/catch/hang.c cli/catch/hang.h \
-	cli/catch/image.c cli/catch/image.h \
 	cli/catch/log.c cli/catch/log.h \
-	cli/catch/process.c cli/catch/process.h \
-	cli/catch/small_core.c cli/catch/small_core.h \
-	cli/catch/threads.c cli/catch/threads.h \
 	cli/catch/watcher.c cli/catch/watcher.h \
 	cli/setup/conflicts.c cli/setup/conflicts.h \
 	cli/setup/distribution.c cli/setup/distribution.h \
 	cli/setup/installation.c cli/setup/installation.h \
 	cli/setup/kernel_support.c cli/setup/kernel_support.h \
 	cli/setup/module_aliases.c cli/setup/module_aliases.h \
+	cli/setup/module_support.c cli/setup/module_support.h \
 	cli/setup/rc_file.c cli/setup/rc_file.h \
 	translator/inspect/check.c translator/inspect/check.h \
 	translator/inspect/dump.c translator/inspect/dump.h \
@@ -50,6 +49,7 @@ stapwind_SOURCES += \
 stapwind_CPPFLAGS = $(AM_CPPFLAGS) -DSW_BINDIR='"$(bindir)"' -DSW_DATADIR='"$(pkgdatadir)"' \
 	-DSW_LIBDIR='"$(libdir)"'
 stapwind_LDADD = libtranslator.a $(ELFUTILS_LIBS) $(COMPRESSION_LIBS) $(DEMANGLE_LIBS)
+stapwind_LDFLAGS = $(AM_LDFLAGS) -pthread
 
 nobase_dist_pkgdata_DATA += cli/setup/ask-hook
 

@@ -101,6 +101,11 @@ SW_INLINE sw_u16 sw_cursor_u16(struct sw_cursor *cursor)
 	return (sw_u16)sw_cursor_unsigned(cursor, 2);
 }
 
+SW_INLINE sw_u64 sw_cursor_u64(struct sw_cursor *cursor)
+{
+	return sw_cursor_unsigned(cursor, 8);
+}
+
 SW_INLINE sw_u32 sw_cursor_u32(struct sw_cursor *cursor)
 {
 	return (sw_u32)sw_cursor_unsigned(cursor, 4);

@@ -103,6 +103,9 @@ static void add_sample(struct builder *builder, const struct sw_profile_sample *
 		enter(builder, NULL, (struct sw_call_label){ .name = sample->process }, sample);
 	void **path = sw_stack_path(sw_stack_at(&profile->stacks, sample->stack));
 
+	if (sample->tid)
+		node = enter(builder, node, (struct sw_call_label){ .name = sample->thread },
+			     sample);
 	for (size_t i = 0; path[i]; i++) {
 		const struct sw_stack *stack = path[i];
 

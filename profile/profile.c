@@ -4,6 +4,7 @@
 #include "util/memory.h"
 #include "util/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static uint32_t add_text(struct sw_profile *profile, const char *text)
@@ -80,9 +81,14 @@ uint32_t sw_profile_add_call(struct sw_profile *profile, uint32_t caller, uint32
 	return stack->number;
 }
 
-bool sw_profile_add_sample(struct sw_profile *profile, const char *process, uint32_t pid,
+bool sw_profile_add_sample(struct sw_profile *profile, const struct sw_sample_owner *owner,
 			   uint32_t stack, uint64_t count, uint64_t weight)
 {
+	struct sw_profile_sample sample = { .pid = owner->pid,
+					    .tid = owner->tid,
+					    .stack = stack,
+					    .count = count,
+					    .weight = weight };
 	int64_t total_count, total_weight, nanoseconds;
 
 	if (__builtin_add_overflow(profile->count, count, &total_count) ||
@@ -91,7 +97,13 @@ bool sw_profile_add_sample(struct sw_profile *profile, const char *process, uint
 		return false;
 	profile->count = (uint64_t)total_count;
 	profile->weight = (uint64_t)total_weight;
-	*SW_PUSH(profile->samples) =
-		(struct sw_profile_sample){ add_text(profile, process), pid, stack, count, weight };
+	sample.process = add_text(profile, owner->process);
+	if (owner->tid) {
+		char *thread = sw_asprintf("%s (%" PRIu32 ")", owner->thread, owner->tid);
+
+		sample.thread = add_text(profile, thread);
+		free(thread);
+	}
+	*SW_PUSH(profile->samples) = sample;
 	return true;
 }

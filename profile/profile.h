@@ -45,6 +45,8 @@ struct sw_profile_location {
 struct sw_profile_sample {
 	uint32_t process; /* its name */
 	uint32_t pid;
+	uint32_t thread,
+		tid;	/* as in "worker (1234)", and its id; 0 if threads are not told apart */
 	uint32_t stack; /* the number of a node in `stacks`, or 0 for the empty stack */
 	uint64_t count;
 	uint64_t weight;
@@ -74,8 +76,14 @@ uint32_t sw_profile_add_location(struct sw_profile *profile, uint32_t object, ui
 uint32_t sw_profile_add_note(struct sw_profile *profile, const char *note);
 uint32_t sw_profile_add_call(struct sw_profile *profile, uint32_t caller, uint32_t location);
 
+/* Without a tid, the sample is the whole process's. */
+struct sw_sample_owner {
+	const char *process, *thread;
+	uint32_t pid, tid;
+};
+
 /* False, and nothing is added, if the totals would no longer fit in 63 bits of nanoseconds. */
-bool sw_profile_add_sample(struct sw_profile *profile, const char *process, uint32_t pid,
+bool sw_profile_add_sample(struct sw_profile *profile, const struct sw_sample_owner *owner,
 			   uint32_t stack, uint64_t count, uint64_t weight);
 
 static inline const char *sw_profile_text(const struct sw_profile *profile, uint32_t text)

@@ -41,14 +41,6 @@ void *sw_stack_with_id(struct sw_stack_tree *tree, uint64_t id, size_t node_size
 	return node_for(tree, &id, sizeof(id), node_size);
 }
 
-void *sw_stack_find_id(const struct sw_stack_tree *tree, uint64_t id)
-{
-	uint32_t index;
-
-	return sw_interner_find(&tree->keys, &id, sizeof(id), &index) ? tree->nodes.items[index]
-								      : NULL;
-}
-
 void **sw_stack_path(void *node)
 {
 	size_t depth = 0;

@@ -37,9 +37,6 @@ void *sw_stack_callee(struct sw_stack_tree *tree, void *caller, uint64_t frame, 
  */
 void *sw_stack_with_id(struct sw_stack_tree *tree, uint64_t id, size_t node_size);
 
-/* The same, but null if it is new. */
-void *sw_stack_find_id(const struct sw_stack_tree *tree, uint64_t id);
-
 /* Null for 0, the empty stack. */
 static inline void *sw_stack_at(const struct sw_stack_tree *tree, size_t number)
 {

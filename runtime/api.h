@@ -64,8 +64,13 @@ const char *sw_id_status(struct sw_walker *scratch, long id);
 void sw_print_id(struct sw_walker *scratch, long id);
 void sw_print_id_folded(struct sw_walker *scratch, long id);
 
-/* Writes whatever of this stack has not been written yet, as ids/export.h describes. */
-void sw_export_id(struct sw_walker *scratch, long id);
+/*
+ * For ids/export.h. The first comes before each sample, with the number of records that have been
+ * lost so far. The second writes what is new of a stack, and gives its id, or 0 if there is no
+ * stack.
+ */
+void sw_begin_export(unsigned losses);
+u64 sw_export_stack(struct sw_walker *walker);
 
 /* Prints control characters and backslashes as \xNN. */
 void sw_print_escaped(const char *text);
@@ -78,9 +83,6 @@ bool sw_is_helpers_doing(void);
 
 /* How many files wait for a table. It is 1 until the helper has listed the running processes. */
 long sw_tables_pending(void);
-
-/* Is the current task the script's target, or one of its descendants? */
-bool sw_descends_from_target(void);
 
 /* Does the script have a -c command, which is being held? */
 bool sw_holds_command(void);

@@ -23,6 +23,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/compat/systemtap/stp_utrace.c \
 	runtime/compat/systemtap/transport/transport.c \
 	runtime/compat/systemtap/vsprintf.c \
+	runtime/compat/timers.h \
 	runtime/compat/tracequery.mk \
 	runtime/compat/uprobe_trampolines.c \
 	runtime/compat/uprobe_trampolines.h \
@@ -96,11 +97,13 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/stap/overrides/sym.c \
 	runtime/stap/overrides/unwind.c \
 	runtime/stap/probe.h \
+	runtime/stap/sampler.c \
 	runtime/stap/script_api.c \
 	runtime/stap/services.c \
 	runtime/stap/session.c \
 	runtime/stap/stock_api.c \
 	runtime/stap/stock_api.h \
+	runtime/stap/watched.c \
 	runtime/switches.h \
 	runtime/symbolize.c \
 	runtime/symbolize.h \

@@ -11,7 +11,7 @@
 struct task_struct;
 
 struct sw_script {
-	bool takes_user_stacks, has_late_tables, names_lines, takes_ids, exports_ids;
+	bool takes_user_stacks, has_late_tables, names_lines, takes_ids, exports_stacks;
 	bool is_privileged;
 	unsigned embedded_count; /* of sw_embedded_tables */
 	unsigned max_nesting;	 /* of its functions */

@@ -41,7 +41,7 @@ int sw_runtime_init(void)
 		sw_recognise_named_files();
 	if (!error && sw_script.takes_ids)
 		error = sw_ids_init();
-	if (!error && sw_script.exports_ids)
+	if (!error && sw_script.exports_stacks)
 		error = sw_export_init();
 	if (!error && sw_script.has_late_tables)
 		error = sw_helper_init();

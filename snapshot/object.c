@@ -4,7 +4,6 @@
 #include "objfile/decompress.h"
 #include "objfile/elf_contents.h"
 #include "snapshot/likeness.h"
-#include "translator/translate.h"
 
 #include <mntent.h>
 #include <stdlib.h>
@@ -63,7 +62,7 @@ void sw_core_object_destroy(struct sw_core_object *object)
 	sw_symbolizer_destroy(object->symbolizer);
 	elf_end(object->elf);
 	free(object->image);
-	free(object->table_bytes);
+	free(object->file.table_bytes);
 	free(object->code_segments.items);
 	free(object->found_path);
 	free(object->build_id);
@@ -110,7 +109,7 @@ char *sw_core_object_offer(struct sw_core_object *object, const char *path)
 	if (!cause) {
 		object->found_path = sw_asprintf("%s", path);
 		object->elf = elf;
-		object->file_bytes = elf_rawfile(elf, &object->file_size);
+		object->file.bytes = elf_rawfile(elf, &object->file.size);
 		take_code_segments(object, elf);
 		return NULL;
 	}
@@ -181,25 +180,6 @@ static char *find_file(struct sw_core_object *object, const char *used_path, con
 	return problem;
 }
 
-static char *translate(struct sw_core_object *object, const char *sysroot)
-{
-	char *folders = sw_debug_folders(sysroot);
-	struct sw_translate_options options = { .find_debug_file = true, .debug_path = folders };
-	struct sw_translation translation;
-	bool translated = sw_translate(object->found_path, -1, &options, &translation);
-
-	free(folders);
-	if (!translated)
-		return sw_asprintf("%s", translation.error);
-	if (sw_table_init(&object->table, translation.bytes, translation.size) ||
-	    object->table.cpu != object->core->cpu) {
-		free(translation.bytes);
-		return sw_asprintf("%s: it is for another CPU than the core", object->found_path);
-	}
-	object->table_bytes = translation.bytes;
-	return NULL;
-}
-
 char *sw_core_object_load(struct sw_core_object *object, const char *used_path, const char *sysroot)
 {
 	char *problem = NULL, *debug_path = NULL;
@@ -214,7 +194,7 @@ char *sw_core_object_load(struct sw_core_object *object, const char *used_path, 
 	if (problem)
 		debug_path = sw_locate_by_build_id(object->build_id, sysroot, true);
 	else
-		problem = translate(object, sysroot);
+		problem = sw_code_file_translate(&object->file, object->found_path, -1, sysroot);
 	if (!problem && object->unverified)
 		problem = sw_asprintf(
 			"%s: the core lacks its build-id, and nothing else there rules out another build",

@@ -8,7 +8,7 @@
 #define SW_SNAPSHOT_OBJECT_H
 
 #include "objfile/symbolizer.h"
-#include "runtime/unwind/table/table.h"
+#include "snapshot/code_file.h"
 #include "snapshot/core/file.h"
 #include "util/memory.h"
 
@@ -27,10 +27,7 @@ struct sw_core_object {
 	char *found_path;  /* null until a file is accepted */
 	bool unverified;   /* the file is used, though nothing shows that it is the right one */
 	Elf *elf;
-	const char *file_bytes;
-	size_t file_size;
-	void *table_bytes; /* null without a table */
-	struct sw_table table;
+	struct sw_code_file file;
 	struct sw_symbolizer *symbolizer;
 };
 

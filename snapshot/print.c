@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "snapshot/print.h"
 
+#include "snapshot/live/task.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -21,12 +22,18 @@ struct sw_core_frame {
 	uint64_t file_offset;		     /* of the site */
 };
 
+/* Threads that have one stack. */
+struct group {
+	const struct sw_core_thread **items;
+	size_t count, capacity;
+};
+
 struct sw_core_printer {
 	void (*begin)(const struct sw_core_process *process);
-	void (*begin_thread)(const struct sw_core_thread *thread, bool first);
+	void (*begin_stack)(const struct group *threads, bool first);
 	void (*frame)(const struct sw_cpu *cpu, const struct sw_core_frame *frame);
 	/* `status` is what first went wrong, and `stop` why the walk ended. */
-	void (*end_thread)(const char *status, const char *stop);
+	void (*end_stack)(const char *status, const char *stop);
 	void (*end)(const struct sw_core_process *process); /* optional */
 };
 
@@ -42,10 +49,27 @@ static void begin_text(const struct sw_core_process *process)
 	putchar('\n');
 }
 
-static void begin_text_thread(const struct sw_core_thread *thread, bool first)
+static void begin_text_stack(const struct group *threads, bool first)
 {
+	const struct sw_task *task;
+
 	(void)first;
-	printf("\nThread %" PRIu32 "\n", thread->tid);
+	for (size_t i = 0; i < threads->count; i++) {
+		printf("\nThread %" PRIu32, threads->items[i]->tid);
+		task = threads->items[i]->task;
+		if (!task)
+			continue;
+		fputs(" (", stdout);
+		sw_put_text(stdout, task->name);
+		printf("), %s", task->state);
+	}
+	putchar('\n');
+	task = threads->items[0]->task;
+	for (size_t i = 0; task && i < task->kernel_frames.count; i++) {
+		fputs("     kernel ", stdout);
+		sw_put_text(stdout, task->kernel_frames.items[i]);
+		putchar('\n');
+	}
 }
 
 static void put_text_frame(const struct sw_cpu *cpu, const struct sw_core_frame *frame)
@@ -56,7 +80,7 @@ static void put_text_frame(const struct sw_cpu *cpu, const struct sw_core_frame 
 	puts(frame->mark & SW_MARK_INEXACT ? " (inexact)" : "");
 }
 
-static void end_text_thread(const char *status, const char *stop)
+static void end_text_stack(const char *status, const char *stop)
 {
 	if (strcmp(status, stop) != 0)
 		printf("End of stack: %s; inexact because of: %s\n", stop, status);
@@ -64,8 +88,8 @@ static void end_text_thread(const char *status, const char *stop)
 		printf("End of stack: %s\n", stop);
 }
 
-const struct sw_core_printer sw_core_text_printer = { begin_text, begin_text_thread, put_text_frame,
-						      end_text_thread, NULL };
+const struct sw_core_printer sw_core_text_printer = { begin_text, begin_text_stack, put_text_frame,
+						      end_text_stack, NULL };
 
 static void put_member(const char *name, const char *text)
 {
@@ -86,9 +110,32 @@ static void begin_json(const struct sw_core_process *process)
 	fputs(", \"threads\": [", stdout);
 }
 
-static void begin_json_thread(const struct sw_core_thread *thread, bool first)
+static void put_json_identity(const struct sw_core_thread *thread)
 {
-	printf("%s\n  {\"tid\": %" PRIu32 ", \"frames\": [", first ? "" : ",", thread->tid);
+	printf("{\"tid\": %" PRIu32, thread->tid);
+	if (!thread->task)
+		return;
+	put_member("name", thread->task->name);
+	put_member("state", thread->task->state);
+}
+
+static void begin_json_stack(const struct group *threads, bool first)
+{
+	const struct sw_task *task = threads->items[0]->task;
+
+	fputs(first ? "\n  " : ",\n  ", stdout);
+	put_json_identity(threads->items[0]);
+	for (size_t i = 1; i < threads->count; i++) {
+		fputs(i == 1 ? ", \"same_stack\": [" : ", ", stdout);
+		put_json_identity(threads->items[i]);
+		fputs(i + 1 < threads->count ? "}" : "}]", stdout);
+	}
+	fputs(task ? ", \"kernel_frames\": [" : "", stdout);
+	for (size_t i = 0; task && i < task->kernel_frames.count; i++) {
+		fputs(i ? ", " : "", stdout);
+		sw_put_json(stdout, task->kernel_frames.items[i]);
+	}
+	fputs(task ? "], \"frames\": [" : ", \"frames\": [", stdout);
 }
 
 /* Addresses are strings, because many readers keep only 53 bits of a number. */
@@ -110,7 +157,7 @@ static void put_json_frame(const struct sw_cpu *cpu, const struct sw_core_frame 
 	printf(", \"inexact\": %s}", boolean(frame->mark & SW_MARK_INEXACT));
 }
 
-static void end_json_thread(const char *status, const char *stop)
+static void end_json_stack(const char *status, const char *stop)
 {
 	fputs("\n  ]", stdout);
 	put_member("status", status);
@@ -128,8 +175,8 @@ static void end_json(const struct sw_core_process *process)
 	puts("]}");
 }
 
-const struct sw_core_printer sw_core_json_printer = { begin_json, begin_json_thread, put_json_frame,
-						      end_json_thread, end_json };
+const struct sw_core_printer sw_core_json_printer = { begin_json, begin_json_stack, put_json_frame,
+						      end_json_stack, end_json };
 
 static void name_site(struct sw_core_process *process, const struct sw_core_frame *frame,
 		      struct sw_site *site)
@@ -146,9 +193,10 @@ static void name_site(struct sw_core_process *process, const struct sw_core_fram
 	site->frames[0] = (struct sw_source_frame){ .function = jit_name ? jit_name : "??" };
 }
 
-static void print_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
-			 const struct sw_core_printer *printer, struct sw_frames *frames)
+static void print_stack(struct sw_core_process *process, const struct group *threads,
+			const struct sw_core_printer *printer, struct sw_frames *frames)
 {
+	const struct sw_core_thread *thread = threads->items[0];
 	struct sw_core_frame frame = { 0 };
 	const char *doubt = NULL;
 	struct sw_walk walk;
@@ -156,7 +204,7 @@ static void print_thread(struct sw_core_process *process, const struct sw_core_t
 
 	frames->count = 0;
 	sw_core_walk_thread(process, thread, frames, MAX_FRAMES, &walk);
-	printer->begin_thread(thread, thread == process->core.threads.items);
+	printer->begin_stack(threads, thread == process->core.threads.items);
 	for (unsigned i = 0; i < frames->count; i++) {
 		frame.pc = frames->pcs[i];
 		frame.mark = frames->marks[i];
@@ -172,20 +220,60 @@ static void print_thread(struct sw_core_process *process, const struct sw_core_t
 			printer->frame(process->core.cpu, &frame);
 		}
 	}
-	printer->end_thread(doubt ? doubt : sw_stop_text(sw_walk_status(&walk)),
-			    sw_stop_text(walk.stop ? walk.stop : SW_STOP_DEPTH));
+	printer->end_stack(doubt ? doubt : sw_stop_text(sw_walk_status(&walk)),
+			   sw_stop_text(walk.stop ? walk.stop : SW_STOP_DEPTH));
 }
 
-void sw_core_print(struct sw_core_process *process, const struct sw_core_printer *printer)
+/* The same number for threads whose frames, kernel frames and status are the same. */
+static uint32_t number_stack(struct sw_core_process *process, const struct sw_core_thread *thread,
+			     struct sw_frames *frames, struct sw_interner *stacks)
+{
+	const struct sw_task *task = thread->task;
+	SW_VECTOR(sw_addr) key = { 0 };
+	struct sw_walk walk;
+	uint32_t number;
+
+	frames->count = 0;
+	sw_core_walk_thread(process, thread, frames, MAX_FRAMES, &walk);
+	*SW_PUSH(key) = (sw_addr)frames->count << 16 | walk.stop << 8 | sw_walk_status(&walk);
+	for (unsigned i = 0; i < frames->count; i++) {
+		*SW_PUSH(key) = frames->pcs[i];
+		*SW_PUSH(key) = frames->marks[i];
+	}
+	for (size_t i = 0; task && i < task->kernel_frames.count; i++)
+		*SW_PUSH(key) =
+			sw_intern_text(&process->core.strings, task->kernel_frames.items[i]);
+	number = sw_intern(stacks, key.items, key.count * sizeof(*key.items));
+	free(key.items);
+	return number;
+}
+
+void sw_core_print(struct sw_core_process *process, const struct sw_core_printer *printer,
+		   bool groups)
 {
 	struct sw_frames frames = { .pcs = sw_calloc(MAX_FRAMES, sizeof(*frames.pcs)),
 				    .marks = sw_calloc(MAX_FRAMES, sizeof(*frames.marks)) };
+	const size_t count = process->core.threads.count;
+	struct group *by_stack = sw_calloc(count, sizeof(*by_stack));
+	struct sw_interner stacks = { 0 };
 
+	for (size_t i = 0; i < count; i++) {
+		const struct sw_core_thread *thread = &process->core.threads.items[i];
+		struct group *group =
+			&by_stack[groups ? number_stack(process, thread, &frames, &stacks) : i];
+
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
+		*SW_PUSH(*group) = thread;
+	}
 	printer->begin(process);
-	for (uint32_t i = 0; i < process->core.threads.count; i++)
-		print_thread(process, &process->core.threads.items[i], printer, &frames);
+	for (size_t i = 0; i < count && by_stack[i].count; i++) {
+		print_stack(process, &by_stack[i], printer, &frames);
+		free(by_stack[i].items);
+	}
 	if (printer->end)
 		printer->end(process);
+	sw_interner_deinit(&stacks);
+	free(by_stack);
 	free(frames.pcs);
 	free(frames.marks);
 }

@@ -11,7 +11,11 @@
 struct sw_core_printer;
 extern const struct sw_core_printer sw_core_text_printer, sw_core_json_printer;
 
-/* Files that turn out to be missing are added to process->problems. */
-void sw_core_print(struct sw_core_process *process, const struct sw_core_printer *printer);
+/*
+ * With `groups`, a stack that several threads have is printed once. Files that turn out to be
+ * missing are added to process->problems.
+ */
+void sw_core_print(struct sw_core_process *process, const struct sw_core_printer *printer,
+		   bool groups);
 
 #endif

@@ -99,18 +99,18 @@ static bool is_true_copy(const struct sw_core_file *core, const struct sw_core_o
 	size_t skip = address % SW_CORE_PAGE_SIZE, size;
 	char page[SW_CORE_PAGE_SIZE];
 
-	if (!object->file_bytes)
+	if (!object->file.bytes)
 		return true;
-	if (offset < skip || offset >= object->file_size)
+	if (offset < skip || offset >= object->file.size)
 		return false;
 	offset -= skip;
 	size = sw_core_read(core, address - skip, page, sizeof(page));
 	/* A loader may have left out what follows the code in its last page. */
 	for (uint64_t linked;
-	     size > skip + 1 && (offset + size > object->file_size ||
+	     size > skip + 1 && (offset + size > object->file.size ||
 				 !sw_core_object_address(object, offset + size - 1, &linked));)
 		size--;
-	return size > skip && !memcmp(page, object->file_bytes + offset, size);
+	return size > skip && !memcmp(page, object->file.bytes + offset, size);
 }
 
 struct sw_core_object *sw_core_object_at(struct sw_core_process *process, sw_addr address,

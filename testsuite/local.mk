@@ -18,6 +18,7 @@ testsuite_stapwind_SOURCES = $(stapwind_SOURCES)
 testsuite_stapwind_CPPFLAGS = $(stapwind_CPPFLAGS) -USW_DATADIR -DSW_DATADIR='"$(abs_top_srcdir)"'
 testsuite_stapwind_CFLAGS = $(AM_CFLAGS) $(SANITIZER_CFLAGS) -O1
 testsuite_stapwind_LDADD = testsuite/libsanitized.a $(stapwind_LDADD)
+testsuite_stapwind_LDFLAGS = $(stapwind_LDFLAGS)
 
 run_suite = runtest --srcdir $(abs_top_srcdir)/testsuite $(RUNTESTFLAGS) \
 	BUILD='$(abs_top_builddir)' BINDIR='$(bindir)' CC='$(CC)' CXX='$(CXX)' \

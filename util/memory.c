@@ -19,6 +19,11 @@ void *sw_calloc(size_t count, size_t size)
 	return or_exit(count && size ? calloc(count, size) : calloc(1, 1));
 }
 
+void *sw_malloc(size_t size)
+{
+	return or_exit(malloc(size ? size : 1));
+}
+
 void *sw_duplicate(const void *bytes, size_t size)
 {
 	return size ? memcpy(or_exit(malloc(size)), bytes, size) : sw_calloc(1, 1);

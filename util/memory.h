@@ -10,6 +10,7 @@
 
 /* Zeroed, and never null. */
 void *sw_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *sw_malloc(size_t size) __attribute__((returns_nonnull)); /* not zeroed */
 void *sw_duplicate(const void *bytes, size_t size) __attribute__((returns_nonnull));
 char *sw_asprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 

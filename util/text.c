@@ -4,6 +4,8 @@
 #include "util/memory.h"
 #include "util/message.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -106,4 +108,13 @@ void sw_warn_printable(const char *format, ...)
 	printable = sw_printable(text);
 	sw_warn("%s", printable);
 	free(printable);
+}
+
+bool sw_parse_number(const char *text, int base, uint64_t max, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, base);
+	return isxdigit((unsigned char)*text) && !*end && !errno && *number <= max;
 }

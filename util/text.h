@@ -6,6 +6,8 @@
 #ifndef SW_UTIL_TEXT_H
 #define SW_UTIL_TEXT_H
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* A copy to free: valid UTF-8 that is safe on a terminal and in XML. Other bytes become \xHH. */
@@ -18,5 +20,8 @@ void sw_put_json(FILE *out, const char *text);
 
 /* As sw_warn, in the printable form. */
 void sw_warn_printable(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reads a whole number from 0 to `max`, and nothing else: no sign, no space. */
+bool sw_parse_number(const char *text, int base, uint64_t max, uint64_t *number);
 
 #endif

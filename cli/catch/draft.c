@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/catch/draft.h"
 
-#include "cli/catch/image.h"
+#include "snapshot/live/image.h"
 #include "lib/crash/crash.h"
 #include "lib/stapwind.h"
 #include "objfile/jit_names.h"

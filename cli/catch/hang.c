@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/catch/hang.h"
 
-#include "cli/catch/small_core.h"
+#include "snapshot/live/small_core.h"
 #include "snapshot/print.h"
 #include "util/message.h"
 #include "util/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,7 +32,8 @@ static void print_registers(const struct sw_core_file *core, const struct sw_cor
 	printf("\nRegisters of thread %" PRIu32 ":", thread->tid);
 	print_register(cpu, count++, "pc", thread->registers.pc);
 	for (unsigned i = 0; i < cpu->register_count; i++)
-		if (core->layout->slots[i] != core->layout->pc_slot)
+		if (core->layout->slots[i] != core->layout->pc_slot &&
+		    sw_register_known(&thread->registers, i))
 			print_register(cpu, count++, cpu->register_names[i],
 				       thread->registers.values[i]);
 	putchar('\n');
@@ -46,51 +46,23 @@ static void print_problem(const char *problem)
 	putchar('\n');
 }
 
-/* In a container, the process has a /tmp and an id of its own. */
-static void read_own_perf_map(struct sw_core_process *process, const struct sw_live_process *live)
+static bool print_report(pid_t pid)
 {
-	if (!live->root)
-		return;
-	sw_jit_names_deinit(&process->jit);
-	sw_jit_names_init(&process->jit, live->root,
-			  (uint64_t)sw_process_status(live->id, "NStgid"));
-}
-
-static bool print_threads(struct sw_core_process *process, const struct sw_small_core *core)
-{
+	struct sw_small_core core;
+	char *problem = sw_small_core_take(&core, pid);
+	struct sw_core_process *process = &core.dumped;
 	bool is_whole;
 
-	sw_core_process_init(process);
-	read_own_perf_map(process, &core->process);
-	sw_core_print(process, &sw_core_text_printer);
-	for (size_t i = 0; i < process->core.threads.count; i++)
+	/* A crash report has neither names nor states. */
+	for (size_t i = 0; !problem && i < process->core.threads.count; i++)
+		process->core.threads.items[i].task = NULL;
+	if (!problem)
+		sw_core_print(process, &sw_core_text_printer, false);
+	for (size_t i = 0; !problem && i < process->core.threads.count; i++)
 		print_registers(&process->core, &process->core.threads.items[i]);
 	for (uint32_t i = 0; i < process->problems.count; i++)
 		print_problem(sw_interned(&process->problems, i));
-	for (size_t i = 0; i < core->threads.count; i++)
-		if (!core->threads.items[i].is_stopped)
-			printf("Incomplete: thread %d waits in the kernel, and did not stop\n",
-			       core->threads.items[i].id);
-	is_whole = !process->problems.count && process->core.threads.count == core->threads.count;
-	sw_core_process_deinit(process);
-	return is_whole;
-}
-
-static bool print_report(pid_t pid)
-{
-	struct sw_core_process process = { 0 };
-	struct sw_small_core core;
-	char *problem = sw_small_core_take(&core, pid);
-	bool is_whole = false;
-
-	if (!problem) {
-		char *path = sw_path_of_descriptor(core.fd);
-
-		problem = sw_core_file_open(&process.core, path);
-		is_whole = !problem && print_threads(&process, &core);
-		sw_core_file_close(&process.core);
-		free(path);
-	}
+	is_whole = !problem && !process->problems.count;
 	if (problem)
 		sw_fail("process %d: %s", pid, problem);
 	else if (!is_whole)
@@ -100,7 +72,7 @@ static bool print_report(pid_t pid)
 	return is_whole;
 }
 
-/* In a child, because only a tracer's end lets go of a thread that has yet to stop. */
+/* In a child, so that the report can be gathered from its output and added in one piece. */
 static bool report(pid_t pid, unsigned seconds, const struct sw_log *log)
 {
 	int text = memfd_create("report", MFD_CLOEXEC), status = -1;
@@ -143,20 +115,14 @@ bool sw_report_hung_family(pid_t pid, pid_t spared, unsigned seconds, const stru
 
 	*SW_PUSH(family) = pid;
 	for (size_t i = 0; i < family.count; i++) {
-		DIR *processes = opendir("/proc");
+		struct sw_thread_ids all = sw_list_processes();
 
-		for (struct dirent *entry; processes && (entry = readdir(processes));) {
-			pid_t other = (pid_t)strtol(entry->d_name, NULL, 10);
-
-			/* A zombie has no table of descriptors, and nothing to report. */
-			if (other && other != spared &&
-			    sw_process_status(other, "PPid") == family.items[i] &&
-			    (sw_process_status(other, "FDSize") ||
-			     sw_process_status(other, "Threads") > 1))
-				*SW_PUSH(family) = other;
-		}
-		if (processes)
-			closedir(processes);
+		for (const pid_t *other = all.items; other < all.items + all.count; other++)
+			if (*other != spared &&
+			    sw_process_status(*other, "PPid") == family.items[i] &&
+			    sw_process_runs(*other))
+				*SW_PUSH(family) = *other;
+		free(all.items);
 	}
 	for (size_t i = 0; i < family.count; i++)
 		is_whole &= report(family.items[i], seconds, log);

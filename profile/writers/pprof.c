@@ -132,6 +132,11 @@ static void put_sample(struct encoder *encoder, const struct sw_profile_sample *
 	put_message(&message, SAMPLE_VALUES, &list);
 	put_label(encoder, &message, "comm", LABEL_STRING, string_of(encoder, sample->process));
 	put_label(encoder, &message, "pid", LABEL_NUMBER, sample->pid);
+	if (sample->tid) {
+		put_label(encoder, &message, "thread", LABEL_STRING,
+			  string_of(encoder, sample->thread));
+		put_label(encoder, &message, "tid", LABEL_NUMBER, sample->tid);
+	}
 	put_message(&encoder->top, PROFILE_SAMPLE, &message);
 }
 

@@ -10,6 +10,7 @@
 #include <linux/fs.h>
 #include <linux/ftrace.h>
 #include <linux/highmem.h>
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sched.h>
@@ -29,6 +30,13 @@ static inline void sw_check_always(void *any)
 static inline void sw_check_maple_tree(void *any)
 {
 	(void)current->mm->mm_mt.ma_root;
+}
+
+/* 6.13 */
+#line 1 "SW_HAVE_HRTIMER_SETUP"
+static inline void sw_check_hrtimer_setup(void *any)
+{
+	(void)hrtimer_setup;
 }
 
 /* 5.16 */

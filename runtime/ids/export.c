@@ -1,24 +1,35 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "export.h"
 
+#include "../api.h"
 #include "../build_id.h"
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
 #include "../objects.h"
 #include "../script.h"
+#include "../stacks.h"
 #include "../symbolize.h"
-#include "../walker.h"
+#include "../user/mappings.h"
 #include "ids.h"
 #include "print.h"
-#include "units.h"
 
-#define SW_MAX_EXPORTED_SECTIONS 8192
+/* Each side may add a root, and for each frame a node and a unit. */
+#define SW_NODES_A_SAMPLE (2 * (2 * MAXBACKTRACE + 1))
+#define SW_EXPORTED_NODES (32768 + SW_NODES_A_SAMPLE)
+/* An id is the count of emptyings, then the CPU, then the node. */
+#define SW_CPU_SHIFT 20
+#define SW_EMPTYING_SHIFT 36
+/* A unit is a node under this parent, which no stack has. */
+#define SW_UNITS_PARENT U32_MAX
 
-static struct sw_export {
-	struct sw_tree units; /* numbers each object or module section as it is first written */
-	unsigned long written[BITS_TO_LONGS(STAPWIND_MAX_IDS + 1)];
-	u64 unit_storage[];
-} * sw_export;
+struct sw_export {
+	struct sw_tree tree;
+	u64 first_id;
+	unsigned generation;
+	u64 storage[];
+};
+
+static DEFINE_PER_CPU(struct sw_export *, sw_exports);
 
 void sw_print_escaped(const char *text)
 {
@@ -37,7 +48,8 @@ void sw_print_escaped(const char *text)
 	}
 }
 
-static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
+static void sw_print_unit(u64 number, const struct sw_stored_frame *frame,
+			  const struct sw_mapping *mapping)
 {
 	const char *kind = "user", *section = "-", *path = "-";
 	const struct sw_object *object = NULL;
@@ -57,10 +69,11 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 		path = sw_module_loads[frame->index].name;
 	} else if (frame->kind == SW_STORED_ADDRESS) {
 		kind = "anonymous";
-	} else {
-		path = sw_describe_unit(frame->index, &id);
+	} else if (mapping->file) {
+		path = mapping->file->path;
+		id = mapping->object ? sw_object_build_id(mapping->object) : mapping->file->id;
 	}
-	sw_stap_printf("unit %u %s ", number, kind);
+	sw_stap_printf("unit %llu %s ", number, kind);
 	if (object)
 		id = sw_object_build_id(object);
 	for (unsigned i = 0; i < id.size; i++)
@@ -70,53 +83,123 @@ static void sw_export_unit(u32 number, const struct sw_stored_frame *frame)
 	sw_stap_printf("\n");
 }
 
-static void sw_export_node(struct sw_walker *scratch, u32 id)
+/* `mapping` is null on the kernel's side, and outside code. */
+static noinline void sw_print_node(struct sw_export *export, struct sw_walker *walker, u32 id,
+				   const struct sw_mapping *mapping, unsigned long site)
 {
-	const struct sw_tree_node *node = &sw_ids.nodes[id];
-	struct sw_stored_frame frame = sw_frame_of_id(id);
-	u32 known_units = sw_export->units.used, unit;
-	u64 offset = frame.offset, span = 0;
+	const struct sw_tree_node *node = &export->tree.nodes[id];
+	const struct sw_stored_frame frame = sw_unpack_frame(node->frame);
+	u64 offset = frame.offset, unit_key = sw_stored(frame.kind, frame.index, 0);
 	struct sw_symbol_info info;
+	u32 unit;
 
-	if (frame.kind == SW_STORED_ROOT) {
-		sw_stap_printf("root %u %s\n", id, sw_stop_text(frame.offset));
-		return;
+	if (frame.kind == SW_STORED_MODULE_SPAN) {
+		sw_stored_module_span(&frame, &offset);
+		unit_key |= frame.offset - offset;
 	}
-	if (frame.kind == SW_STORED_MODULE_SPAN)
-		span = (unsigned long)sw_stored_module_span(&frame, &offset);
-	unit = sw_tree_child(&sw_export->units, frame.index << 3 | frame.kind, span);
-	if (unit > known_units)
-		sw_export_unit(unit, &frame);
-	sw_symbolize_stored(scratch, id, &info);
-	sw_stap_printf("node %u %u %u %llx %s ", id, node->parent, unit, offset,
+	unit = sw_tree_child(&export->tree, SW_UNITS_PARENT, unit_key);
+	if (unit > id)
+		sw_print_unit(export->first_id + unit, &frame, mapping);
+	if (walker->side == SW_USER)
+		sw_symbolize_user(mapping, site, 0, &info);
+	else
+		sw_symbolize_kernel(site, 0, walker->symbol, &info);
+	sw_stap_printf("node %llu %llu %llu %llx %s ", export->first_id + id,
+		       export->first_id + node->parent, export->first_id + unit, offset,
 		       frame.mark & SW_MARK_INEXACT ? "inexact" : "exact");
 	sw_print_escaped(info.symbol ?: "-");
 	sw_stap_printf("\n");
 }
 
-void sw_export_id(struct sw_walker *scratch, long id)
+/*
+ * A file's place in the list serves as its number, as the tree is emptied before that is used
+ * again.
+ */
+static u64 sw_user_frame_word(const struct sw_mapping *mapping, unsigned long site)
 {
-	const u32 *path;
+	if (!mapping || !(mapping->file || mapping->is_unlisted) ||
+	    sw_offset_in_file(mapping, site) >> SW_INDEX_SHIFT)
+		return sw_stored_address(site);
+	return sw_stored(SW_STORED_USER, mapping->file ? mapping->file - sw_files + 1 : 0,
+			 sw_offset_in_file(mapping, site));
+}
 
-	for (int i = sw_id_path(scratch, id, &path); i >= 0; i--)
-		if (!__test_and_set_bit(path[i], sw_export->written))
-			sw_export_node(scratch, path[i]);
+static u32 sw_export_frame(struct sw_export *export, struct sw_walker *walker, u32 caller,
+			   unsigned depth)
+{
+	const unsigned long site = sw_frame_site(walker->pcs[depth], walker->marks[depth]);
+	const struct sw_mapping *mapping =
+		walker->side == SW_USER ? sw_code_mapping(walker, site) : NULL;
+	const u64 word = walker->side == SW_USER ? sw_user_frame_word(mapping, site)
+						 : sw_stored_kernel_site(site);
+	const u32 known = export->tree.used;
+	const u32 id = sw_tree_child(&export->tree, caller,
+				     word | (u64)(walker->marks[depth] & SW_MARK_INEXACT)
+						     << SW_STORED_MARK_SHIFT);
+
+	if (id > known)
+		sw_print_node(export, walker, id, mapping, site);
+	return id;
+}
+
+u64 sw_export_stack(struct sw_walker *walker)
+{
+	struct sw_export *export = this_cpu_read(sw_exports);
+	const u32 known = export->tree.used;
+	enum sw_stop status;
+	u32 id;
+
+	sw_take_stack(walker, SW_GUESSES);
+	status = sw_stack_status(walker);
+	if (status == SW_STOP_NO_STACK)
+		return 0;
+	id = sw_tree_child(&export->tree, 0, sw_stored(SW_STORED_ROOT, 0, status));
+	if (id > known)
+		sw_stap_printf("root %llu %s\n", export->first_id + id, sw_stop_text(status));
+	for (unsigned depth = sw_frame_count(walker); depth--;)
+		id = sw_export_frame(export, walker, id, depth);
+	return export->first_id + id;
+}
+
+void sw_begin_export(unsigned losses)
+{
+	struct sw_export *export = this_cpu_read(sw_exports);
+	const unsigned generation =
+		atomic_read(&sw_kernel_generation) + READ_ONCE(sw_objects_generation) + losses;
+
+	if (likely(export->generation == generation &&
+		   export->tree.used + SW_NODES_A_SAMPLE <= SW_EXPORTED_NODES))
+		return;
+	export->generation = generation;
+	export->first_id += BIT_ULL(SW_EMPTYING_SHIFT);
+	if (export->tree.used)
+		memset(export->storage, 0, sw_tree_storage_size(SW_EXPORTED_NODES));
+	sw_tree_init(&export->tree, export->storage, SW_EXPORTED_NODES);
 }
 
 static int sw_export_init(void)
 {
-	/* Besides user code, there are the kernel, module loads and sections of modules. */
-	u32 units = SW_MAX_ID_UNITS + SW_MAX_MODULE_LOADS + SW_MAX_EXPORTED_SECTIONS;
+	int cpu;
 
-	sw_export = sw_stap_allocate(sizeof(*sw_export) + sw_tree_storage_size(units));
-	if (!sw_export)
-		return -ENOMEM;
-	sw_tree_init(&sw_export->units, sw_export->unit_storage, units);
+	for_each_possible_cpu(cpu) {
+		struct sw_export *export = sw_stap_allocate_near(
+			sizeof(*export) + sw_tree_storage_size(SW_EXPORTED_NODES), cpu);
+
+		if (!export)
+			return -ENOMEM;
+		export->first_id = (u64)cpu << SW_CPU_SHIFT;
+		sw_tree_init(&export->tree, export->storage, SW_EXPORTED_NODES);
+		per_cpu(sw_exports, cpu) = export;
+	}
 	return 0;
 }
 
 static void sw_export_deinit(void)
 {
-	sw_stap_free(sw_export);
-	sw_export = NULL;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		sw_stap_free(per_cpu(sw_exports, cpu));
+		per_cpu(sw_exports, cpu) = NULL;
+	}
 }

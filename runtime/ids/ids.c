@@ -25,9 +25,7 @@ static struct sw_stored_range sw_range_stored_as(struct sw_range loaded, u64 sta
 
 static struct sw_stored_range sw_bare_address(u64 site)
 {
-	return sw_range_stored_as(
-		(struct sw_range){ site, 1 },
-		sw_stored(SW_STORED_ADDRESS, 0, site & (BIT_ULL(SW_KIND_SHIFT) - 1)));
+	return sw_range_stored_as((struct sw_range){ site, 1 }, sw_stored_address(site));
 }
 
 static noinline struct sw_stored_range sw_kernel_stored_range(unsigned long address)
@@ -49,6 +47,11 @@ static noinline struct sw_stored_range sw_kernel_stored_range(unsigned long addr
 	WRITE_ONCE(load->has_ids, true);
 	return sw_range_stored_as(load->text,
 				  sw_stored(SW_STORED_MODULE_LOAD, load - sw_module_loads, 0));
+}
+
+static u64 sw_stored_kernel_site(unsigned long site)
+{
+	return site + 1ULL + sw_kernel_stored_range(site).bias;
 }
 
 static struct sw_stored_range sw_user_stored_range(struct sw_walker *walker, unsigned long site)

@@ -11,6 +11,9 @@
 #include "../walker.h"
 #include "stored_frame.h"
 
+/* The word for a site in kernel code, without marks. */
+static u64 sw_stored_kernel_site(unsigned long site);
+
 /* Lists an id, its callers and its root. Returns the number of frames, or -1 if it is no id. */
 static int sw_id_path(struct sw_walker *scratch, long id, const u32 **path);
 

@@ -38,10 +38,13 @@ static inline u64 sw_stored(enum sw_stored_kind kind, u64 index, u64 offset)
 	return (u64)kind << SW_KIND_SHIFT | index << SW_INDEX_SHIFT | offset;
 }
 
-/* The innermost frame of an id. */
-static inline struct sw_stored_frame sw_frame_of_id(u32 id)
+static inline u64 sw_stored_address(u64 site)
 {
-	const u64 word = sw_ids.nodes[id].frame;
+	return sw_stored(SW_STORED_ADDRESS, 0, site & (BIT_ULL(SW_KIND_SHIFT) - 1));
+}
+
+static inline struct sw_stored_frame sw_unpack_frame(u64 word)
+{
 	struct sw_stored_frame frame = {
 		.kind = word >> SW_KIND_SHIFT & 7,
 		.index = word >> SW_INDEX_SHIFT & SW_MAX_INDEX,
@@ -54,6 +57,12 @@ static inline struct sw_stored_frame sw_frame_of_id(u32 id)
 		frame.index = 0;
 	}
 	return frame;
+}
+
+/* The innermost frame of an id. */
+static inline struct sw_stored_frame sw_frame_of_id(u32 id)
+{
+	return sw_unpack_frame(sw_ids.nodes[id].frame);
 }
 
 #endif

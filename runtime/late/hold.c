@@ -10,8 +10,10 @@
 
 #define SW_MAX_GENERATIONS 64
 
-/* How many mappings can be waited for at once. Other tasks go on, with stacks that say "table
- * pending". */
+/*
+ * How many mappings can be waited for at once. Other tasks go on, with stacks that say "table
+ * pending".
+ */
 #define SW_MAX_HOLDS 1024
 
 struct sw_hold {
@@ -90,7 +92,7 @@ static void sw_hold_run(struct callback_head *work)
 	sw_hold_release(hold);
 }
 
-bool sw_descends_from_target(void)
+static bool sw_descends_from_target(void)
 {
 	const struct task_struct *task = current;
 	bool descends;
@@ -158,7 +160,8 @@ static void sw_hold_deinit(void)
 {
 	if (!sw_holds_command())
 		return;
-	/* A hold that is running waits for nothing now, so it ends as soon as its task gets a CPU.
+	/*
+	 * A hold that is running waits for nothing now, so it ends as soon as its task gets a CPU.
 	 */
 	while (sw_cancel_a_hold())
 		msleep(1);

@@ -9,6 +9,9 @@
 
 #include "../user/vma.h"
 
+/* Is the current task the script's target, or one of its descendants? */
+static bool sw_descends_from_target(void);
+
 /* Has the current task wait for this mapping, whose file it holds. Safe in a kprobe's handler. */
 static void sw_hold_current(const struct sw_vma *vma);
 

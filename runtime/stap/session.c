@@ -13,12 +13,12 @@ static int _stp_init_stack(void)
 	if (error == -ENOENT)
 		_stp_error(
 			"stapwind: cannot look up kernel symbols; if sysctl kernel.kptr_restrict is 2, lower it");
-	return error;
+	return error ?: sw_sampler_init();
 }
 
 /* Both a failed start and a normal end pass through here, after the last probe. */
 #define _stp_runtime_contexts_free() \
-	(_stp_runtime_contexts_free(), sw_runtime_deinit(), sw_drain_output())
+	(sw_sampler_deinit(), _stp_runtime_contexts_free(), sw_runtime_deinit(), sw_drain_output())
 
 /* A probe that gets no context does not run. */
 static struct context *sw_probe_context(void)

@@ -21,9 +21,12 @@
 #define SW_PROCESS_NAME_SIZE 16
 #define SW_CORE_PAGE_SIZE 4096 /* the smallest on any CPU */
 
+struct sw_task;
+
 struct sw_core_thread {
 	uint32_t tid;
 	struct sw_registers registers;
+	const struct sw_task *task; /* null unless the core is of a running process */
 };
 
 struct sw_core_segment {

@@ -26,10 +26,10 @@ sighandler_t __wrap_signal(int number, sighandler_t handler)
 __typeof__(sw_profile_add_sample) __real_sw_profile_add_sample;
 
 /* No time may drop out of a profile. */
-bool __wrap_sw_profile_add_sample(struct sw_profile *profile, const char *process, uint32_t pid,
+bool __wrap_sw_profile_add_sample(struct sw_profile *profile, const struct sw_sample_owner *owner,
 				  uint32_t stack, uint64_t count, uint64_t weight)
 {
-	assert(__real_sw_profile_add_sample(profile, process, pid, stack, count, weight));
+	assert(__real_sw_profile_add_sample(profile, owner, stack, count, weight));
 	return true;
 }
 

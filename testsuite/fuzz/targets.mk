@@ -11,7 +11,7 @@ CFLAGS = -std=gnu11 -O1 -gline-tables-only -Wall -Wextra -Werror \
 LDFLAGS = -fsanitize=fuzzer,address,undefined -Wl,--wrap=open,--wrap=stat,--wrap=fts_open
 LDLIBS = -ldw -lelf -lz -llzma -lzstd -lbz2 -liberty
 
-targets = formats table walk elf core text calls image jit build_id
+targets = formats table walk elf core perf text calls image jit build_id
 folders = runtime/unwind formats util objfile translator snapshot profile calls/report
 patterns = $(foreach folder,$(folders),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c) \
 	cli/command.c cli/tables_options.c cli/calls_report.c cli/setup/*.c \
@@ -24,7 +24,7 @@ objects = $(filter-out $(left_out), \
 all: $(addprefix fuzz-,$(targets))
 
 fuzz-core: cli/core.o
-fuzz-text: cli/catch_names.o $(addprefix cli/catch/,draft.o image.o process.o)
+fuzz-text: cli/catch_names.o cli/catch/draft.o
 fuzz-text: $(addprefix testsuite/fuzz/text_,maps.o rc_file.o)
 fuzz-text: LDFLAGS += -Wl,--wrap=wordexp,--wrap=wordfree,--wrap=fsync
 fuzz-calls: $(addprefix testsuite/fuzz/calls_,events.o files.o)

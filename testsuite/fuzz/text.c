@@ -20,17 +20,26 @@ static void read_profile(struct input input, FILE *in, unsigned parameter)
 {
 	static sw_profile_writer *const writers[] = { sw_write_folded, sw_write_svg, sw_write_html,
 						      sw_write_pprof };
-	struct sw_profile_account account = { 0 };
-	struct sw_profile profile;
+	struct sw_recording recording;
+	struct sw_stap_reader reader = { .recording = &recording };
+	size_t capacity = 0;
+	char *line = NULL;
 
 	setenv("STAPWIND_KERNEL_TREE", "files/kernel", 1);
-	sw_profile_init(&profile, "cpu", "samples");
-	sw_read_profile(in, &profile, &account);
-	assert(profile.samples.count + account.damaged_lines <= input.size);
-	assert(account.incomplete.total <= profile.count);
-	writers[parameter % SW_COUNT(writers)](&profile, stdout);
-	sw_profile_account_deinit(&account);
-	sw_profile_deinit(&profile);
+	sw_recording_init(&recording, "cpu",
+			  (struct sw_profile_view){ .by_thread = parameter & 4 });
+	while (getline(&line, &capacity, in) > 0) {
+		line[strcspn(line, "\n")] = 0;
+		sw_read_stap_record(&reader, line);
+	}
+	sw_end_sleeps(&recording, reader.latest_time);
+	sw_recording_finish(&recording);
+	assert(recording.profile.samples.count + reader.damaged_lines <= input.size);
+	assert(recording.account.incomplete.total <= recording.profile.count);
+	writers[parameter % SW_COUNT(writers)](&recording.profile, stdout);
+	sw_stap_reader_deinit(&reader);
+	sw_recording_deinit(&recording);
+	free(line);
 }
 
 static void read_perf_map(struct input input, FILE *in, unsigned parameter)

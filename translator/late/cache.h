@@ -12,9 +12,6 @@
 
 #include <stdbool.h>
 
-/* Opens the cache's folder and removes entries that have long gone unused. -1 if there is none. */
-int sw_open_table_cache(void);
-
 /* Appends the table to a reply that holds only its header. */
 bool sw_load_cached_table(int cache, const struct sw_table_request *request,
 			  const struct sw_debug_finding *debug, struct sw_reply *reply);

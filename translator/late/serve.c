@@ -2,6 +2,7 @@
 #include "translator/late/serve.h"
 
 #include "translator/late/cache.h"
+#include "util/cache.h"
 #include "util/message.h"
 
 #include <errno.h>
@@ -31,7 +32,7 @@ static bool answer(int channel, int cache, const struct sw_table_request *reques
 
 int sw_serve_tables(const char *path, int channel)
 {
-	int cache = sw_open_table_cache();
+	int cache = sw_open_cache();
 	struct sw_table_request request;
 	ssize_t size;
 

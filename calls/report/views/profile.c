@@ -72,12 +72,14 @@ static void write_profile(struct sw_view *view, bool is_complete)
 
 	for (size_t i = 0; is_complete && i < totals->sums.count; i++) {
 		const struct sum *sum = &totals->sums.items[i];
+		const struct sw_sample_owner owner = { .process = sum->process->name
+									  ? sum->process->name
+									  : "[process]",
+						       .pid = (uint32_t)sum->pid };
 
 		if (sum->calls || sum->self)
-			sw_profile_add_sample(&totals->profile,
-					      sum->process->name ? sum->process->name : "[process]",
-					      (uint32_t)sum->pid, (uint32_t)sum->stack, sum->calls,
-					      sum->self);
+			sw_profile_add_sample(&totals->profile, &owner, (uint32_t)sum->stack,
+					      sum->calls, sum->self);
 	}
 	if (is_complete)
 		totals->write(&totals->profile, totals->out);

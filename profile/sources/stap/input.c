@@ -1,66 +1,24 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "profile/sources/stap/input.h"
 
-#include "profile/sources/stap/units.h"
 #include "runtime/unwind/base.h"
-#include "util/memory.h"
+#include "util/text.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_FIELDS 6
+/*
+ * The module uses the lower bits of an id again, once it has no more need of what they stood for.
+ */
+#define PLACE_MASK ((1ULL << 36) - 1)
 
-/* A stack of the script. One with no caller is a root: no frame, only how the walk ended. */
-struct node {
-	struct sw_stack stack;
-	const char *gap; /* why the stack is not whole, or null */
-	bool has_location;
-	uint32_t location;
-	uint32_t unit;
-	struct sw_unit_site site;
-};
-
-struct reader {
-	struct sw_profile *profile;
-	struct sw_profile_account *account;
-	struct sw_unit_namer namer;
-	struct sw_interner texts;
-	struct sw_interner unit_ids; /* turns the script's ids into indexes of `units` */
-	SW_VECTOR(struct sw_unit) units;
-	struct sw_stack_tree stacks;
-	const struct node *no_stack; /* id 0, for the side that a sample does not have */
-};
-
-static void add_to_tally(struct sw_tally *tally, const char *reason, uint64_t count)
+void sw_stap_reader_deinit(struct sw_stap_reader *reader)
 {
-	uint32_t number;
-
-	if (!count)
-		return;
-	number = sw_intern_text(&tally->reasons, reason);
-	if (number == tally->counts.count)
-		*SW_PUSH(tally->counts) = 0;
-	tally->counts.items[number] += count;
-	tally->total += count;
-}
-
-void sw_profile_account_deinit(struct sw_profile_account *account)
-{
-	sw_interner_deinit(&account->incomplete.reasons);
-	sw_interner_deinit(&account->lost.reasons);
-	free(account->incomplete.counts.items);
-	free(account->lost.counts.items);
-}
-
-bool sw_parse_number(const char *text, int base, uint64_t max, uint64_t *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, base);
-	return isxdigit((unsigned char)*text) && !*end && !errno && *number <= max;
+	sw_interner_deinit(&reader->unit_keys);
+	sw_interner_deinit(&reader->places);
+	free(reader->units.items);
+	free(reader->definitions.items);
 }
 
 static bool parse_count(const char *field, uint64_t *number)
@@ -88,73 +46,60 @@ static char *unescaped(char *field)
 	return field;
 }
 
-static const char *optional_text(struct reader *reader, char *field)
+static const char *optional_text(struct sw_stap_reader *reader, char *field)
 {
-	return *field && strcmp(field, "-") != 0 ? sw_keep_text(&reader->texts, unescaped(field))
-						 : NULL;
+	return *field && strcmp(field, "-") != 0
+		       ? sw_recorded_text(reader->recording, unescaped(field))
+		       : NULL;
 }
 
-static bool find_id(const struct sw_interner *ids, const char *field, uint32_t *index)
+/* Units and stacks may have the same ids. */
+static uint64_t place_of(uint64_t id, bool is_unit)
 {
-	uint64_t id;
+	return (id & PLACE_MASK) << 1 | is_unit;
+}
 
-	return parse_count(field, &id) && sw_interner_find(ids, &id, sizeof(id), index);
+static const struct sw_definition *find(const struct sw_stap_reader *reader, const char *field,
+					bool is_unit)
+{
+	uint64_t id, place;
+	uint32_t number;
+
+	if (!sw_parse_number(field, 10, UINT64_MAX, &id))
+		return NULL;
+	place = place_of(id, is_unit);
+	return sw_interner_find(&reader->places, &place, sizeof(place), &number) &&
+			       reader->definitions.items[number].id == id
+		       ? &reader->definitions.items[number]
+		       : NULL;
 }
 
 /* False if the id is taken. */
-static bool define_id(struct sw_interner *ids, const char *field)
+static bool define(struct sw_stap_reader *reader, const char *field,
+		   struct sw_definition definition)
 {
-	size_t count = ids->count;
-	uint64_t id;
+	uint64_t place;
+	uint32_t number;
 
-	return parse_count(field, &id) && sw_intern(ids, &id, sizeof(id)) == count;
-}
-
-static struct node *find_node(const struct reader *reader, const char *field)
-{
-	uint64_t id;
-
-	return parse_count(field, &id) ? sw_stack_find_id(&reader->stacks, id) : NULL;
-}
-
-/* Null if the id is taken. */
-static struct node *define_node(struct reader *reader, const char *field)
-{
-	uint64_t id;
-
-	if (!parse_count(field, &id) || sw_stack_find_id(&reader->stacks, id))
-		return NULL;
-	return sw_stack_with_id(&reader->stacks, id, sizeof(struct node));
-}
-
-static bool read_progress(struct reader *reader, char **fields)
-{
-	uint64_t count;
-
-	(void)reader;
-	return parse_count(fields[0], &count);
-}
-
-static bool read_period(struct reader *reader, char **fields)
-{
-	uint64_t period;
-
-	/* The profile checks each sample's weight against the period, so that must not change. */
-	if (!parse_count(fields[0], &period) || !period ||
-	    (reader->profile->period && reader->profile->period != period) ||
-	    reader->profile->weight > INT64_MAX / period)
+	if (find(reader, field, !definition.stack) ||
+	    !sw_parse_number(field, 10, UINT64_MAX, &definition.id))
 		return false;
-	reader->profile->period = period;
+	place = place_of(definition.id, !definition.stack);
+	number = sw_intern(&reader->places, &place, sizeof(place));
+	if (number == reader->definitions.count)
+		(void)SW_PUSH(reader->definitions);
+	reader->definitions.items[number] = definition;
 	return true;
 }
 
-static bool read_kernel(struct reader *reader, char **fields)
+static bool read_ready(struct sw_stap_reader *reader, char **fields)
 {
-	reader->namer.kernel_release = optional_text(reader, fields[0]);
+	reader->recording->namer.kernel_release = optional_text(reader, fields[0]);
+	reader->is_ready = true;
 	return true;
 }
 
-static bool read_unit(struct reader *reader, char **fields)
+static bool read_unit(struct sw_stap_reader *reader, char **fields)
 {
 	enum { ID, KIND, BUILD_ID, SECTION, PATH };
 	static const char *const kinds[] = { [SW_UNIT_KERNEL] = "kernel",
@@ -164,136 +109,190 @@ static bool read_unit(struct reader *reader, char **fields)
 	struct sw_unit unit = { .build_id = optional_text(reader, fields[BUILD_ID]),
 				.section = optional_text(reader, fields[SECTION]),
 				.path = optional_text(reader, fields[PATH]) };
+	uintptr_t key[] = { 0, (uintptr_t)unit.build_id, (uintptr_t)unit.section,
+			    (uintptr_t)unit.path };
+	uint32_t number;
 
 	while (unit.kind < SW_COUNT(kinds) && strcmp(fields[KIND], kinds[unit.kind]) != 0)
 		unit.kind++;
 	if (unit.kind == SW_COUNT(kinds) ||
-	    (unit.build_id && unit.build_id[strspn(unit.build_id, "0123456789abcdef")]) ||
-	    !define_id(&reader->unit_ids, fields[ID]))
+	    (unit.build_id && unit.build_id[strspn(unit.build_id, "0123456789abcdef")]))
 		return false;
-	*SW_PUSH(reader->units) = unit;
-	return true;
+	*key = unit.kind;
+	number = sw_intern(&reader->unit_keys, key, sizeof(key));
+	if (number == reader->units.count)
+		*SW_PUSH(reader->units) = sw_record_unit(reader->recording, unit);
+	return define(reader, fields[ID],
+		      (struct sw_definition){ .unit = reader->units.items[number] });
 }
 
-static bool read_node(struct reader *reader, char **fields)
+static bool read_node(struct sw_stap_reader *reader, char **fields)
 {
 	enum { ID, PARENT, UNIT, ADDRESS, MARK, NAME };
 	struct sw_unit_site site = { .inexact = !strcmp(fields[MARK], "inexact"),
 				     .symbol = optional_text(reader, fields[NAME]) };
-	struct node *caller = find_node(reader, fields[PARENT]), *node;
-	uint32_t unit;
+	const struct sw_definition *caller = find(reader, fields[PARENT], false);
+	const struct sw_definition *unit = find(reader, fields[UNIT], true);
 
-	if (!caller || (!site.inexact && strcmp(fields[MARK], "exact") != 0) ||
-	    !find_id(&reader->unit_ids, fields[UNIT], &unit) ||
+	if (!caller || !unit || (!site.inexact && strcmp(fields[MARK], "exact") != 0) ||
 	    !sw_parse_number(fields[ADDRESS], 16, UINT64_MAX, &site.offset))
 		return false;
-	node = define_node(reader, fields[ID]);
-	if (!node)
-		return false;
-	node->stack.caller = caller;
-	node->gap = caller->gap;
-	node->unit = unit;
-	node->site = site;
-	return true;
+	return define(
+		reader, fields[ID],
+		(struct sw_definition){ .stack = sw_record_call(reader->recording, caller->stack,
+								unit->unit, site) });
 }
 
-static bool read_root(struct reader *reader, char **fields)
+static bool read_root(struct sw_stap_reader *reader, char **fields)
 {
 	enum { ID, STATUS };
-	struct node *root = define_node(reader, fields[ID]);
+	const char *gap = strcmp(fields[STATUS], "complete") ? unescaped(fields[STATUS]) : NULL;
 
-	if (root && strcmp(fields[STATUS], "complete") != 0)
-		root->gap = sw_keep_text(&reader->texts, unescaped(fields[STATUS]));
-	return root;
+	return define(reader, fields[ID],
+		      (struct sw_definition){ .stack = sw_record_root(reader->recording, gap) });
 }
 
-static uint32_t location_of(struct reader *reader, struct node *node, uint32_t pid)
+static bool parse_id(const char *field, uint32_t *id)
 {
-	if (!node->has_location && !node->stack.caller) {
-		char *note = sw_asprintf("[incomplete: %s]", node->gap);
+	uint64_t number;
+	const bool is_id = sw_parse_number(field, 10, UINT32_MAX, &number);
 
-		node->location = sw_profile_add_note(reader->profile, note);
-		node->has_location = true;
-		free(note);
-	} else if (!node->has_location) {
-		struct sw_unit *unit = &reader->units.items[node->unit];
-
-		node->location = sw_name_site(&reader->namer, unit, &node->site, pid);
-		node->has_location = unit->kind != SW_UNIT_ANONYMOUS;
-	}
-	return node->location;
+	*id = (uint32_t)number;
+	return is_id;
 }
 
-/* The profile's stack in which `caller` called the frames of one of the script's stacks. */
-static uint32_t append_stack(struct reader *reader, uint32_t caller, struct node *leaf,
-			     uint32_t pid)
+static bool read_thread(struct sw_stap_reader *reader, char **fields)
 {
-	void **path = sw_stack_path(leaf);
+	enum { TID, PROCESS };
 
-	/* The root shows only if it has a gap to report. */
-	for (size_t i = leaf->gap ? 0 : 1; path[i]; i++)
-		caller = sw_profile_add_call(reader->profile, caller,
-					     location_of(reader, path[i], pid));
-	free(path);
-	return caller;
+	reader->thread.process = sw_recorded_text(reader->recording, unescaped(fields[PROCESS]));
+	return parse_id(fields[TID], &reader->thread.tid);
 }
 
-static bool read_sample(struct reader *reader, char **fields)
+static bool find_stack(const struct sw_stap_reader *reader, const char *field,
+		       struct sw_recorded_stack **stack)
 {
-	enum { KERNEL_ID, USER_ID, PID, COUNT, WEIGHT, COMM };
-	struct node *kernel = find_node(reader, fields[KERNEL_ID]);
-	struct node *user = find_node(reader, fields[USER_ID]);
-	uint32_t stack;
-	uint64_t pid, count, weight;
-	const char *gap;
+	const struct sw_definition *definition =
+		strcmp(field, "0") ? find(reader, field, false) : NULL;
 
-	if (!sw_parse_number(fields[PID], 10, UINT32_MAX, &pid) ||
-	    !parse_count(fields[COUNT], &count) || !parse_count(fields[WEIGHT], &weight))
+	*stack = definition ? definition->stack : NULL;
+	return definition || !strcmp(field, "0");
+}
+
+/* The fields that a sample and a sleep share. It counts as received even if it cannot be used. */
+static bool begin_sample(struct sw_stap_reader *reader, char **fields, uint64_t count,
+			 struct sw_recorded_sample *sample)
+{
+	enum { KERNEL_ID, USER_ID, PID, COMM = 5 };
+
+	*sample = reader->thread;
+	reader->thread = (struct sw_recorded_sample){ 0 };
+	sample->thread = sw_recorded_text(reader->recording, unescaped(fields[COMM]));
+	sample->process = sample->process ? sample->process : sample->thread;
+	reader->received += count;
+	if (find_stack(reader, fields[KERNEL_ID], &sample->kernel) &&
+	    find_stack(reader, fields[USER_ID], &sample->user) &&
+	    parse_id(fields[PID], &sample->pid))
+		return true;
+	sw_tally_add(&reader->recording->account.lost, "damaged record", count);
+	return false;
+}
+
+static bool read_sample(struct sw_stap_reader *reader, char **fields)
+{
+	enum { COUNT = 3, WEIGHT };
+	struct sw_recorded_sample sample;
+	uint64_t count, weight;
+
+	return parse_count(fields[COUNT], &count) && parse_count(fields[WEIGHT], &weight) &&
+	       begin_sample(reader, fields, count, &sample) &&
+	       sw_record_sample(reader->recording, sample, count, weight);
+}
+
+static bool parse_time(struct sw_stap_reader *reader, const char *field, uint64_t *time)
+{
+	if (!parse_count(field, time))
 		return false;
-	if (!kernel || !user) {
-		add_to_tally(&reader->account->lost, "damaged record", count);
-		return false;
-	}
-	stack = append_stack(reader, 0, user, (uint32_t)pid);
-	stack = append_stack(reader, stack, kernel, SW_KERNEL_PID);
-	if (!sw_profile_add_sample(reader->profile, unescaped(fields[COMM]), (uint32_t)pid, stack,
-				   count, weight))
-		return false;
-	gap = user->gap ? user->gap : kernel->gap;
-	if (gap || (user == reader->no_stack && kernel == reader->no_stack))
-		add_to_tally(&reader->account->incomplete, gap ? gap : "no stack", count);
+	reader->latest_time = *time > reader->latest_time ? *time : reader->latest_time;
 	return true;
 }
 
-static bool read_lost(struct reader *reader, char **fields)
+static bool read_sleep(struct sw_stap_reader *reader, char **fields)
+{
+	enum { TID = 3, TIME };
+	struct sw_recorded_sample sample;
+	uint64_t time;
+	uint32_t tid;
+
+	if (!parse_id(fields[TID], &tid) || !parse_time(reader, fields[TIME], &time) ||
+	    !begin_sample(reader, fields, 1, &sample))
+		return false;
+	sample.tid = tid;
+	sw_record_sleep(reader->recording, sample, time, false);
+	return true;
+}
+
+static bool read_wake(struct sw_stap_reader *reader, char **fields)
+{
+	enum { TID, TIME };
+	uint64_t time;
+	uint32_t tid;
+
+	if (!parse_id(fields[TID], &tid) || !parse_time(reader, fields[TIME], &time))
+		return false;
+	sw_record_wake(reader->recording, tid, time);
+	return true;
+}
+
+static bool read_lost(struct sw_stap_reader *reader, char **fields)
 {
 	enum { COUNT, REASON };
 	uint64_t count;
 
 	if (!parse_count(fields[COUNT], &count))
 		return false;
-	add_to_tally(&reader->account->lost, unescaped(fields[REASON]), count);
+	sw_tally_add(&reader->recording->account.lost, unescaped(fields[REASON]), count);
+	reader->received += count;
 	return true;
 }
 
-static bool read_end(struct reader *reader, char **fields)
+static bool read_fired(struct sw_stap_reader *reader, char **fields)
+{
+	enum { COUNT, TIME };
+	uint64_t count, time;
+
+	if (!parse_count(fields[COUNT], &count) || !parse_time(reader, fields[TIME], &time))
+		return false;
+	if (count > reader->received)
+		sw_tally_add(&reader->recording->account.lost, "SystemTap's buffer was full",
+			     count - reader->received);
+	return true;
+}
+
+static bool read_command(struct sw_stap_reader *reader, char **fields)
+{
+	return parse_count(fields[0], &reader->command_pid);
+}
+
+static bool read_end(struct sw_stap_reader *reader, char **fields)
 {
 	(void)fields;
-	reader->account->ended = true;
+	reader->has_ended = true;
 	return true;
 }
 
 static const struct record {
 	const char *name;
 	unsigned field_count;
-	bool (*read)(struct reader *reader, char **fields);
-} records[] = { { "node", 6, read_node },     { "sample", 6, read_sample },
-		{ "root", 2, read_root },     { "unit", 5, read_unit },
-		{ "period", 1, read_period }, { "kernel", 1, read_kernel },
-		{ "lost", 2, read_lost },     { "progress", 1, read_progress },
-		{ "end", 0, read_end } };
+	bool (*read)(struct sw_stap_reader *reader, char **fields);
+} records[] = { { "node", 6, read_node },	{ "sample", 6, read_sample },
+		{ "sleep", 6, read_sleep },	{ "wake", 2, read_wake },
+		{ "thread", 2, read_thread },	{ "root", 2, read_root },
+		{ "unit", 5, read_unit },	{ "ready", 1, read_ready },
+		{ "lost", 2, read_lost },	{ "fired", 2, read_fired },
+		{ "command", 1, read_command }, { "end", 0, read_end } };
 
-static bool read_line(struct reader *reader, char *line)
+static bool read_line(struct sw_stap_reader *reader, char *line)
 {
 	const char *name = strsep(&line, " ");
 	char *fields[MAX_FIELDS];
@@ -312,25 +311,9 @@ static bool read_line(struct reader *reader, char *line)
 	return false;
 }
 
-void sw_read_profile(FILE *in, struct sw_profile *profile, struct sw_profile_account *account)
+void sw_read_stap_record(struct sw_stap_reader *reader, char *line)
 {
-	struct reader reader = { .profile = profile, .account = account, .namer.profile = profile };
-	char *line = NULL;
-	size_t capacity = 0;
-	ssize_t size;
-
-	reader.no_stack = define_node(&reader, "0");
-	/* A last line without its newline was cut short, perhaps in the middle of a number. */
-	for (uint64_t number = 1;
-	     (size = getline(&line, &capacity, in)) > 0 && line[size - 1] == '\n'; number++) {
-		line[size - 1] = 0;
-		if (!read_line(&reader, line) && !account->damaged_lines++)
-			account->first_damaged_line = number;
-	}
-	free(line);
-	sw_unit_namer_deinit(&reader.namer);
-	sw_interner_deinit(&reader.texts);
-	sw_interner_deinit(&reader.unit_ids);
-	sw_stack_tree_deinit(&reader.stacks);
-	free(reader.units.items);
+	reader->lines++;
+	if (!read_line(reader, line) && !reader->damaged_lines++)
+		reader->first_damaged_line = reader->lines;
 }

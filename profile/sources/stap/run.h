@@ -1,31 +1,26 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Runs the profiling script in a child `stapwind stap`, with its output in a temporary file.
- * Meanwhile it shows progress, and makes sure that an interrupt ends the script without losing its
- * results.
+ * The back end that samples with a kernel module, which walks each stack whole and in place. This
+ * runs the module under staprun, and reads its records through a pipe. It shows progress, and makes
+ * sure that an interrupt ends the run without losing its results.
  */
 #ifndef SW_PROFILE_SOURCES_STAP_RUN_H
 #define SW_PROFILE_SOURCES_STAP_RUN_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "profile/sources/recording.h"
 
-/* With neither a pid nor a command, all processes. */
-struct sw_profile_request {
-	uint64_t pid;
-	char **command;
-	uint64_t seconds; /* 0 for no limit */
-	bool off_cpu;
+#define SW_MAX_MODULE_RATE 10000
+#define SW_MAX_MODULE_PIDS 256
+
+enum sw_module_outcome {
+	SW_MODULE_SAMPLED,
+	SW_MODULE_FAILED,
+	SW_MODULE_UNUSABLE /* it did not build or load, and the command has not been run */
 };
 
-struct sw_profile_run {
-	FILE *records; /* for the caller to read and close; null if stap wrote none */
-	int wait_status;
-	bool interrupted;
-};
-
-/* False, with a message, if stap could not be started. SIGINT stays blocked afterwards. */
-bool sw_run_profiler(const struct sw_profile_request *request, struct sw_profile_run *run);
+/* Finishes the recording. Any other outcome than the first comes with a message. */
+enum sw_module_outcome sw_sample_with_module(const struct sw_profile_request *request,
+					     const char *installation,
+					     struct sw_recording *recording);
 
 #endif

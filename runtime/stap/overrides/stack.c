@@ -13,6 +13,13 @@
 #include "../services.c"
 #include "../stock_api.c"
 
+#if SW_SAMPLER
+#include "../sampler.c"
+#else
+#define sw_sampler_init() 0
+#define sw_sampler_deinit() ((void)0)
+#endif
+
 /* Last, as it redefines some of SystemTap's names for the generated code that follows. */
 #include "../session.c"
 #endif

@@ -5,8 +5,7 @@ from programs import FILES, build_id_of, save
 
 def seed_texts(library, text):
     build_id = build_id_of(library)
-    profile = f"""period 1000000
-kernel 6.1.0
+    profile = f"""ready 6.1.0
 unit 1 user {build_id} - {library}
 unit 2 kernel 00aa - -
 unit 3 module 00bb .text ext4
@@ -19,8 +18,12 @@ node 5 2 2 1234 exact vfs_write
 node 6 5 3 10 exact -
 sample 6 4 77 3 3 a<b>&c
 sample 0 3 77 1 2 dd
-progress 4
+thread 78 server
+sleep 6 4 77 78 100 worker
+wake 78 250
 lost 2 full
+fired 9 300
+command 77
 end
 """
     for writer in range(4):

@@ -29,7 +29,7 @@ window.addEventListener("load", () => {
 	check("a guess is striped", fill("lucky (inexact)").includes("#stripes"));
 	check("kernel frames have another colour", fill("vfs_read") !== fill("parse"));
 	act("parse", "mouseover");
-	check("hover tells the share", element("details").textContent.includes("50.00%, 500.0 ms"));
+	check("hover tells the share", element("details").textContent.includes("50.00%, 505.1 ms"));
 	act("parse", "click");
 	check("zoom widens the frame, its callers and its callees",
 		spans("parse", 1) && spans("main", 1) && spans("vfs_read", 0.4));

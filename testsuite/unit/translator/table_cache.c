@@ -2,6 +2,7 @@
 /* The helper's cache, on a full disk, with writers that race or die, and with a damaged entry. */
 #include "testsuite/unit/report.h"
 #include "translator/late/cache.h"
+#include "util/cache.h"
 #include "translator/translate.h"
 
 #include <dirent.h>
@@ -77,7 +78,7 @@ int main(void)
 	bool whole = true;
 	int status;
 
-	cache = sw_open_table_cache();
+	cache = sw_open_cache();
 	if (cache < 0 || !sw_translate("/proc/self/exe", -1, &options, &table))
 		return 1;
 	memset(SW_EXTEND(original.bytes, HEADER_SIZE), 0, HEADER_SIZE);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "profile/sources/stap/units.h"
+#include "profile/sources/units.h"
 
 #include "objfile/decompress.h"
 #include "objfile/demangle.h"
+#include "snapshot/live/process.h"
 #include "util/memory.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -31,6 +32,11 @@ static const char *name_of(const struct sw_unit *unit)
 	if (unit->kind == SW_UNIT_KERNEL)
 		return "vmlinux";
 	return unit->path ? unit->path : "[unknown]";
+}
+
+static const char *anchor_of(const struct sw_unit *unit)
+{
+	return unit->anchor ? unit->anchor : "_stext";
 }
 
 /* The profiled process ran under this kernel, so most likely it had the vDSO that we have. */
@@ -103,6 +109,15 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 	struct sw_symbolizer *symbolizer;
 	char *path = NULL;
 
+	if (unit->is_located) {
+		path = unit->found_path
+			       ? NULL
+			       : sw_locate_by_build_id(unit->build_id, namer->sysroot, true);
+		symbolizer = sw_symbolizer_create_for_file(
+			name_of(unit), path ? path : unit->found_path, namer->sysroot);
+		free(path);
+		return symbolizer;
+	}
 	if (unit->kind == SW_UNIT_USER && *name_of(unit) != '[') {
 		symbolizer = only_in_root ? open_in_root(unit, pid) : open_user_file(unit, pid);
 		if (sw_symbolizer_problem(symbolizer))
@@ -117,6 +132,8 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 		path = sw_locate_kernel_file(namer->kernel_release,
 					     unit->kind == SW_UNIT_MODULE ? name_of(unit) : NULL,
 					     unit->build_id);
+	if (!path && namer->sysroot)
+		path = sw_locate_by_build_id(unit->build_id, namer->sysroot, true);
 	symbolizer = sw_symbolizer_create_for_file(name_of(unit), path, NULL);
 	free(path);
 	return symbolizer;
@@ -125,6 +142,8 @@ static struct sw_symbolizer *open_file(const struct sw_unit_namer *namer,
 /* Equal for units that come from one file. */
 static char *file_key(const struct sw_unit *unit, const struct stat *theirs)
 {
+	if (unit->found_path)
+		return sw_asprintf("%s", unit->found_path);
 	if (theirs)
 		return sw_asprintf("%d %jx:%jx %s", unit->kind, (uintmax_t)theirs->st_dev,
 				   (uintmax_t)theirs->st_ino, name_of(unit));
@@ -135,7 +154,7 @@ static char *file_key(const struct sw_unit *unit, const struct stat *theirs)
 static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_t pid)
 {
 	struct stat theirs;
-	bool only_in_root = is_other_file(unit, pid, &theirs);
+	bool only_in_root = !unit->is_located && is_other_file(unit, pid, &theirs);
 	char *key = file_key(unit, only_in_root ? &theirs : NULL);
 	uint32_t file = sw_intern_text(&namer->files, key);
 
@@ -148,7 +167,8 @@ static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_
 		sw_profile_add_object(namer->profile, name_of(unit), unit->build_id,
 				      unit->kind == SW_UNIT_USER ? SW_CODE_USER : SW_CODE_KERNEL);
 	if (unit->kind == SW_UNIT_KERNEL)
-		unit->has_base = sw_symbolizer_symbol(unit->symbolizer, "_stext", &unit->base);
+		unit->has_base =
+			sw_symbolizer_symbol(unit->symbolizer, anchor_of(unit), &unit->base);
 	else if (unit->kind == SW_UNIT_MODULE && unit->section)
 		unit->has_base =
 			sw_symbolizer_section(unit->symbolizer, unit->section, &unit->base);
@@ -170,7 +190,7 @@ static char *name_without_file(const struct sw_unit *unit, const struct sw_unit_
 		return sw_asprintf("%s(%s)+0x%" PRIx64, basename(name_of(unit)), unit->section,
 				   frame->offset);
 	return sw_asprintf("%s+0x%" PRIx64,
-			   unit->kind == SW_UNIT_KERNEL ? "_stext" : basename(name_of(unit)),
+			   unit->kind == SW_UNIT_KERNEL ? anchor_of(unit) : basename(name_of(unit)),
 			   frame->offset);
 }
 
@@ -197,31 +217,12 @@ static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit
 	return location;
 }
 
-/* The pid that a process sees for itself: the last of those in its nested namespaces. */
-static uint64_t inner_pid(uint32_t pid)
-{
-	char *path = sw_asprintf("/proc/%" PRIu32 "/status", pid), *line = NULL;
-	int fd = sw_open_regular_file(path);
-	FILE *status = fd < 0 ? NULL : fdopen(fd, "r");
-	uint64_t inner = pid;
-	size_t capacity = 0;
-
-	while (status && getline(&line, &capacity, status) > 0)
-		if (!strncmp(line, "NSpid:\t", strlen("NSpid:\t")))
-			inner = strtoull(strrchr(line, '\t'), NULL, 10);
-	if (status)
-		fclose(status);
-	free(line);
-	free(path);
-	return inner;
-}
-
 /* For a process in a container, the map in our /tmp may be one that another has left behind. */
 static void read_jit_map(struct sw_jit_names *jit, uint32_t pid)
 {
 	char *root = root_of(pid);
 
-	sw_jit_names_init(jit, root, inner_pid(pid));
+	sw_jit_names_init(jit, root, (uint64_t)sw_process_status((pid_t)pid, "NStgid"));
 	free(root);
 	if (jit->index.count)
 		return;
@@ -233,7 +234,9 @@ static const struct sw_jit_names *jit_map_of(struct sw_unit_namer *namer, uint32
 {
 	uint32_t number = sw_intern(&namer->pids, &pid, sizeof(pid));
 
-	if (number == namer->jit_maps.count)
+	if (number == namer->jit_maps.count && namer->is_offline)
+		sw_jit_names_init(SW_PUSH(namer->jit_maps), namer->sysroot, pid);
+	else if (number == namer->jit_maps.count)
 		read_jit_map(SW_PUSH(namer->jit_maps), pid);
 	return &namer->jit_maps.items[number];
 }

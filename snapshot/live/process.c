@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "cli/catch/process.h"
+#include "snapshot/live/process.h"
 
 #include "objfile/locate.h"
 
@@ -37,6 +37,19 @@ long sw_process_status(pid_t id, const char *field)
 	free(line);
 	fclose(status);
 	return number;
+}
+
+Elf32_Ehdr sw_program_header(pid_t id)
+{
+	const int fd = sw_open_in_proc(id, "exe");
+	Elf32_Ehdr header = { 0 };
+
+	if (fd < 0)
+		return header;
+	if (read(fd, &header, sizeof(header)) != sizeof(header))
+		header = (Elf32_Ehdr){ 0 };
+	close(fd);
+	return header;
 }
 
 /* "START-END rwxp OFFSET MAJOR:MINOR INODE PATH" */

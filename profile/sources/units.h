@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * Symbolizes the frames of the profiling script. The script reports each frame as an offset in a
- * unit, which is one piece of loaded code: the kernel, a section of a module, a mapped file, or
- * anonymous memory. This finds the unit's file, or a JIT's perf map, and looks up functions and
- * lines there.
+ * Symbolizes recorded frames. Each is an offset in a unit, which is one piece of loaded code: the
+ * kernel, a section of a module, a mapped file, or anonymous memory. This finds the unit's file, or
+ * a JIT's perf map, and looks up functions and lines there.
  */
-#ifndef SW_PROFILE_SOURCES_STAP_UNITS_H
-#define SW_PROFILE_SOURCES_STAP_UNITS_H
+#ifndef SW_PROFILE_SOURCES_UNITS_H
+#define SW_PROFILE_SOURCES_UNITS_H
 
 #include "objfile/jit_names.h"
 #include "profile/profile.h"
@@ -14,12 +13,15 @@
 
 enum sw_unit_kind { SW_UNIT_KERNEL, SW_UNIT_MODULE, SW_UNIT_USER, SW_UNIT_ANONYMOUS };
 
-/* A text that the script did not know is null. */
+/* A text that is not known is null. */
 struct sw_unit {
 	enum sw_unit_kind kind;
 	const char *build_id;
 	const char *section;
 	const char *path;
+	const char *anchor; /* the kernel's symbol that offsets count from, if not _stext */
+	bool is_located;    /* the source has looked for its file, and `found_path` is the result */
+	const char *found_path;
 
 	/* Set when it is first needed. */
 	struct sw_symbolizer *symbolizer;
@@ -32,6 +34,8 @@ struct sw_unit {
 struct sw_unit_namer {
 	struct sw_profile *profile;
 	const char *kernel_release;
+	bool is_offline; /* the processes do not run here now */
+	const char *sysroot;
 	struct sw_interner files; /* numbers the symbolizers, which a module's sections share */
 	SW_VECTOR(struct sw_symbolizer *) symbolizers;
 	struct sw_interner pids; /* numbers the JIT maps */
@@ -40,10 +44,10 @@ struct sw_unit_namer {
 
 void sw_unit_namer_deinit(struct sw_unit_namer *namer);
 
-/* A frame as the script reports it. */
+/* A frame as it is recorded. */
 struct sw_unit_site {
 	uint64_t offset;
-	const char *symbol; /* what the module knew, or null */
+	const char *symbol; /* what its source knew, or null */
 	bool inexact;
 };
 

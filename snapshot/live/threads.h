@@ -3,8 +3,8 @@
  * Holds all threads of another process still, with ptrace. Unlike a signal, that reaches threads
  * which block signals, runs none of the program's code, and lets most system calls start again.
  */
-#ifndef SW_CLI_CATCH_THREADS_H
-#define SW_CLI_CATCH_THREADS_H
+#ifndef SW_SNAPSHOT_LIVE_THREADS_H
+#define SW_SNAPSHOT_LIVE_THREADS_H
 
 #include "util/memory.h"
 
@@ -15,7 +15,8 @@ struct sw_held_thread {
 	pid_t id;
 	bool is_stopped; /* else it is in a sleep that nothing can interrupt */
 	bool has_ended;
-	int signal; /* that it was about to take, or 0 */
+	bool lacks_registers; /* all but pc and sp */
+	int signal;	      /* that it was about to take, or 0 */
 };
 
 struct sw_held_threads {
@@ -26,7 +27,7 @@ struct sw_held_threads {
 /* Returns null, or a problem to free. Either way the threads must be released. */
 char *sw_hold_threads(struct sw_held_threads *threads, pid_t pid);
 
-/* A thread that has not stopped is let go only when this process ends. */
+/* A thread that has not stopped is let go only when the calling thread ends. */
 void sw_release_threads(const struct sw_held_threads *threads);
 
 #endif

@@ -4,11 +4,12 @@
  * path in a mapping may no longer lead to its file, which can have been deleted or replaced, or lie
  * in another mount namespace. /proc has other ways to it.
  */
-#ifndef SW_CLI_CATCH_PROCESS_H
-#define SW_CLI_CATCH_PROCESS_H
+#ifndef SW_SNAPSHOT_LIVE_PROCESS_H
+#define SW_SNAPSHOT_LIVE_PROCESS_H
 
 #include "util/memory.h"
 
+#include <elf.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -35,6 +36,9 @@ int sw_open_in_proc(pid_t id, const char *name);
 
 /* A number in /proc/ID/status, or 0. Of several on the line, it is the last. */
 long sw_process_status(pid_t id, const char *field);
+
+/* Of its program: all zeroes if that cannot be read. Up to e_entry, both classes have the same. */
+Elf32_Ehdr sw_program_header(pid_t id);
 
 /* Returns how many bytes it could read. */
 size_t sw_live_read(const struct sw_live_process *process, uint64_t address, void *bytes,

@@ -3,8 +3,8 @@
  * Writes an ELF core file. The memory goes into the file as it comes; the notes and the headers are
  * gathered, and follow at the end.
  */
-#ifndef SW_CLI_CATCH_CORE_WRITER_H
-#define SW_CLI_CATCH_CORE_WRITER_H
+#ifndef SW_SNAPSHOT_LIVE_CORE_WRITER_H
+#define SW_SNAPSHOT_LIVE_CORE_WRITER_H
 
 #include "snapshot/core/layout.h"
 #include "util/memory.h"
@@ -25,7 +25,8 @@ struct sw_core_writer {
 void sw_note_add(struct sw_core_writer *writer, const char *owner, uint32_t type, const void *bytes,
 		 size_t size);
 
-/* The same in pieces. The owner has 4 to 7 letters. Returns the place of the contents in `notes`.
+/*
+ * The same in pieces. The owner has 4 to 7 letters. Returns the place of the contents in `notes`.
  */
 size_t sw_note_begin(struct sw_core_writer *writer, const char *owner, uint32_t type);
 void sw_note_bytes(struct sw_core_writer *writer, const void *bytes, size_t size);

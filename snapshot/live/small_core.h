@@ -4,16 +4,20 @@
  * registers, the stacks, generated code, and the first page of each file. It is held in memory.
  * However large the heap is, the process need only stand still for a moment.
  */
-#ifndef SW_CLI_CATCH_SMALL_CORE_H
-#define SW_CLI_CATCH_SMALL_CORE_H
+#ifndef SW_SNAPSHOT_LIVE_SMALL_CORE_H
+#define SW_SNAPSHOT_LIVE_SMALL_CORE_H
 
-#include "cli/catch/process.h"
-#include "cli/catch/threads.h"
+#include "snapshot/live/process.h"
+#include "snapshot/live/task.h"
+#include "snapshot/live/threads.h"
+#include "snapshot/process.h"
 
 struct sw_small_core {
 	int fd;
 	struct sw_live_process process;
-	struct sw_held_threads threads; /* those that did not stop are not in the file */
+	struct sw_held_threads threads;
+	SW_VECTOR(struct sw_task) tasks; /* as they were just before the stop */
+	struct sw_core_process dumped; /* ready to print. A missing thread is among its problems. */
 	char *links; /* a temporary folder with the files that are not at their paths, or null */
 };
 

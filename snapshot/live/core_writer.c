@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "cli/catch/core_writer.h"
+#include "snapshot/live/core_writer.h"
 
 #include <errno.h>
 #include <string.h>

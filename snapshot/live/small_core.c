@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "cli/catch/small_core.h"
+#include "snapshot/live/small_core.h"
 
-#include "cli/catch/core_writer.h"
-#include "cli/catch/image.h"
+#include "snapshot/live/core_writer.h"
+#include "snapshot/live/image.h"
 #include "objfile/locate.h"
 #include "runtime/unwind/cpu/machines.h"
 
 #include <errno.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@
 
 struct copy {
 	struct sw_small_core *core;
+	pid_t pid;
 	struct sw_core_writer file;
 	uint64_t page_size;
 	int pagemap;
@@ -47,8 +49,27 @@ static size_t read_in_proc(pid_t id, const char *name, void *bytes, size_t size)
 	return count > 0 ? (size_t)count : 0;
 }
 
-static void add_thread(struct copy *copy, pid_t id)
+/*
+ * Of a thread that has not stopped, /proc tells these two. It will stop before it leaves the
+ * kernel.
+ */
+static bool read_resting_registers(const struct copy *copy, struct sw_held_thread *thread,
+				   char *registers)
 {
+	const struct sw_resting_place place = sw_resting_place_of(thread->id);
+	const struct sw_core_layout *layout = copy->file.layout;
+	const size_t word_size = copy->file.cpu->word_size;
+
+	memcpy(registers + layout->pc_slot * word_size, &place.pc, word_size);
+	memcpy(registers + layout->slots[copy->file.cpu->sp] * word_size, &place.sp, word_size);
+	thread->lacks_registers = true;
+	/* Nothing else tells ARM code from Thumb. */
+	return place.pc && !sw_mode_mask(copy->file.cpu);
+}
+
+static void add_thread(struct copy *copy, struct sw_held_thread *thread)
+{
+	const pid_t id = thread->id;
 	const struct sw_core_layout *layout = copy->file.layout;
 	const size_t word_size = copy->file.cpu->word_size;
 	_Alignas(8) char status[MAX_NOTE] = "";
@@ -56,7 +77,8 @@ static void add_thread(struct copy *copy, pid_t id)
 	struct iovec room = { registers, MAX_NOTE / 2 };
 	uint64_t sp = 0, masks[2];
 
-	if (ptrace(PTRACE_GETREGSET, id, NT_PRSTATUS, &room))
+	if (ptrace(PTRACE_GETREGSET, id, NT_PRSTATUS, &room) &&
+	    !read_resting_registers(copy, thread, registers))
 		return;
 	memcpy(status + layout->status.tid, &id, sizeof(id));
 	memcpy(&sp, registers + layout->slots[copy->file.cpu->sp] * word_size, word_size);
@@ -290,64 +312,147 @@ static void add_files(struct copy *copy)
 	free(path);
 }
 
-static char *copy_process(struct copy *copy, pid_t pid)
+static char *copy_process(struct copy *copy)
 {
 	struct sw_small_core *core = copy->core;
-	Elf32_Ehdr header = {
-		0
-	}; /* the fields that matter are in the same place in both classes */
+	const Elf32_Ehdr header = sw_program_header(core->threads.items->id);
 
 	/* If the first thread has ended, /proc shows the memory only under the others. */
 	sw_live_process_init(&core->process, core->threads.items->id);
 	sw_reclaim_moved_text(&core->process);
-	read_in_proc(core->process.id, "exe", &header, sizeof(header));
 	copy->file.layout = sw_core_layout_for(header.e_machine, header.e_ident[EI_CLASS]);
 	copy->file.cpu = sw_cpu_for_machine(header.e_machine);
 	if (!copy->file.layout || !copy->file.cpu)
 		return sw_asprintf("its program is unreadable, or for an unsupported CPU");
 	for (size_t i = 0; i < core->threads.count; i++)
-		if (core->threads.items[i].is_stopped)
-			add_thread(copy, core->threads.items[i].id);
+		add_thread(copy, &core->threads.items[i]);
 	if (!copy->stack_pointers.count)
 		return sw_asprintf("it waits in the kernel, and did not stop");
 	SW_SORT(copy->stack_pointers, by_value);
-	add_process(copy, pid);
+	add_process(copy, copy->pid);
 	copy->pagemap = sw_open_in_proc(core->process.id, "pagemap");
 	for (size_t i = 0; i < core->process.mappings.count; i++)
 		add_memory(copy, &core->process.mappings.items[i]);
 	if (copy->pagemap >= 0)
 		close(copy->pagemap);
-	add_files(copy);
-	sw_core_finish(&copy->file);
-	return copy->file.error ? sw_asprintf("copying its stacks: %s", strerror(copy->file.error))
-				: NULL;
+	return NULL;
+}
+
+/* It has a thread of its own, as only a tracer's end lets go of a thread that has yet to stop. */
+static void *copy_while_held(void *argument)
+{
+	struct copy *copy = argument;
+	char *problem = sw_hold_threads(&copy->core->threads, copy->pid);
+
+	if (!problem)
+		problem = copy_process(copy);
+	sw_release_threads(&copy->core->threads);
+	return problem;
+}
+
+static char *write_core(struct sw_small_core *core, pid_t pid)
+{
+	struct copy copy = { .core = core,
+			     .pid = pid,
+			     .page_size = (uint64_t)getpagesize(),
+			     .file = { .fd = core->fd, .size = sizeof(Elf64_Ehdr) } };
+	void *problem = NULL;
+	sigset_t all, mask;
+	pthread_t tracer;
+
+	/* If we were suspended now, the process would wait for us. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &mask);
+	errno = pthread_create(&tracer, NULL, copy_while_held, &copy);
+	if (errno)
+		problem = sw_asprintf("%s", strerror(errno));
+	else
+		pthread_join(tracer, &problem);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	if (!problem) {
+		add_files(&copy);
+		sw_core_finish(&copy.file);
+	}
+	if (!problem && copy.file.error)
+		problem = sw_asprintf("copying its stacks: %s", strerror(copy.file.error));
+	free(copy.stack_pointers.items);
+	free(copy.file.notes.items);
+	free(copy.file.segments.items);
+	return problem;
+}
+
+static void describe_thread(struct sw_small_core *core, const struct sw_held_thread *held,
+			    struct sw_core_thread *thread)
+{
+	const unsigned sp = core->dumped.core.cpu->sp;
+	struct sw_task *task = core->tasks.items;
+
+	if (held->lacks_registers)
+		thread->registers.known = 1U << sp;
+	while (task < core->tasks.items + core->tasks.count && task->tid != held->id)
+		task++;
+	if (task == core->tasks.items + core->tasks.count)
+		return;
+	if (task->place.pc != thread->registers.pc ||
+	    task->place.sp != thread->registers.values[sp])
+		sw_task_drop_kernel_frames(task);
+	thread->task = task;
+}
+
+/* The core has the threads in their order, but for those that it lacks. */
+static void describe_threads(struct sw_small_core *core)
+{
+	struct sw_core_thread *thread = core->dumped.core.threads.items;
+	const struct sw_core_thread *end = thread + core->dumped.core.threads.count;
+
+	for (size_t i = 0; i < core->threads.count; i++) {
+		const struct sw_held_thread *held = &core->threads.items[i];
+		char *problem;
+
+		if (thread < end && thread->tid == (uint32_t)held->id) {
+			describe_thread(core, held, thread++);
+			continue;
+		}
+		problem = sw_asprintf("thread %d is in the kernel, and did not stop", held->id);
+		sw_intern_text(&core->dumped.problems, problem);
+		free(problem);
+	}
+}
+
+static char *open_core(struct sw_small_core *core)
+{
+	char *path = sw_path_of_descriptor(core->fd);
+	char *problem = sw_core_file_open(&core->dumped.core, path);
+
+	free(path);
+	if (problem)
+		return problem;
+	sw_core_process_init(&core->dumped);
+	describe_threads(core);
+	/* In a container, the process has a /tmp and an id of its own. */
+	if (core->process.root) {
+		sw_jit_names_deinit(&core->dumped.jit);
+		sw_jit_names_init(&core->dumped.jit, core->process.root,
+				  (uint64_t)sw_process_status(core->process.id, "NStgid"));
+	}
+	return NULL;
 }
 
 char *sw_small_core_take(struct sw_small_core *core, pid_t pid)
 {
-	struct copy copy = { .core = core,
-			     .page_size = (uint64_t)getpagesize(),
-			     .file.size = sizeof(Elf64_Ehdr) };
-	sigset_t all, mask;
+	struct sw_thread_ids ids;
 	char *problem;
 
 	*core = (struct sw_small_core){ .fd = memfd_create("core", MFD_CLOEXEC),
 					.process.memory = -1 };
 	if (core->fd < 0)
 		return sw_asprintf("%s", strerror(errno));
-	copy.file.fd = core->fd;
-	/* If we ended now, a thread could lose a signal; if we were suspended, all would wait. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &mask);
-	problem = sw_hold_threads(&core->threads, pid);
-	if (!problem)
-		problem = copy_process(&copy, pid);
-	sw_release_threads(&core->threads);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
-	free(copy.stack_pointers.items);
-	free(copy.file.notes.items);
-	free(copy.file.segments.items);
-	return problem;
+	ids = sw_list_threads(pid);
+	for (size_t i = 0; i < ids.count; i++)
+		sw_task_init(SW_PUSH(core->tasks), ids.items[i]);
+	free(ids.items);
+	problem = write_core(core, pid);
+	return problem ? problem : open_core(core);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -358,6 +463,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void sw_small_core_deinit(struct sw_small_core *core)
 {
+	sw_core_process_deinit(&core->dumped);
+	sw_core_file_close(&core->dumped.core);
+	for (size_t i = 0; i < core->tasks.count; i++)
+		sw_task_deinit(&core->tasks.items[i]);
+	free(core->tasks.items);
 	if (core->links && *core->links)
 		nftw(core->links, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 	free(core->links);

@@ -3,10 +3,10 @@
  * An image is an ELF object as it is loaded in another process. Its headers there tell what the
  * mappings no longer do: what a lost file held, and which file some anonymous code is a copy of.
  */
-#ifndef SW_CLI_CATCH_IMAGE_H
-#define SW_CLI_CATCH_IMAGE_H
+#ifndef SW_SNAPSHOT_LIVE_IMAGE_H
+#define SW_SNAPSHOT_LIVE_IMAGE_H
 
-#include "cli/catch/process.h"
+#include "snapshot/live/process.h"
 
 /*
  * The descriptor of a file that is rebuilt from what is loaded of a mapping's, or -1. It has the

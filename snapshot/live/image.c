@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-#include "cli/catch/image.h"
+#include "snapshot/live/image.h"
 
 #include "objfile/decompress.h"
 
