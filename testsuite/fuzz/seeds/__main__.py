@@ -9,6 +9,7 @@ import sys
 
 from images import seed_images
 from programs import AARCH64, ARM, FILES, I386, THUMB, X86_64, build, run, save, sections_of
+from samples import seed_perf_data
 from stacks import seed_core, seed_walks
 from texts import seed_texts
 from traces import seed_events, seed_trace_files
@@ -27,6 +28,7 @@ def seed_from(path, cpu, stapwind):
     if sections[".text"].address:
         seed_walks(path, cpu, sections[".text"], table)
         seed_core(path, cpu, sections[".text"])
+        seed_perf_data(path, cpu, sections[".text"])
         seed_images(path, cpu, sections)
 
 
