@@ -1,0 +1,27 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+# What a sample of the profiler's module costs in a guest, on 1 to 4 busy CPUs, and its start.
+set -euo pipefail
+root=$(dirname "$(dirname "$(realpath "$0")")")
+export GUEST=$SCRATCH/guest PATH=$root/testsuite/harness:$PATH
+export XDG_CACHE_HOME=$SCRATCH STAPWIND_KERNEL_TREE=$KERNEL/build SYSTEMTAP_DIR=$SCRATCH/systemtap
+cd "$SCRATCH"
+trap 'guest stop' EXIT
+cc -O2 -g -pthread -fno-optimize-sibling-calls -o shared_work "$root/bench/sampling/shared_work.c"
+
+# Under -icount, a nanosecond is an instruction of any CPU. So the added time is all that sampling
+# has cost: the interrupt, both walks, any wait for a lock, and stapio's reading.
+echo "Instructions a sample, with 40 user frames:"
+for cpus in 1 2 4; do
+	guest start -smp $cpus -icount shift=0,sleep=off
+	alone=$(guest run "$PWD/shared_work" $cpus)
+	sampled=$(stapwind profile --backend=stap -F 2000 -o out.folded -- "$PWD/shared_work" $cpus 2>errors)
+	samples=$(awk '/descends/ { sum += $NF } END { print sum }' out.folded)
+	echo "  $cpus CPUs: $(((sampled - alone) / samples)); $(grep -o '[0-9]* samples taken.*' errors)"
+	# shellcheck disable=SC2016 # for the guest's shell
+	[ $cpus != 1 ] || guest run env XDG_CACHE_HOME="$SCRATCH" PATH="$PATH" \
+		STAPWIND_KERNEL_TREE="$STAPWIND_KERNEL_TREE" SYSTEMTAP_STAPRUN=/usr/bin/staprun sh -c 'start=$(date +%s%N)
+		running=$(stapwind profile --backend=stap -o /run/out.folded -- date +%s%N 2>/dev/null)
+		echo "  until a command runs, with a built module: $(((running - start) / 1000000)) million instructions"'
+	guest stop
+done
