@@ -2,11 +2,12 @@
 #include "snapshot/sample/walk.h"
 
 #include "runtime/unwind/call_site.h"
+#include "snapshot/live/process.h"
 #include "snapshot/walk.h"
 
 #include <limits.h>
 #include <string.h>
-#include <sys/uio.h>
+#include <unistd.h>
 
 #define MAX_STACK_SIZE (1ULL << 30)
 #define RED_ZONE 256
@@ -18,6 +19,7 @@ struct sample_snapshot {
 	const struct sw_frames *frames;
 	sw_addr sp;
 	unsigned frames_in_copy; /* how many were found before the walk first left it */
+	int memory;		 /* the process's, or -1 until it is needed */
 	struct sw_range page;	 /* that was last read from the process */
 	char page_bytes[SW_SMALLEST_PAGE];
 };
@@ -69,14 +71,14 @@ static size_t copy_from(struct sw_range range, const void *source, sw_addr addre
 static size_t read_live(struct sample_snapshot *own, sw_addr address, void *bytes, size_t size)
 {
 	const sw_addr page = address & -(sw_addr)SW_SMALLEST_PAGE;
-	const struct iovec ours = { own->page_bytes, SW_SMALLEST_PAGE };
-	const struct iovec theirs = { (void *)(uintptr_t)page, SW_SMALLEST_PAGE };
 
-	if (!own->sample->files->are_live || page != (uintptr_t)page)
+	if (!own->sample->files->are_live || page > INT64_MAX)
 		return 0;
+	if (own->memory < 0)
+		own->memory = sw_open_in_proc(own->sample->tid, "mem");
 	if (own->page.start != page) {
-		const bool is_read =
-			process_vm_readv(own->sample->tid, &ours, 1, &theirs, 1, 0) > 0;
+		const bool is_read = pread64(own->memory, own->page_bytes, SW_SMALLEST_PAGE,
+					     (off64_t)page) == SW_SMALLEST_PAGE;
 
 		own->page = (struct sw_range){ page, is_read ? SW_SMALLEST_PAGE : 0 };
 	}
@@ -132,6 +134,7 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
 	own.snapshot = (struct sw_snapshot){ .ops = &ops, .lacks_red_zone = !sample->is_at_rest };
 	own.sample = sample;
 	own.frames = frames;
+	own.memory = -1;
 	own.sp = sample->registers.values[sample->cpu->sp];
 	own.frames_in_copy = UINT_MAX;
 	own.page = (struct sw_range){ 0 };
@@ -140,6 +143,8 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
 	is_mode_guessed = guess_instruction_set(sample->cpu, &walk->anchor.registers);
 	frames->count = 0;
 	sw_snapshot_walk(&own.snapshot, frames, limit);
+	if (own.memory >= 0)
+		close(own.memory);
 	if (is_mode_guessed) {
 		mark_as_guesses(frames, 1);
 		return "ARM or Thumb code";

@@ -56,6 +56,12 @@ FRAME static void plain(void)
 	spins();
 }
 
+/* What a sample's copy lacks is read a moment later, so the stack has to stay. */
+FRAME static void lingers(void)
+{
+	sleep(1);
+}
+
 FRAME static void descends(int depth) /* NOLINT(misc-no-recursion): that is its purpose */
 {
 	char frame[1024];
@@ -66,6 +72,8 @@ FRAME static void descends(int depth) /* NOLINT(misc-no-recursion): that is its 
 		descends(depth - 1);
 	else
 		spins();
+	if (!depth)
+		lingers();
 	KEEP(frame);
 }
 
@@ -81,6 +89,7 @@ FRAME static void leaves_untouched(void)
 
 	KEEP(buffer);
 	spins();
+	lingers();
 	KEEP(buffer);
 }
 
