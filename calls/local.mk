@@ -23,6 +23,7 @@ stapwind_SOURCES += \
 	calls/report/report.c calls/report/report.h \
 	calls/report/stacks.c calls/report/stacks.h \
 	calls/report/threads.c calls/report/threads.h \
+	calls/report/views/filter.c \
 	calls/report/views/json.c \
 	calls/report/views/profile.c \
 	calls/report/views/table.c \

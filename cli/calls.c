@@ -10,7 +10,7 @@
 
 #define USAGE                                                                                     \
 	"record [--fast] [--block] [--buffer=KIB] -o DIR [--] COMMAND...\n"                       \
-	"       stapwind calls report [--table | --stacks | -o FILE] DIR\n\n"                     \
+	"       stapwind calls report [--table | --stacks | -o FILE] [FILTER...] DIR\n\n"         \
 	"record runs a program built with -finstrument-functions, and traces it with LTTng.\n"    \
 	"  --fast        smaller events, for programs whose calls all return; implies --block\n"  \
 	"  --block       make the program wait when a buffer is full, instead of losing events\n" \
@@ -18,7 +18,10 @@
 	"report prints a trace as an indented call tree.\n"                                       \
 	"  --table       each function's calls, total time and self time instead\n"               \
 	"  --stacks      each event with its whole stack instead\n"                               \
-	"  -o FILE       write .json (Trace Events), " SW_PROFILE_EXTENSIONS
+	"  -o FILE       write .json (Trace Events), " SW_PROFILE_EXTENSIONS "\n"                 \
+	"  --depth N        only the first N levels\n"                                            \
+	"  --min-time TIME  only calls that took this long, as in 50us\n"                         \
+	"  --function NAME  only its calls and theirs; NAME may be a shell pattern"
 
 #if !defined(HAVE_LTTNG_UST) || !defined(HAVE_LTTNG_CTL)
 int sw_calls_record(int argc, char **argv)

@@ -4,6 +4,7 @@ bin_PROGRAMS = stapwind
 stapwind_SOURCES = \
 	cli/main.c \
 	cli/command.c cli/command.h \
+	cli/hints.c cli/hints.h \
 	cli/outputs.c cli/outputs.h \
 	cli/preload.c cli/preload.h \
 	cli/doctor.c \

@@ -5,7 +5,11 @@
 #include "util/message.h"
 #include "util/output.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool sw_take_output_option(struct sw_profile_outputs *outputs, int option, const char *value)
@@ -13,7 +17,7 @@ bool sw_take_output_option(struct sw_profile_outputs *outputs, int option, const
 	if (option == 'o')
 		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
 		*SW_PUSH(outputs->paths) = value;
-	outputs->view.by_thread |= option == 'T';
+	outputs->shows_threads |= option == 'T';
 	outputs->view.omits_kernel |= option == 'U';
 	outputs->view.omits_user |= option == 'K';
 	return strchr("oTUK", option);
@@ -39,9 +43,6 @@ int sw_check_outputs(const struct sw_profile_outputs *outputs, const char *comma
 	if (outputs->view.omits_user && outputs->view.omits_kernel)
 		return sw_fail_usage(command,
 				     "give only one of --user and --kernel; the default is both");
-	if (!outputs->paths.count)
-		return sw_fail_usage(command, "name the output with -o FILE%s",
-				     strcmp(command, "profile") ? "" : ", before any command");
 	for (size_t i = 0; i < outputs->paths.count; i++) {
 		const char *path = outputs->paths.items[i];
 
@@ -54,12 +55,60 @@ int sw_check_outputs(const struct sw_profile_outputs *outputs, const char *comma
 	return SW_EXIT_OK;
 }
 
-int sw_write_outputs(const struct sw_profile_outputs *outputs, const struct sw_recording *recording)
+int sw_write_outputs(const struct sw_profile_outputs *outputs, struct sw_profile *profile,
+		     uint64_t number)
 {
 	int status = SW_EXIT_OK;
 
-	for (size_t i = 0; i < outputs->paths.count; i++)
-		status |= write_output(outputs->paths.items[i], &recording->profile);
-	sw_print_account(&recording->account, recording->profile.count);
+	profile->shows_threads = outputs->shows_threads;
+	for (size_t i = 0; i < outputs->paths.count; i++) {
+		const char *path = outputs->paths.items[i], *extension = sw_profile_extension(path);
+		char *numbered = sw_asprintf("%.*s.%06" PRIu64 "%s", (int)(extension - path), path,
+					     number, extension);
+
+		status |= write_output(number ? numbered : path, profile);
+		free(numbered);
+	}
 	return status;
+}
+
+static uint64_t last_number_beside(const char *path)
+{
+	const char *name = basename(path), *extension = sw_profile_extension(path);
+	const size_t stem = (size_t)(extension - name);
+	char *parent = sw_asprintf("%.*s.", (int)(name - path), path), *rest;
+	DIR *folder = opendir(parent);
+	uint64_t last = 0, number;
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		if (strncmp(entry->d_name, name, stem) != 0 || entry->d_name[stem] != '.' ||
+		    !isdigit((unsigned char)entry->d_name[stem + 1]))
+			continue;
+		number = strtoull(entry->d_name + stem + 1, &rest, 10);
+		if (!strcmp(rest, extension) && number > last && number < INT64_MAX)
+			last = number;
+	}
+	if (folder)
+		closedir(folder);
+	free(parent);
+	return last;
+}
+
+uint64_t sw_last_number_in_series(const struct sw_profile_outputs *outputs)
+{
+	uint64_t last = 0;
+
+	for (size_t i = 0; i < outputs->paths.count; i++) {
+		const uint64_t number = last_number_beside(outputs->paths.items[i]);
+
+		last = number > last ? number : last;
+	}
+	return last;
+}
+
+void sw_print_hints(const struct sw_interner *hints)
+{
+	fflush(stdout);
+	for (uint32_t i = 0; i < hints->count; i++)
+		fprintf(stderr, "stapwind: %s\n", (const char *)sw_interned(hints, i));
 }

@@ -13,7 +13,7 @@
 	}
 
 #define SW_VIEW_USAGE                                                                    \
-	"  --threads       tell a process's threads apart\n"                             \
+	"  --threads       give each thread a box of its own\n"                          \
 	"  --user          only user frames\n"                                           \
 	"  --kernel        only kernel frames\n"                                         \
 	"  -o FILE         the extension picks the format: " SW_PROFILE_EXTENSIONS ".\n" \
@@ -23,6 +23,7 @@
 struct sw_profile_outputs {
 	SW_VECTOR(const char *) paths;
 	struct sw_profile_view view;
+	bool shows_threads;
 };
 
 /* False if the option is none of these. */
@@ -30,7 +31,15 @@ bool sw_take_output_option(struct sw_profile_outputs *outputs, int option, const
 
 /* These return an exit status. The first is for before any work, and writes nothing. */
 int sw_check_outputs(const struct sw_profile_outputs *outputs, const char *command);
-int sw_write_outputs(const struct sw_profile_outputs *outputs,
-		     const struct sw_recording *recording);
+int sw_write_outputs(const struct sw_profile_outputs *outputs, struct sw_profile *profile,
+		     uint64_t number);
+
+/*
+ * With a number, the files are those of a series: a.pb.gz becomes a.000001.pb.gz. This gives the
+ * highest that exists.
+ */
+uint64_t sw_last_number_in_series(const struct sw_profile_outputs *outputs);
+
+void sw_print_hints(const struct sw_interner *hints);
 
 #endif

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* stapwind profile: chooses a back end, samples with it, and writes what it found. */
 #include "cli/command.h"
+#include "cli/hints.h"
 #include "cli/outputs.h"
 #include "cli/setup/installation.h"
 #include "cli/setup/module_support.h"
+#include "profile/merge.h"
 #include "profile/sources/perf/run.h"
 #include "profile/sources/stap/run.h"
+#include "profile/writers/tables.h"
 #include "profile/writers/writers.h"
 #include "util/find_program.h"
 
@@ -16,6 +19,7 @@
 /* Just off 100, so that it does not keep step with a program's own timers. */
 #define USUAL_RATE 99
 #define HIGHEST_RATE 100000
+#define FUNCTIONS_IN_SUMMARY 5
 
 enum backend { AUTO, STAP, PERF, BACKENDS };
 
@@ -24,6 +28,7 @@ struct options {
 	struct sw_profile_outputs outputs;
 	enum backend backend;
 	bool is_for_all;
+	uint64_t part_seconds;
 };
 
 static const char *module_obstacle(const struct options *options)
@@ -65,16 +70,58 @@ static bool sample(const struct options *options, struct sw_recording *recording
 	return sw_sample_with_perf(&options->request, recording);
 }
 
+struct results {
+	const struct sw_profile_outputs *outputs;
+	uint64_t number; /* of the last part, in a series */
+	bool is_series;
+	struct sw_interner hints; /* those of the first part with samples serve the rest too */
+	bool has_hints;
+	int status;
+};
+
+/* A recording's profile has the locations of all its parts, and a copy only those of this one. */
+static void write_part(void *context, const struct sw_profile *part)
+{
+	struct results *results = context;
+	struct sw_profile copy;
+
+	sw_profile_init(&copy, NULL, NULL);
+	free(sw_merge_profile(&copy, part, &(struct sw_selection){ 0 }));
+	copy.hints = results->hints;
+	if (!results->has_hints)
+		sw_add_hints(&copy);
+	results->has_hints |= copy.count > 0;
+	results->status |= sw_write_outputs(results->outputs, &copy,
+					    results->is_series ? ++results->number : 0);
+	results->hints = copy.hints;
+	copy.hints = (struct sw_interner){ 0 };
+	sw_profile_deinit(&copy);
+}
+
 static int take_profile(const struct options *options)
 {
+	struct results results = { .outputs = &options->outputs,
+				   .is_series = options->part_seconds };
 	struct sw_recording recording;
-	int status;
 
+	if (results.is_series)
+		results.number = sw_last_number_in_series(&options->outputs);
 	begin_recording(&recording, &options->request);
-	status = sample(options, &recording) ? sw_write_outputs(&options->outputs, &recording)
-					     : sw_fail("nothing written");
+	recording.parts = (struct sw_parts){ options->part_seconds * SW_NANOSECONDS_A_SECOND,
+					     write_part, &results };
+	if (sample(options, &recording)) {
+		write_part(&results, &recording.profile);
+		sw_print_account(&recording.account, recording.taken);
+		if (!results.is_series)
+			sw_print_functions(&recording.profile, FUNCTIONS_IN_SUMMARY, stderr);
+		sw_print_hints(&results.hints);
+	} else {
+		results.status = sw_fail("nothing %swritten",
+					 recording.part_start && results.is_series ? "more " : "");
+	}
+	sw_interner_deinit(&results.hints);
 	sw_recording_deinit(&recording);
-	return status;
+	return results.status;
 }
 
 static int check_target(const struct sw_profile_request *request)
@@ -127,6 +174,8 @@ static int take_option(struct options *options, int option)
 		return parse_backend(&options->backend, optarg);
 	case 'd':
 		return sw_parse_positive("profile", "-d", optarg, &request->seconds);
+	case 'E':
+		return sw_parse_positive("profile", "--every", optarg, &options->part_seconds);
 	case 'F':
 		return sw_parse_positive("profile", "-F", optarg, &request->rate);
 	case 'O':
@@ -145,6 +194,7 @@ static int take_option(struct options *options, int option)
 static int parse_options(int argc, char **argv, struct options *options)
 {
 	static const struct option names[] = { { "backend", required_argument, NULL, 'B' },
+					       { "every", required_argument, NULL, 'E' },
 					       { "off-cpu", no_argument, NULL, 'O' },
 					       { "wall", no_argument, NULL, 'W' },
 					       SW_VIEW_OPTIONS,
@@ -161,6 +211,8 @@ static int parse_options(int argc, char **argv, struct options *options)
 		return sw_fail_usage("profile", "give only one of -p PID, -a and a command");
 	if (request->rate > HIGHEST_RATE)
 		return sw_fail_usage("profile", "-F takes at most %d", HIGHEST_RATE);
+	if (!options->outputs.paths.count)
+		return sw_fail_usage("profile", "name the output with -o FILE, before any command");
 	return sw_check_outputs(&options->outputs, "profile");
 }
 
@@ -190,6 +242,7 @@ static const struct sw_command profile_command = {
 		"  -F HZ           samples a second on each CPU (99)\n"
 		"  --off-cpu       measure the time spent off the CPU instead\n"
 		"  --wall          measure the time on and off the CPU together\n"
+		"  --every SECONDS write a numbered file for each span of this length\n"
 		"  --backend NAME  stap (a kernel module), perf, or auto for the first that can be used\n" SW_VIEW_USAGE,
 	.examples = "  stapwind profile -o build.html -- make\n"
 		    "  stapwind profile -p 1234 -d 30 -o server.pb.gz -o server.html\n"

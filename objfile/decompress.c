@@ -133,6 +133,11 @@ static const struct format *format_of(const void *bytes, size_t size)
 	return NULL;
 }
 
+bool sw_is_compressed(const void *bytes, size_t size)
+{
+	return format_of(bytes, size);
+}
+
 static enum outcome unpack_in_growing_room(const struct format *format, struct job *job)
 {
 	sw_u64 most = SW_MAX_GROWN_SIZE(job->packed_size), room = job->packed_size;

@@ -12,6 +12,8 @@
 /* An anonymous file with these bytes, or -1 with errno set. */
 int sw_memory_file(const void *bytes, size_t size);
 
+bool sw_is_compressed(const void *bytes, size_t size);
+
 /*
  * Gives the contents of gzip, bzip2, xz or zstd data in *out, from malloc. Returns null, or what
  * is wrong; then *out is null.

@@ -91,6 +91,23 @@ static void add_fdes(struct sw_range_index *fdes, const struct files *files, boo
 			sw_range_index_add(fdes, fde.start, fde.start + fde.size, 0, 0);
 }
 
+static struct files files_of(Dwfl_Module *module, Dwarf *dwarf)
+{
+	struct files files = { .module = module, .dwarf_elf = dwarf_getelf(dwarf) };
+
+	files.elf = dwfl_module_getelf(module, &files.bias);
+	gelf_getehdr(files.elf, &files.header);
+	return files;
+}
+
+static void index_fdes(struct sw_function_index *index, struct files files)
+{
+	add_fdes(&index->fdes, &files, false);
+	add_fdes(&index->fdes, &files, true);
+	sw_range_index_sort(&index->fdes);
+	index->has_fdes = true;
+}
+
 /* Ends each symbol without a size, and empties those that another hides. They must be sorted. */
 static void end_unsized(struct sw_function_index *index, const struct sw_range_index *fdes)
 {
@@ -131,15 +148,12 @@ static int by_start_then_alias(const void *left, const void *right)
 
 void sw_function_index_init(struct sw_function_index *index, Dwfl_Module *module, Dwarf *dwarf)
 {
-	struct files files = { .module = module, .dwarf_elf = dwarf_getelf(dwarf) };
 	int count = dwfl_module_getsymtab(module);
-	struct sw_range_index fdes = { 0 };
+	struct files files = files_of(module, dwarf);
 	struct sw_function function;
 	bool lacks_sizes = false;
 
 	*index = (struct sw_function_index){ 0 };
-	files.elf = dwfl_module_getelf(module, &files.bias);
-	gelf_getehdr(files.elf, &files.header);
 	for (int i = 1; i < count; i++) {
 		if (read_function(&files, i, &function)) {
 			*SW_PUSH(index->functions) = function;
@@ -149,11 +163,8 @@ void sw_function_index_init(struct sw_function_index *index, Dwfl_Module *module
 	/* Of aliases with one rank, the index finds the one that is numbered first. */
 	SW_SORT(index->functions, by_start_then_alias);
 	if (lacks_sizes) {
-		add_fdes(&fdes, &files, false);
-		add_fdes(&fdes, &files, true);
-		sw_range_index_sort(&fdes);
-		end_unsized(index, &fdes);
-		free(fdes.items);
+		index_fdes(index, files);
+		end_unsized(index, &index->fdes);
 	}
 	for (size_t i = 0; i < index->functions.count; i++) {
 		function = index->functions.items[i];
@@ -167,6 +178,7 @@ void sw_function_index_deinit(struct sw_function_index *index)
 {
 	free(index->functions.items);
 	free(index->ranges.items);
+	free(index->fdes.items);
 }
 
 const char *sw_function_at(const struct sw_function_index *index, uint64_t address)
@@ -174,4 +186,15 @@ const char *sw_function_at(const struct sw_function_index *index, uint64_t addre
 	const struct sw_indexed_range *range = sw_range_index_find(&index->ranges, address);
 
 	return range ? index->functions.items[range->value].alias.name : NULL;
+}
+
+uint64_t sw_fde_start(struct sw_function_index *index, Dwfl_Module *module, Dwarf *dwarf,
+		      uint64_t address)
+{
+	const struct sw_indexed_range *fde;
+
+	if (!index->has_fdes)
+		index_fdes(index, files_of(module, dwarf));
+	fde = sw_range_index_find(&index->fdes, address);
+	return fde ? fde->start : address;
 }

@@ -18,6 +18,8 @@ struct sw_function;
 struct sw_function_index {
 	SW_VECTOR(struct sw_function) functions;
 	struct sw_range_index ranges;
+	struct sw_range_index fdes; /* if a symbol lacks its size, or an address its symbol */
+	bool has_fdes;
 };
 
 /* `dwarf` is the module's, or null. */
@@ -26,5 +28,9 @@ void sw_function_index_deinit(struct sw_function_index *index);
 
 /* Takes an address as linked. Null if it has no name. */
 const char *sw_function_at(const struct sw_function_index *index, uint64_t address);
+
+/* The start of the FDE that covers an address, or else that address. */
+uint64_t sw_fde_start(struct sw_function_index *index, Dwfl_Module *module, Dwarf *dwarf,
+		      uint64_t address);
 
 #endif

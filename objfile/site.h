@@ -15,6 +15,12 @@ struct sw_source_frame {
 	const char *symbol;   /* as the object spells it */
 	const char *file;     /* null if unknown */
 	unsigned line;
+	/*
+	 * For a lambda whose symbol is only "operator()": where it stands, and that function's
+	 * symbol.
+	 */
+	unsigned lambda_line;
+	const char *lambda_host;
 };
 
 /* Innermost first: all frames but the last are inlined calls. There is at least one. */

@@ -6,9 +6,11 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Bounds recursion through a damaged file. */
 #define MAX_NESTING 256
+#define CALL_OPERATOR "operator()"
 
 struct sw_source_unit {
 	Dwarf_Die root; /* with split DWARF, the skeleton */
@@ -51,6 +53,8 @@ void sw_source_index_deinit(struct sw_source_index *index)
 	}
 	free(index->units.items);
 	free(index->unit_ranges.items);
+	free(index->operator_frames.items);
+	sw_interner_deinit(&index->operators);
 }
 
 /* Functions nest in namespaces, in types (lambdas) and in other functions. */
@@ -142,6 +146,52 @@ static const char *symbol_of(Dwarf_Die *function)
 	return name;
 }
 
+/* A lambda's body is a member of a type without a name, which lies in a function. */
+static void find_lambda_host(Dwarf_Die function, struct sw_source_frame *frame)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die *scopes = NULL;
+	int count, line = 0;
+
+	for (unsigned i = 0;
+	     i < MAX_NESTING && (dwarf_attr(&function, DW_AT_abstract_origin, &attribute) ||
+				 dwarf_attr(&function, DW_AT_specification, &attribute));
+	     i++)
+		if (!dwarf_formref_die(&attribute, &function))
+			return;
+	count = dwarf_getscopes_die(&function, &scopes);
+	for (int i = 2;
+	     i < count && (!dwarf_diename(&scopes[1]) || *dwarf_diename(&scopes[1]) == '<'); i++) {
+		const char *host =
+			dwarf_tag(&scopes[i]) == DW_TAG_subprogram ? symbol_of(&scopes[i]) : NULL;
+
+		if (!host || !strncmp(host, CALL_OPERATOR, strlen(CALL_OPERATOR)))
+			continue;
+		if (dwarf_decl_line(&function, &line))
+			dwarf_decl_line(&scopes[1], &line);
+		frame->lambda_host = host;
+		frame->lambda_line = (unsigned)line;
+		break;
+	}
+	free(scopes);
+}
+
+/* The search for a DIE's parents reads its whole unit, so the result is kept. */
+static struct sw_source_frame frame_of(struct sw_source_index *index, Dwarf_Die *function)
+{
+	struct sw_source_frame frame = { .symbol = symbol_of(function) };
+	uint32_t number;
+
+	if (!frame.symbol || strncmp(frame.symbol, CALL_OPERATOR, strlen(CALL_OPERATOR)) != 0)
+		return frame;
+	number = sw_intern(&index->operators, &function->addr, sizeof(function->addr));
+	if (number == index->operator_frames.count) {
+		find_lambda_host(*function, &frame);
+		*SW_PUSH(index->operator_frames) = frame;
+	}
+	return index->operator_frames.items[number];
+}
+
 static void take_place(struct sw_source_unit *unit, Dwarf_Word file, Dwarf_Word line,
 		       struct sw_source_frame *frame)
 {
@@ -201,13 +251,13 @@ void sw_source_index_find(struct sw_source_index *index, uint64_t address, struc
 	range = sw_range_index_find(&unit->function_ranges, address);
 	if (range) {
 		scope = unit->functions.items[range->value];
-		frame->symbol = symbol_of(&scope);
+		*frame = frame_of(index, &scope);
 		for (; find_inlined_call(&scope, address, &call, 0); scope = call) {
 			take_call_site(unit, &call, frame);
 			if (site->count == SW_MAX_SITE_FRAMES)
 				break;
 			frame = &site->frames[site->count++];
-			*frame = (struct sw_source_frame){ .symbol = symbol_of(&call) };
+			*frame = frame_of(index, &call);
 		}
 	}
 	if (!frame->file)

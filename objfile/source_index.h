@@ -12,6 +12,7 @@
 
 #include "objfile/dwarf_package.h"
 #include "objfile/site.h"
+#include "util/intern.h"
 #include "util/memory.h"
 #include "util/range_index.h"
 
@@ -30,6 +31,8 @@ struct sw_source_files {
 struct sw_source_index {
 	struct sw_source_files given;
 	struct sw_range_index unit_ranges;
+	struct sw_interner operators; /* the DIEs named operator() that have been looked at */
+	SW_VECTOR(struct sw_source_frame) operator_frames;
 	SW_VECTOR(struct sw_source_unit) units;
 };
 

@@ -129,6 +129,13 @@ static void name_frame(struct sw_symbolizer *symbolizer, uint64_t address,
 	char *name = frame->symbol ? sw_demangle(frame->symbol)
 				   : sw_asprintf("%s+0x%" PRIx64, symbolizer->name, address);
 
+	if (frame->lambda_host && !sw_is_mangled(frame->symbol)) {
+		char *host = sw_demangle(frame->lambda_host);
+
+		free(name);
+		name = sw_asprintf("%s::{lambda at line %u}", host, frame->lambda_line);
+		free(host);
+	}
 	frame->function = sw_keep_text(&symbolizer->texts, name);
 	free(name);
 }
@@ -157,6 +164,38 @@ void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_
 		outer->symbol = better_name(outer->symbol, name);
 	for (unsigned i = 0; i < site->count; i++)
 		name_frame(symbolizer, address, &site->frames[i]);
+}
+
+uint64_t sw_function_start(struct sw_symbolizer *symbolizer, uint64_t address)
+{
+	return symbolizer->indexed ? sw_fde_start(&symbolizer->functions, symbolizer->module,
+						  symbolizer->sources.given.dwarf, address)
+				   : address;
+}
+
+struct sw_code_start sw_symbolizer_code_start(struct sw_symbolizer *symbolizer)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; symbolizer && gelf_getphdr(symbolizer->elf, i, &segment); i++) {
+		const uint64_t excess = segment.p_align ? segment.p_vaddr % segment.p_align : 0;
+
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+		    excess <= segment.p_offset)
+			return (struct sw_code_start){ segment.p_offset - excess,
+						       segment.p_vaddr - excess };
+	}
+	return (struct sw_code_start){ 0 };
+}
+
+uint64_t sw_symbolizer_offset_of(struct sw_symbolizer *symbolizer, uint64_t address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(symbolizer->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+			return address - segment.p_vaddr + segment.p_offset;
+	return address;
 }
 
 bool sw_code_address(const GElf_Phdr *segment, uint64_t offset, uint64_t *address)

@@ -33,6 +33,19 @@ const char *sw_symbolizer_problem(const struct sw_symbolizer *symbolizer);
 /* Takes an address as linked. For a return address pass the byte before it: see sw_frame_site. */
 void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_site *site);
 
+/* For an address that has been symbolized, and has no name. Its unwind data has the bounds. */
+uint64_t sw_function_start(struct sw_symbolizer *symbolizer, uint64_t address);
+
+/* Where the first segment of code starts, rounded down to its alignment. All zeroes if unknown. */
+struct sw_code_start {
+	uint64_t offset, address; /* in the file, and as linked */
+};
+
+struct sw_code_start sw_symbolizer_code_start(struct sw_symbolizer *symbolizer);
+
+/* The offset in the file of an address as linked, or that address if it is not known. */
+uint64_t sw_symbolizer_offset_of(struct sw_symbolizer *symbolizer, uint64_t address);
+
 /* These give the address as linked of: a byte of code in the file, a section, a symbol. */
 bool sw_symbolizer_file_offset(struct sw_symbolizer *symbolizer, uint64_t offset,
 			       uint64_t *address);

@@ -3,11 +3,12 @@
 
 #include "util/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct node {
-	struct sw_stack stack; /* the frame is the bytes of call.label */
+	struct sw_stack stack; /* the frame is the number of call.label */
 	struct sw_call call;
 	struct node *first_callee, *next_sibling;
 	uint64_t line_weight; /* of call.file and call.line */
@@ -22,23 +23,22 @@ struct line_key {
 struct builder {
 	const struct sw_profile *profile;
 	struct sw_stack_tree tree;
-	struct sw_interner line_keys;
+	struct sw_interner labels, line_keys;
 	SW_VECTOR(uint64_t) line_weights;
+	struct sw_profile_path path;
 };
 
 static struct node *enter(struct builder *builder, struct node *caller, struct sw_call_label label,
 			  const struct sw_profile_sample *sample)
 {
-	struct node *node;
-	uint64_t frame;
+	struct node *node =
+		sw_stack_callee(&builder->tree, caller,
+				sw_intern(&builder->labels, &label, sizeof(label)), sizeof(*node));
 
-	_Static_assert(sizeof(label) == sizeof(frame), "a label serves as a frame");
-	memcpy(&frame, &label, sizeof(frame));
-	node = sw_stack_callee(&builder->tree, caller, frame, sizeof(*node));
 	node->call.label = label;
 	node->call.depth = caller ? caller->call.depth + 1 : 0;
-	node->call.weight += sample->weight;
-	node->call.count += sample->count;
+	node->call.weight[sample->is_base] += sample->weight;
+	node->call.count += sample->is_base ? 0 : sample->count;
 	return node;
 }
 
@@ -82,12 +82,12 @@ static struct node *enter_location(struct builder *builder, struct node *node,
 
 	for (unsigned i = location->frame_count; i--;) {
 		const struct sw_profile_frame *frame = &location->frames[i];
-		struct sw_call_label label = { frame->function, (uint16_t)kind,
+		struct sw_call_label label = { frame->function, 0, (uint16_t)kind,
 					       i + 1 < location->frame_count,
 					       (uint8_t)location->inexact };
 
 		node = enter(builder, node, label, sample);
-		if (frame->file)
+		if (frame->file && !sample->is_base)
 			weigh_line(
 				builder,
 				(struct line_key){ node->stack.number, frame->file, frame->line },
@@ -99,21 +99,19 @@ static struct node *enter_location(struct builder *builder, struct node *node,
 static void add_sample(struct builder *builder, const struct sw_profile_sample *sample)
 {
 	const struct sw_profile *profile = builder->profile;
-	struct node *node =
-		enter(builder, NULL, (struct sw_call_label){ .name = sample->process }, sample);
-	void **path = sw_stack_path(sw_stack_at(&profile->stacks, sample->stack));
+	const struct sw_call_label root = { .name = profile->shows_threads ? sample->process
+									   : sample->thread };
+	struct node *node = enter(builder, NULL, root, sample);
 
-	if (sample->tid)
-		node = enter(builder, node, (struct sw_call_label){ .name = sample->thread },
+	if (profile->shows_threads && (sample->tid || sample->thread != sample->process))
+		node = enter(builder, node,
+			     (struct sw_call_label){ .name = sample->thread, .tid = sample->tid },
 			     sample);
-	for (size_t i = 0; path[i]; i++) {
-		const struct sw_stack *stack = path[i];
-
+	sw_read_profile_path(profile, sample, &builder->path);
+	for (size_t i = 0; i < builder->path.count; i++)
 		node = enter_location(builder, node,
-				      sw_profile_location(profile, (uint32_t)stack->frame), sample);
-	}
-	node->call.own_weight += sample->weight;
-	free(path);
+				      sw_profile_location(profile, builder->path.items[i]), sample);
+	node->call.own_weight[sample->is_base] += sample->weight;
 }
 
 static int compare_labels(const void *left_number, const void *right_number, void *context)
@@ -126,6 +124,8 @@ static int compare_labels(const void *left_number, const void *right_number, voi
 
 	if (left.name != right.name)
 		return compare_texts(builder, left.name, right.name);
+	if (left.tid != right.tid)
+		return SW_COMPARE(left.tid, right.tid);
 	if (left.inexact != right.inexact)
 		return SW_COMPARE(left.inexact, right.inexact);
 	if (left.kind != right.kind)
@@ -155,27 +155,41 @@ static struct node *link_callees(struct builder *builder)
 	return first_process;
 }
 
+static void pass_over(uint64_t position[2], const struct node *node)
+{
+	position[0] += node->call.own_weight[0];
+	position[1] += node->call.own_weight[1];
+}
+
 /* Does not recurse, because a profiled stack may be deeper than ours can grow. */
 static struct sw_call_tree flatten(const struct node *node)
 {
 	struct sw_call_tree calls = { 0 };
-	uint64_t position = 0;
+	uint64_t position[2] = { 0 };
 
 	while (node) {
 		struct sw_call *call = SW_PUSH(calls);
 
 		*call = node->call;
-		call->start = position;
+		memcpy(call->start, position, sizeof(position));
 		if (node->first_callee) {
 			node = node->first_callee;
 			continue;
 		}
 		for (; node->stack.caller && !node->next_sibling; node = node->stack.caller)
-			position += node->call.own_weight;
-		position += node->call.own_weight;
+			pass_over(position, node);
+		pass_over(position, node);
 		node = node->next_sibling;
 	}
 	return calls;
+}
+
+char *sw_call_name(const struct sw_profile *profile, struct sw_call_label label)
+{
+	const char *name = sw_profile_text(profile, label.name);
+
+	return label.tid ? sw_asprintf("%s (%" PRIu32 ")", name, label.tid)
+			 : sw_asprintf("%s%s", name, label.inexact ? SW_INEXACT_SUFFIX : "");
 }
 
 struct sw_call_tree sw_call_tree_of(const struct sw_profile *profile)
@@ -189,6 +203,8 @@ struct sw_call_tree sw_call_tree_of(const struct sw_profile *profile)
 	calls = flatten(link_callees(&builder));
 	sw_stack_tree_deinit(&builder.tree);
 	sw_interner_deinit(&builder.line_keys);
+	sw_interner_deinit(&builder.labels);
 	free(builder.line_weights.items);
+	free(builder.path.items);
 	return calls;
 }

@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 stapwind_SOURCES += \
 	profile/call_tree.c profile/call_tree.h \
+	profile/merge.c profile/merge.h \
+	profile/pprof.h \
 	profile/profile.c profile/profile.h \
+	profile/readers/folded.c \
+	profile/readers/pprof.c \
+	profile/readers/readers.c profile/readers/readers.h \
 	profile/sources/account.c profile/sources/account.h \
 	profile/sources/command.c profile/sources/command.h \
 	profile/sources/perf/attributes.c profile/sources/perf/attributes.h \
@@ -23,15 +28,16 @@ stapwind_SOURCES += \
 	profile/sources/tasks.c profile/sources/tasks.h \
 	profile/sources/units.c profile/sources/units.h \
 	profile/stack_tree.c profile/stack_tree.h \
-	profile/writers/flame_graph.c \
+	profile/writers/flame_graph.c profile/writers/flame_graph.h \
 	profile/writers/folded.c \
+	profile/writers/page.c \
 	profile/writers/pprof.c \
+	profile/writers/tables.c profile/writers/tables.h \
 	profile/writers/writers.c profile/writers/writers.h
 
 nobase_dist_pkgdata_DATA += profile/sources/stap/profile.stp
 
 # The assembler includes these, which dependency tracking does not see.
-flame_graph_assets = profile/writers/flame_graph.css profile/writers/flame_graph.js
-EXTRA_DIST += $(flame_graph_assets)
-$(filter %flame_graph.$(OBJEXT),$(stapwind_OBJECTS) $(testsuite_stapwind_OBJECTS)): \
-	$(flame_graph_assets)
+page_assets = $(addprefix profile/writers/page/,style.css body.html model.js search.js graph.js table.js page.js)
+EXTRA_DIST += $(page_assets)
+$(filter %-page.$(OBJEXT),$(stapwind_OBJECTS) $(testsuite_stapwind_OBJECTS)): $(page_assets)

@@ -4,7 +4,6 @@
 #include "util/memory.h"
 #include "util/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static uint32_t add_text(struct sw_profile *profile, const char *text)
@@ -16,9 +15,14 @@ static uint32_t add_text(struct sw_profile *profile, const char *text)
 	return number;
 }
 
+const char *sw_profile_keep_text(struct sw_profile *profile, const char *text)
+{
+	return sw_profile_text(profile, add_text(profile, text));
+}
+
 void sw_profile_init(struct sw_profile *profile, const char *measure, const char *counted)
 {
-	*profile = (struct sw_profile){ .measure = measure, .counted = counted };
+	*profile = (struct sw_profile){ .measure = measure, .counted = counted, .unit = "count" };
 	add_text(profile, "");
 }
 
@@ -28,17 +32,25 @@ void sw_profile_deinit(struct sw_profile *profile)
 	sw_interner_deinit(&profile->objects);
 	sw_interner_deinit(&profile->locations);
 	sw_stack_tree_deinit(&profile->stacks);
+	sw_interner_deinit(&profile->sample_keys);
+	sw_interner_deinit(&profile->hints);
 	free(profile->samples.items);
 }
 
 uint32_t sw_profile_add_object(struct sw_profile *profile, const char *path, const char *build_id,
-			       enum sw_code_kind kind)
+			       enum sw_code_kind kind, struct sw_code_start code)
 {
-	struct sw_profile_object object = { .kind = kind };
+	struct sw_profile_object object = { .kind = kind, .code = code };
 
 	object.path = add_text(profile, path);
 	object.build_id = add_text(profile, build_id);
 	return sw_intern(&profile->objects, &object, sizeof(object));
+}
+
+uint32_t sw_profile_add_fileless_object(struct sw_profile *profile, const char *name,
+					enum sw_code_kind kind)
+{
+	return sw_profile_add_object(profile, name, NULL, kind, (struct sw_code_start){ 0 });
 }
 
 uint32_t sw_profile_add_location(struct sw_profile *profile, uint32_t object, uint64_t offset,
@@ -67,7 +79,7 @@ uint32_t sw_profile_add_location(struct sw_profile *profile, uint32_t object, ui
 uint32_t sw_profile_add_note(struct sw_profile *profile, const char *note)
 {
 	struct sw_site site = { .count = 1, .frames = { { .function = note } } };
-	uint32_t object = sw_profile_add_object(profile, "", NULL, SW_CODE_NOTE);
+	uint32_t object = sw_profile_add_fileless_object(profile, "", SW_CODE_NOTE);
 
 	return sw_profile_add_location(profile, object, 0, false, &site);
 }
@@ -84,26 +96,52 @@ uint32_t sw_profile_add_call(struct sw_profile *profile, uint32_t caller, uint32
 bool sw_profile_add_sample(struct sw_profile *profile, const struct sw_sample_owner *owner,
 			   uint32_t stack, uint64_t count, uint64_t weight)
 {
-	struct sw_profile_sample sample = { .pid = owner->pid,
-					    .tid = owner->tid,
-					    .stack = stack,
-					    .count = count,
-					    .weight = weight };
+	uint64_t *all_counts = owner->is_base ? &profile->base_count : &profile->count;
+	uint64_t *all_weights = owner->is_base ? &profile->base_weight : &profile->weight;
+	struct sw_profile_sample sample = {
+		.pid = owner->pid, .tid = owner->tid, .stack = stack, .is_base = owner->is_base
+	};
 	int64_t total_count, total_weight, nanoseconds;
+	uint32_t number;
 
-	if (__builtin_add_overflow(profile->count, count, &total_count) ||
-	    __builtin_add_overflow(profile->weight, weight, &total_weight) ||
+	if (__builtin_add_overflow(*all_counts, count, &total_count) ||
+	    __builtin_add_overflow(*all_weights, weight, &total_weight) ||
 	    __builtin_mul_overflow(total_weight, profile->period, &nanoseconds))
 		return false;
-	profile->count = (uint64_t)total_count;
-	profile->weight = (uint64_t)total_weight;
+	*all_counts = (uint64_t)total_count;
+	*all_weights = (uint64_t)total_weight;
 	sample.process = add_text(profile, owner->process);
-	if (owner->tid) {
-		char *thread = sw_asprintf("%s (%" PRIu32 ")", owner->thread, owner->tid);
-
-		sample.thread = add_text(profile, thread);
-		free(thread);
-	}
-	*SW_PUSH(profile->samples) = sample;
+	sample.thread =
+		owner->thread && *owner->thread ? add_text(profile, owner->thread) : sample.process;
+	number = sw_intern(&profile->sample_keys, &sample,
+			   offsetof(struct sw_profile_sample, count));
+	if (number == profile->samples.count)
+		*SW_PUSH(profile->samples) = sample;
+	profile->samples.items[number].count += count;
+	profile->samples.items[number].weight += weight;
 	return true;
+}
+
+void sw_profile_drop_samples(struct sw_profile *profile)
+{
+	sw_stack_tree_deinit(&profile->stacks);
+	sw_interner_deinit(&profile->sample_keys);
+	profile->stacks = (struct sw_stack_tree){ 0 };
+	profile->sample_keys = (struct sw_interner){ 0 };
+	profile->samples.count = 0;
+	profile->count = profile->weight = profile->base_count = profile->base_weight = 0;
+}
+
+void sw_read_profile_path(const struct sw_profile *profile, const struct sw_profile_sample *sample,
+			  struct sw_profile_path *path)
+{
+	const struct sw_stack *const leaf = sw_stack_at(&profile->stacks, sample->stack);
+	size_t depth;
+
+	path->count = 0;
+	for (const struct sw_stack *at = leaf; at; at = at->caller)
+		(void)SW_PUSH(*path);
+	depth = path->count;
+	for (const struct sw_stack *at = leaf; at; at = at->caller)
+		path->items[--depth] = (uint32_t)at->frame;
 }

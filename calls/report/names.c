@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "calls/report/names.h"
 
+#include "objfile/demangle.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -38,8 +39,8 @@ uint32_t sw_names_file(struct sw_names *names, const char *path,
 	number = sw_intern(&names->file_keys, key, sizeof(key));
 	if (number == names->files.count)
 		*SW_PUSH(names->files) =
-			(struct sw_code_file){ .path = sw_interned(&names->texts, key[0]),
-					       .build_id = sw_interned(&names->texts, key[1]) };
+			(struct sw_traced_file){ .path = sw_interned(&names->texts, key[0]),
+						 .build_id = sw_interned(&names->texts, key[1]) };
 	return number;
 }
 
@@ -56,7 +57,7 @@ const struct sw_module *sw_module_at(const struct sw_modules *modules, uint64_t 
 	return NULL;
 }
 
-static struct sw_symbolizer *symbolizer_of(struct sw_code_file *file)
+static struct sw_symbolizer *symbolizer_of(struct sw_traced_file *file)
 {
 	const struct sw_wanted_object wanted = { .path = file->path,
 						 .build_id =
@@ -70,10 +71,16 @@ static struct sw_symbolizer *symbolizer_of(struct sw_code_file *file)
 	return file->symbolizer;
 }
 
-/* A compiler's pieces and copies of a function (f.cold, f.part.0) are that function. */
+/*
+ * A compiler's pieces and copies of a function (f.cold, f.part.0) are that function. A lambda keeps
+ * its bare name, which sw_is_same_function can find in its symbol.
+ */
 static char *whole_name(const struct sw_source_frame *frame)
 {
-	char *name = sw_printable(frame->function), *suffix = strstr(name, " [clone .");
+	char *name = sw_printable(frame->lambda_host && !sw_is_mangled(frame->symbol)
+					  ? frame->symbol
+					  : frame->function),
+	     *suffix = strstr(name, " [clone .");
 
 	if (!suffix && frame->symbol && *name && !strcmp(frame->symbol, name))
 		suffix = strchr(name + 1, '.');

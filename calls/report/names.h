@@ -12,7 +12,7 @@
 #include "util/intern.h"
 #include "util/memory.h"
 
-struct sw_code_file {
+struct sw_traced_file {
 	const char *path;
 	const char *build_id; /* empty if unknown */
 	struct sw_symbolizer *symbolizer;
@@ -52,7 +52,7 @@ struct sw_place {
 /* All zeroes is empty. All that it gives out lives as long as it does. */
 struct sw_names {
 	struct sw_interner texts, file_keys, function_keys, place_keys;
-	SW_VECTOR(struct sw_code_file) files;
+	SW_VECTOR(struct sw_traced_file) files;
 	SW_VECTOR(struct sw_function *) functions;
 	SW_VECTOR(struct sw_place *) places;
 };

@@ -4,7 +4,6 @@
 #include "calls/format.h"
 #include "calls/report/early_end.h"
 #include "calls/report/nest.h"
-#include "calls/report/views/views.h"
 #include "util/message.h"
 #include "util/output.h"
 
@@ -127,7 +126,8 @@ static bool read_trace(struct report *report, const struct sw_report_request *re
 	bool is_complete;
 
 	report->stacks = (struct sw_stacks){ .folder = request->folder, .names = &report->names };
-	*threads = (struct sw_threads){ .view = create_view(request, report),
+	*threads = (struct sw_threads){ .view = sw_filter_view(create_view(request, report),
+							       request->filter),
 					.names = &report->names };
 	is_complete =
 		sw_ctf_read(request->folder, take_event, report) && !report->stacks.has_failed;

@@ -7,7 +7,7 @@
 #ifndef SW_CALLS_REPORT_REPORT_H
 #define SW_CALLS_REPORT_REPORT_H
 
-#include "profile/writers/writers.h"
+#include "calls/report/views/views.h"
 
 enum sw_report_form {
 	SW_REPORT_TREE,
@@ -22,6 +22,7 @@ struct sw_report_request {
 	const char *file;   /* written whole or not at all; null for standard output */
 	enum sw_report_form form;
 	sw_profile_writer *write; /* for SW_REPORT_PROFILE */
+	struct sw_call_filter filter;
 };
 
 /* False after reporting a failure. */

@@ -2,6 +2,7 @@
 #include "profile/sources/recording.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 void sw_recording_init(struct sw_recording *recording, const char *measure,
 		       struct sw_profile_view view)
@@ -74,9 +75,6 @@ bool sw_record_sample(struct sw_recording *recording, struct sw_recorded_sample 
 
 	if (count > INT64_MAX - recording->taken || weight > INT64_MAX)
 		return false;
-	if (!recording->view.by_thread)
-		sample = (struct sw_recorded_sample){ sample.user, sample.kernel, sample.thread,
-						      .pid = sample.pid };
 	sample.user = recording->view.omits_user ? NULL : sample.user;
 	sample.kernel = recording->view.omits_kernel ? NULL : sample.kernel;
 	number = sw_intern(&recording->samples, &sample, sizeof(sample));
@@ -189,7 +187,7 @@ void sw_recording_finish(struct sw_recording *recording)
 	for (uint32_t i = 0; i < recording->samples.count; i++) {
 		const struct sw_recorded_sample *sample = sw_interned(&recording->samples, i);
 		const struct sw_sample_owner owner = { sample->process, sample->thread, sample->pid,
-						       sample->tid };
+						       sample->tid, false };
 		const struct sw_sample_total total = recording->totals.items[i];
 		uint32_t stack = append_stack(recording, 0, sample->user, sample->pid);
 
@@ -201,4 +199,44 @@ void sw_recording_finish(struct sw_recording *recording)
 			sw_tally_add(&recording->account.incomplete, gap_of(recording, sample),
 				     total.count);
 	}
+}
+
+void sw_begin_recording(struct sw_recording *recording, uint64_t time)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	recording->profile.start_time =
+		(uint64_t)now.tv_sec * SW_NANOSECONDS_A_SECOND + (uint64_t)now.tv_nsec;
+	recording->part_start = time;
+}
+
+void sw_end_recording(struct sw_recording *recording, uint64_t time)
+{
+	if (recording->part_start && time > recording->part_start)
+		recording->profile.duration = time - recording->part_start;
+}
+
+void sw_end_part(struct sw_recording *recording, uint64_t sleep_time)
+{
+	struct sw_profile *profile = &recording->profile;
+
+	for (size_t i = 0; i < recording->sleeps.count; i++) {
+		struct sw_sleep *sleep = &recording->sleeps.items[i];
+
+		if (!sleep->since || sleep->since >= sleep_time)
+			continue;
+		end_sleep(recording, sleep, sleep_time);
+		sleep->since = sleep_time;
+	}
+	sw_recording_finish(recording);
+	profile->duration = recording->parts.length;
+	recording->parts.take(recording->parts.context, profile);
+	profile->start_time += profile->duration;
+	recording->part_start += profile->duration;
+	sw_profile_drop_samples(profile);
+	sw_forget_jit_names(&recording->namer);
+	sw_interner_deinit(&recording->samples);
+	recording->samples = (struct sw_interner){ 0 };
+	recording->totals.count = 0;
 }

@@ -38,8 +38,17 @@ struct sw_sleep {
 	bool was_found_asleep;
 };
 
+/* A recording can be cut into parts of equal length. Each goes to `take` in the profile. */
+struct sw_parts {
+	uint64_t length; /* in nanoseconds; 0 for one part */
+	void (*take)(void *context, const struct sw_profile *part);
+	void *context;
+};
+
 struct sw_recording {
-	struct sw_profile profile; /* has the samples once the recording is finished */
+	struct sw_profile profile; /* has the last part's samples once the recording is finished */
+	struct sw_parts parts;
+	uint64_t part_start; /* by the clock of the samples, or 0 before the first */
 	struct sw_profile_account account;
 	struct sw_profile_view view;
 	uint64_t taken;
@@ -82,6 +91,19 @@ void sw_record_sleep(struct sw_recording *recording, struct sw_recorded_sample s
 void sw_record_wake(struct sw_recording *recording, uint32_t tid, uint64_t time);
 void sw_record_exit(struct sw_recording *recording, uint32_t tid);
 void sw_end_sleeps(struct sw_recording *recording, uint64_t time);
+
+/* These take the time by the clock of the samples, which must go as sw_now does. */
+void sw_begin_recording(struct sw_recording *recording, uint64_t time);
+void sw_end_recording(struct sw_recording *recording, uint64_t time);
+
+static inline bool sw_part_is_due(const struct sw_recording *recording, uint64_t time)
+{
+	return recording->parts.length && recording->part_start &&
+	       time >= recording->part_start + recording->parts.length;
+}
+
+/* Names and hands on the part that is due. A sleep that goes on is split at `sleep_time`. */
+void sw_end_part(struct sw_recording *recording, uint64_t sleep_time);
 
 /* Names all samples into the profile. */
 void sw_recording_finish(struct sw_recording *recording);

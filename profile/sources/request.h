@@ -12,9 +12,8 @@
 
 #define SW_NANOSECONDS_A_SECOND 1000000000ULL
 
-/* How samples are told apart, whatever has taken them. */
+/* Which sides of a stack are wanted. */
 struct sw_profile_view {
-	bool by_thread;
 	bool omits_user, omits_kernel;
 };
 

@@ -15,16 +15,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+void sw_forget_jit_names(struct sw_unit_namer *namer)
+{
+	while (namer->jit_maps.count)
+		sw_jit_names_deinit(&namer->jit_maps.items[--namer->jit_maps.count]);
+	sw_interner_deinit(&namer->pids);
+	namer->pids = (struct sw_interner){ 0 };
+}
+
 void sw_unit_namer_deinit(struct sw_unit_namer *namer)
 {
 	for (uint32_t i = 0; i < namer->symbolizers.count; i++)
 		sw_symbolizer_destroy(namer->symbolizers.items[i]);
-	for (uint32_t i = 0; i < namer->jit_maps.count; i++)
-		sw_jit_names_deinit(&namer->jit_maps.items[i]);
+	sw_forget_jit_names(namer);
 	free(namer->symbolizers.items);
 	free(namer->jit_maps.items);
 	sw_interner_deinit(&namer->files);
-	sw_interner_deinit(&namer->pids);
 }
 
 static const char *name_of(const struct sw_unit *unit)
@@ -163,9 +169,10 @@ static void open_unit(struct sw_unit_namer *namer, struct sw_unit *unit, uint32_
 		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
 		*SW_PUSH(namer->symbolizers) = open_file(namer, unit, pid, only_in_root);
 	unit->symbolizer = namer->symbolizers.items[file];
-	unit->object =
-		sw_profile_add_object(namer->profile, name_of(unit), unit->build_id,
-				      unit->kind == SW_UNIT_USER ? SW_CODE_USER : SW_CODE_KERNEL);
+	unit->object = sw_profile_add_object(
+		namer->profile, name_of(unit), unit->build_id,
+		unit->kind == SW_UNIT_USER ? SW_CODE_USER : SW_CODE_KERNEL,
+		sw_symbolizer_code_start(unit->kind == SW_UNIT_USER ? unit->symbolizer : NULL));
 	if (unit->kind == SW_UNIT_KERNEL)
 		unit->has_base =
 			sw_symbolizer_symbol(unit->symbolizer, anchor_of(unit), &unit->base);
@@ -200,7 +207,7 @@ static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit
 	struct sw_site site = { .count = 1 };
 	struct sw_source_frame *outer;
 	char *name = NULL;
-	uint64_t address;
+	uint64_t address = 0;
 	uint32_t location;
 
 	if (address_as_linked(unit, frame->offset, &address))
@@ -210,6 +217,10 @@ static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit
 	if (!outer->symbol && (frame->symbol || !outer->function || unit->kind != SW_UNIT_USER)) {
 		outer->function = name = name_without_file(unit, frame);
 		outer->symbol = frame->symbol;
+	} else if (!outer->symbol) {
+		/* All addresses of a function without a name take that of its start. */
+		outer->function = name = sw_asprintf("%s+0x%" PRIx64, basename(name_of(unit)),
+						     sw_function_start(unit->symbolizer, address));
 	}
 	location = sw_profile_add_location(namer->profile, unit->object, frame->offset,
 					   frame->inexact, &site);
@@ -249,8 +260,8 @@ static uint32_t name_anonymous_site(struct sw_unit_namer *namer, const struct sw
 	const char *known = in_kernel ? NULL : sw_jit_name(jit_map_of(namer, pid), frame->offset);
 	char *address = sw_asprintf("[anonymous]+0x%" PRIx64, frame->offset);
 	struct sw_site site = { .count = 1 };
-	uint32_t object = sw_profile_add_object(namer->profile, "[anonymous]", NULL,
-						in_kernel ? SW_CODE_KERNEL : SW_CODE_JIT);
+	uint32_t object = sw_profile_add_fileless_object(namer->profile, "[anonymous]",
+							 in_kernel ? SW_CODE_KERNEL : SW_CODE_JIT);
 	uint32_t location;
 
 	site.frames[0].function = known ? known : frame->symbol ? frame->symbol : address;

@@ -44,6 +44,9 @@ struct sw_unit_namer {
 
 void sw_unit_namer_deinit(struct sw_unit_namer *namer);
 
+/* So that the names of code that has been compiled since are read. */
+void sw_forget_jit_names(struct sw_unit_namer *namer);
+
 /* A frame as it is recorded. */
 struct sw_unit_site {
 	uint64_t offset;

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The FlameGraph tools colour a frame by these. */
 static const char *annotation(struct sw_call_label label)
@@ -18,31 +19,44 @@ static const char *annotation(struct sw_call_label label)
 	return label.inlined ? "_[i]" : "";
 }
 
-static void put_frame(const struct sw_profile *profile, struct sw_call_label label, FILE *out)
+static char *frame_text(const struct sw_profile *profile, struct sw_call_label label)
 {
-	for (const char *name = sw_profile_text(profile, label.name); *name; name++)
-		fputc_unlocked(*name == ';' ? ':' : *name, out);
-	fputs(label.inexact ? SW_INEXACT_SUFFIX : "", out);
-	fputs(annotation(label), out);
+	char *name = sw_call_name(profile, label),
+	     *text = sw_asprintf("%s%s", name, annotation(label));
+
+	for (char *at = text; (at = strchr(at, ';'));)
+		*at = ':';
+	free(name);
+	return text;
 }
 
 void sw_write_folded(const struct sw_profile *profile, FILE *out)
 {
 	struct sw_call_tree tree = sw_call_tree_of(profile);
-	struct sw_call_label *stack = sw_calloc(tree.count, sizeof(*stack));
+	char **stack = sw_calloc(tree.count + 1, sizeof(*stack));
 
 	for (size_t i = 0; i < tree.count; i++) {
 		const struct sw_call *call = &tree.items[i];
 
-		stack[call->depth] = call->label;
-		if (!call->own_weight)
+		free(stack[call->depth]);
+		stack[call->depth] = frame_text(profile, call->label);
+		if (!call->own_weight[0] && !call->own_weight[1])
 			continue;
 		for (uint32_t depth = 0; depth <= call->depth; depth++) {
-			put_frame(profile, stack[depth], out);
-			fputc(depth < call->depth ? ';' : ' ', out);
+			fputs_unlocked(stack[depth], out);
+			fputc_unlocked(depth < call->depth ? ';' : ' ', out);
 		}
-		fprintf(out, "%" PRIu64 "\n", call->own_weight);
+		/*
+		 * A comparison has the two columns that flamegraph.pl takes, with the base scaled.
+		 */
+		if (profile->base_weight)
+			fprintf(out, "%.0f ",
+				(double)profile->weight *
+					sw_share(call->own_weight[1], profile->base_weight));
+		fprintf(out, "%" PRIu64 "\n", call->own_weight[0]);
 	}
+	for (size_t i = 0; stack[i]; i++)
+		free(stack[i]);
 	free(stack);
 	free(tree.items);
 }

@@ -2,41 +2,13 @@
 /* pprof's profile.proto, gzipped. Its ids are our numbers plus 1, since 0 means none. */
 #include "profile/writers/writers.h"
 
+#include "profile/pprof.h"
 #include "util/memory.h"
 #include "util/message.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
-
-enum { VARINT = 0, LENGTH_DELIMITED = 2 };
-
-enum {
-	PROFILE_SAMPLE_TYPE = 1,
-	PROFILE_SAMPLE,
-	PROFILE_MAPPING,
-	PROFILE_LOCATION,
-	PROFILE_FUNCTION,
-	PROFILE_STRING,
-	PROFILE_PERIOD_TYPE = 11,
-	PROFILE_PERIOD
-};
-enum { VALUE_TYPE = 1, VALUE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_STRING, LABEL_NUMBER };
-enum {
-	MAPPING_ID = 1,
-	MAPPING_LIMIT = 3,
-	MAPPING_FILE = 5,
-	MAPPING_BUILD_ID,
-	MAPPING_HAS_FUNCTIONS,
-	MAPPING_HAS_FILES,
-	MAPPING_HAS_LINES,
-	MAPPING_HAS_INLINES
-};
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE };
 
 struct message {
 	unsigned char *items;
@@ -51,6 +23,8 @@ struct function {
 
 struct mapping {
 	uint64_t limit;
+	uint64_t weight; /* of the samples whose stacks have it */
+	size_t last_sample;
 	bool has_lines;
 };
 
@@ -108,6 +82,25 @@ static void put_value_type(struct encoder *encoder, unsigned field, const char *
 	put_message(&encoder->top, field, &message);
 }
 
+/* False if they are only the counts again. */
+static bool has_weights(const struct sw_profile *profile)
+{
+	return profile->period || strcmp(profile->measure, profile->counted) != 0;
+}
+
+static void put_types(struct encoder *encoder)
+{
+	const struct sw_profile *profile = encoder->profile;
+	const char *measure = strcmp(profile->measure, "off-cpu") ? profile->measure : OFF_CPU_TYPE;
+	const char *unit = profile->period ? "nanoseconds" : profile->unit;
+
+	put_value_type(encoder, PROFILE_SAMPLE_TYPE, profile->counted, "count");
+	if (has_weights(profile))
+		put_value_type(encoder, PROFILE_SAMPLE_TYPE, measure, unit);
+	put_value_type(encoder, PROFILE_PERIOD_TYPE, measure, unit);
+	put_number(&encoder->top, PROFILE_PERIOD, profile->period ? profile->period : 1);
+}
+
 static void put_label(struct encoder *encoder, struct message *sample, const char *key,
 		      unsigned field, uint64_t value)
 {
@@ -118,39 +111,55 @@ static void put_label(struct encoder *encoder, struct message *sample, const cha
 	put_message(sample, SAMPLE_LABEL, &label);
 }
 
+static void put_owner(struct encoder *encoder, struct message *message,
+		      const struct sw_profile_sample *sample)
+{
+	put_label(encoder, message, "comm", LABEL_STRING, string_of(encoder, sample->thread));
+	if (sample->process != sample->thread)
+		put_label(encoder, message, "process", LABEL_STRING,
+			  string_of(encoder, sample->process));
+	if (sample->pid)
+		put_label(encoder, message, "pid", LABEL_NUMBER, sample->pid);
+	if (sample->tid)
+		put_label(encoder, message, "tid", LABEL_NUMBER, sample->tid);
+}
+
+/* A mark in a guessed function's name would split its total, so a label names the first guess. */
 static void put_sample(struct encoder *encoder, const struct sw_profile_sample *sample)
 {
 	const struct sw_profile *profile = encoder->profile;
+	const size_t number = (size_t)(sample - profile->samples.items) + 1;
+	const struct sw_profile_location *guess = NULL;
 	struct message message = { 0 }, list = { 0 };
 
 	for (const struct sw_stack *at = sw_stack_at(&profile->stacks, sample->stack); at;
-	     at = at->caller)
+	     at = at->caller) {
+		const struct sw_profile_location *location =
+			sw_profile_location(profile, (uint32_t)at->frame);
+		struct mapping *mapping = &encoder->mappings[location->object];
+
 		put_varint(&list, at->frame + 1);
+		guess = guess || !location->inexact ? guess : location;
+		mapping->weight += mapping->last_sample == number ? 0 : sample->weight;
+		mapping->last_sample = number;
+	}
 	put_message(&message, SAMPLE_LOCATIONS, &list);
 	put_varint(&list, sample->count);
-	put_varint(&list, sample->weight * profile->period);
+	if (has_weights(profile))
+		put_varint(&list, sample->weight * (profile->period ? profile->period : 1));
 	put_message(&message, SAMPLE_VALUES, &list);
-	put_label(encoder, &message, "comm", LABEL_STRING, string_of(encoder, sample->process));
-	put_label(encoder, &message, "pid", LABEL_NUMBER, sample->pid);
-	if (sample->tid) {
-		put_label(encoder, &message, "thread", LABEL_STRING,
-			  string_of(encoder, sample->thread));
-		put_label(encoder, &message, "tid", LABEL_NUMBER, sample->tid);
-	}
+	put_owner(encoder, &message, sample);
+	if (guess)
+		put_label(encoder, &message, "inexact", LABEL_STRING,
+			  string_of(encoder, guess->frames[0].function));
 	put_message(&encoder->top, PROFILE_SAMPLE, &message);
 }
 
-/* pprof has no flag for a guess, and the name is what every viewer shows. */
-static uint64_t function_id(struct encoder *encoder, const struct sw_profile_frame *frame,
-			    bool inexact)
+static uint64_t function_id(struct encoder *encoder, const struct sw_profile_frame *frame)
 {
-	char *name = sw_asprintf("%s%s", sw_profile_text(encoder->profile, frame->function),
-				 inexact ? SW_INEXACT_SUFFIX : "");
-	struct function function = { .name = sw_intern_text(&encoder->strings, name) };
+	struct function function = { .name = string_of(encoder, frame->function) };
 
-	free(name);
-	/* A viewer that demangles afresh would lose the mark. */
-	function.symbol = inexact ? 0 : string_of(encoder, frame->symbol);
+	function.symbol = string_of(encoder, frame->symbol);
 	function.file = string_of(encoder, frame->file);
 	return sw_intern(&encoder->functions, &function, sizeof(function)) + 1ULL;
 }
@@ -159,25 +168,29 @@ static void put_location(struct encoder *encoder, uint32_t number)
 {
 	const struct sw_profile_location *location = sw_profile_location(encoder->profile, number);
 	struct mapping *mapping = &encoder->mappings[location->object];
+	const struct sw_code_start code =
+		sw_profile_object(encoder->profile, location->object)->code;
+	const uint64_t address = location->offset - code.offset + code.address;
 	struct message message = { 0 }, line = { 0 };
 
 	put_number(&message, LOCATION_ID, number + 1ULL);
 	put_number(&message, LOCATION_MAPPING, location->object + 1ULL);
-	put_number(&message, LOCATION_ADDRESS, location->offset);
+	put_number(&message, LOCATION_ADDRESS, address);
 	for (unsigned i = 0; i < location->frame_count; i++) {
 		const struct sw_profile_frame *frame = &location->frames[i];
 
-		put_number(&line, LINE_FUNCTION, function_id(encoder, frame, location->inexact));
+		put_number(&line, LINE_FUNCTION, function_id(encoder, frame));
 		put_number(&line, LINE_NUMBER, frame->line);
 		put_message(&message, LOCATION_LINE, &line);
 		mapping->has_lines |= frame->line != 0;
 	}
+	put_number(&message, LOCATION_IS_INEXACT, location->inexact);
 	put_message(&encoder->top, PROFILE_LOCATION, &message);
-	if (mapping->limit <= location->offset)
-		mapping->limit = location->offset + 1;
+	if (mapping->limit <= address)
+		mapping->limit = address + 1;
 }
 
-/* Each object is mapped whole at address 0, so that addresses are offsets in the file. */
+/* A file's code is mapped where it is linked. pprof would take a program at 0 for a kernel. */
 static void put_mapping(struct encoder *encoder, uint32_t number)
 {
 	const struct sw_profile_object *object = sw_profile_object(encoder->profile, number);
@@ -185,14 +198,43 @@ static void put_mapping(struct encoder *encoder, uint32_t number)
 	struct message message = { 0 };
 
 	put_number(&message, MAPPING_ID, number + 1ULL);
+	put_number(&message, MAPPING_START, object->code.address);
 	put_number(&message, MAPPING_LIMIT, mapping->limit);
+	put_number(&message, MAPPING_OFFSET, object->code.offset);
 	put_number(&message, MAPPING_FILE, string_of(encoder, object->path));
 	put_number(&message, MAPPING_BUILD_ID, string_of(encoder, object->build_id));
 	put_number(&message, MAPPING_HAS_FUNCTIONS, true);
 	put_number(&message, MAPPING_HAS_FILES, mapping->has_lines);
 	put_number(&message, MAPPING_HAS_LINES, mapping->has_lines);
 	put_number(&message, MAPPING_HAS_INLINES, mapping->has_lines);
+	put_number(&message, MAPPING_KIND, object->kind + 1ULL);
 	put_message(&encoder->top, PROFILE_MAPPING, &message);
+}
+
+/* A program comes before a library, and that before the rest. */
+static unsigned rank_of(const struct sw_profile *profile, uint32_t number)
+{
+	const struct sw_profile_object *object = sw_profile_object(profile, number);
+	const char *name = basename(sw_profile_text(profile, object->path));
+
+	if (object->kind != SW_CODE_USER || !*name || *name == '[')
+		return 0;
+	return strstr(name, ".so") ? 1 : 2;
+}
+
+/* pprof takes the first for the main program. */
+static void put_mappings(struct encoder *encoder)
+{
+	const struct sw_profile *profile = encoder->profile;
+	uint32_t first = 0;
+
+	for (uint32_t i = 1; i < profile->objects.count; i++)
+		if (rank_of(profile, i) != rank_of(profile, first)
+			    ? rank_of(profile, i) > rank_of(profile, first)
+			    : encoder->mappings[i].weight > encoder->mappings[first].weight)
+			first = i;
+	for (uint32_t i = 0; i < profile->objects.count; i++)
+		put_mapping(encoder, i ? i - (i <= first) : first);
 }
 
 static void put_function(struct encoder *encoder, uint32_t number)
@@ -235,16 +277,14 @@ void sw_write_pprof(const struct sw_profile *profile, FILE *out)
 
 	encoder.mappings = sw_calloc(profile->objects.count, sizeof(*encoder.mappings));
 	sw_intern_text(&encoder.strings, "");
-	put_value_type(&encoder, PROFILE_SAMPLE_TYPE, profile->counted, "count");
-	put_value_type(&encoder, PROFILE_SAMPLE_TYPE, profile->measure, "nanoseconds");
-	put_value_type(&encoder, PROFILE_PERIOD_TYPE, profile->measure, "nanoseconds");
-	put_number(&encoder.top, PROFILE_PERIOD, profile->period);
+	put_types(&encoder);
+	put_number(&encoder.top, PROFILE_TIME, profile->start_time);
+	put_number(&encoder.top, PROFILE_DURATION, profile->duration);
 	for (size_t i = 0; i < profile->samples.count; i++)
 		put_sample(&encoder, &profile->samples.items[i]);
 	for (uint32_t i = 0; i < profile->locations.count; i++)
 		put_location(&encoder, i);
-	for (uint32_t i = 0; i < profile->objects.count; i++)
-		put_mapping(&encoder, i);
+	put_mappings(&encoder);
 	for (uint32_t i = 0; i < encoder.functions.count; i++)
 		put_function(&encoder, i);
 	for (uint32_t i = 0; i < encoder.strings.count; i++)

@@ -27,16 +27,22 @@ static uint32_t location_of(struct profile_view *totals, const struct sw_functio
 	uint32_t number = sw_intern(&totals->location_keys, key, sizeof(key));
 
 	if (number == totals->locations.count) {
-		const struct sw_code_file *file = &totals->names->files.items[function->file];
-		const struct sw_site site = {
-			1, { { function->name, function->symbol, function->source, 0 } }
-		};
+		const struct sw_traced_file *file = &totals->names->files.items[function->file];
+		const struct sw_site site = { 1,
+					      { { .function = function->name,
+						  .symbol = function->symbol,
+						  .file = function->source } } };
 		uint32_t object =
 			sw_profile_add_object(&totals->profile, file->path, file->build_id,
-					      *file->path ? SW_CODE_USER : SW_CODE_NOTE);
+					      *file->path ? SW_CODE_USER : SW_CODE_NOTE,
+					      sw_symbolizer_code_start(file->symbolizer));
 
 		*SW_PUSH(totals->locations) = sw_profile_add_location(
-			&totals->profile, object, function->address, is_uncertain, &site);
+			&totals->profile, object,
+			file->symbolizer
+				? sw_symbolizer_offset_of(file->symbolizer, function->address)
+				: function->address,
+			is_uncertain, &site);
 	}
 	return totals->locations.items[number];
 }

@@ -21,6 +21,16 @@ struct sw_view *sw_json_view(FILE *out);
 struct sw_view *sw_table_view(FILE *out);
 struct sw_view *sw_profile_view(FILE *out, const struct sw_names *names, sw_profile_writer *write);
 
+/* All zeroes leaves nothing out. */
+struct sw_call_filter {
+	const char *function; /* a pattern: only its calls are shown, and those that they make */
+	uint64_t depth;
+	uint64_t min_time; /* in nanoseconds */
+};
+
+/* Tells another view of some calls only. The time of the rest goes to their callers. */
+struct sw_view *sw_filter_view(struct sw_view *inner, struct sw_call_filter filter);
+
 #define SW_DURATION_SIZE 32
 
 /* In a unit that suits it, as "12.345 us". Returns `text`. */

@@ -259,6 +259,9 @@ static void take_sample(struct sw_perf_consumer *consumer, const struct sw_perf_
 	    (is_sleep &&
 	     (record->pid == consumer->own_pid || record->tid == UINT32_MAX || !record->abi)))
 		return;
+	if (!consumer->recording->part_start)
+		consumer->recording->part_start = record->time;
+	sw_end_recording(consumer->recording, record->time);
 	sample = sw_sample_of(&consumer->tasks, record->pid, record->tid);
 	if (!record->pid)
 		sample.process = sample.thread = sw_recorded_text(consumer->recording, "swapper");
@@ -320,11 +323,22 @@ static bool take_record(struct sw_perf_consumer *consumer, const struct sw_queue
 	return !record.body.failed;
 }
 
+void sw_pass_time(struct sw_perf_consumer *consumer, uint64_t time)
+{
+	struct sw_recording *recording = consumer->recording;
+
+	while (sw_part_is_due(recording, time)) {
+		sw_hand_over_files(&consumer->tasks);
+		sw_end_part(recording, recording->part_start + recording->parts.length);
+	}
+}
+
 void sw_consume_records(struct sw_perf_consumer *consumer, struct sw_record_queue *records)
 {
 	for (size_t i = 0; i < records->count; i++) {
 		const struct sw_queued_record *record = &records->items[i];
 
+		sw_pass_time(consumer, record->time);
 		if (!take_record(consumer, record)) {
 			consumer->damaged_records++;
 			sw_tally_add(&consumer->recording->account.lost, "damaged record",

@@ -29,6 +29,9 @@ struct sw_perf_consumer *sw_perf_consumer_create(struct sw_recording *recording,
 /* For mappings whose own records have no build-id. */
 void sw_note_build_id(struct sw_perf_consumer *consumer, const char *path, const char *build_id);
 
+/* Ends the parts of the recording that lie before a time, up to which all records have come. */
+void sw_pass_time(struct sw_perf_consumer *consumer, uint64_t time);
+
 /* Empties the queue. */
 void sw_consume_records(struct sw_perf_consumer *consumer, struct sw_record_queue *records);
 

@@ -186,8 +186,6 @@ static enum sw_reading judge(const struct reader *reader, const char *name)
 		sw_warn("%s: only its first event is shown; %" PRIu64
 			" samples of others are left out",
 			name, consumer->ignored_samples);
-	if (!consumer->recording->profile.period)
-		sw_warn("%s: its samples were not taken by time, so times read as 0", name);
 	if (!sw_perf_register_mask(consumer->machine))
 		sw_warn("%s: it is from an unsupported CPU, whose stacks cannot be walked", name);
 	if (consumer->damaged_records)
@@ -196,6 +194,16 @@ static enum sw_reading judge(const struct reader *reader, const char *name)
 	if (reader->fault)
 		sw_fail("%s: %s; the profile has the samples that are there", name, reader->fault);
 	return reader->fault || consumer->damaged_records ? SW_READ_IN_PART : SW_READ_WHOLE;
+}
+
+bool sw_starts_as_perf_data(FILE *in)
+{
+	unsigned char start[sizeof(SW_PERF_MAGIC)] = "";
+
+	for (size_t size = fread(start, 1, sizeof(start) - 1, in); size--;)
+		ungetc(start[size], in);
+	return !strcmp((char *)start, SW_PERF_MAGIC) ||
+	       !strcmp((char *)start, SW_SWAPPED_PERF_MAGIC);
 }
 
 enum sw_reading sw_read_perf_data(FILE *in, const char *name, const char *sysroot,
@@ -214,6 +222,8 @@ enum sw_reading sw_read_perf_data(FILE *in, const char *name, const char *sysroo
 		read_records(&reader);
 	}
 	reading = judge(&reader, name);
+	if (!recording->profile.period)
+		recording->profile.measure = "samples";
 	sw_perf_consumer_destroy(reader.data.consumer);
 	sw_perf_data_deinit(&reader.data);
 	ZSTD_freeDStream(reader.zstd);

@@ -13,6 +13,9 @@ enum sw_reading {
 	SW_READ_NOTHING
 };
 
+/* Leaves what it reads in the stream. */
+bool sw_starts_as_perf_data(FILE *in);
+
 /* Finishes the recording, and says what is wrong under `name`. The sysroot may be null. */
 enum sw_reading sw_read_perf_data(FILE *in, const char *name, const char *sysroot,
 				  struct sw_recording *recording);

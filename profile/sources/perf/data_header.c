@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAGIC "PERFILE2"
-#define SWAPPED_MAGIC "2ELIFREP"
 #define PIPE_HEADER_SIZE 16
 #define MAX_SECTION_SIZE (64U << 20)
 #define MAX_EVENTS 4096
@@ -257,7 +255,7 @@ static void read_features(struct sw_perf_data *data, FILE *in, const struct file
 const char *sw_read_perf_header(struct sw_perf_data *data, FILE *in)
 {
 	struct {
-		char magic[sizeof(MAGIC) - 1];
+		char magic[sizeof(SW_PERF_MAGIC) - 1];
 		uint64_t size;
 	} start = { 0 };
 	const size_t got = fread(&start, 1, sizeof(start), in);
@@ -266,9 +264,9 @@ const char *sw_read_perf_header(struct sw_perf_data *data, FILE *in)
 	data->records_size = UINT64_MAX;
 	if (!got)
 		return "it is empty";
-	if (!memcmp(start.magic, SWAPPED_MAGIC, sizeof(start.magic)))
+	if (!memcmp(start.magic, SW_SWAPPED_PERF_MAGIC, sizeof(start.magic)))
 		return "it is from a big-endian machine";
-	if (memcmp(start.magic, MAGIC, sizeof(start.magic)) != 0)
+	if (memcmp(start.magic, SW_PERF_MAGIC, sizeof(start.magic)) != 0)
 		return "it is not a perf.data file";
 	if (start.size == PIPE_HEADER_SIZE)
 		return NULL;

@@ -10,6 +10,9 @@
 
 #include <stdio.h>
 
+#define SW_PERF_MAGIC "PERFILE2"
+#define SW_SWAPPED_PERF_MAGIC "2ELIFREP"
+
 /* Start from all zeroes and a consumer. */
 struct sw_perf_data {
 	struct sw_perf_consumer *consumer;

@@ -96,6 +96,7 @@ static char *sample(struct run *run, struct sw_perf_consumer *consumer)
 	struct sw_perf_totals totals;
 	uint64_t end;
 
+	sw_begin_recording(consumer->recording, sw_now());
 	errno = sw_walker_start(&run->walker, consumer, run->request);
 	if (errno)
 		return sw_asprintf("cannot start a thread: %s", strerror(errno));
@@ -104,12 +105,13 @@ static char *sample(struct run *run, struct sw_perf_consumer *consumer)
 	epoll_ctl(run->events.waker, EPOLL_CTL_ADD, run->signals, &wish);
 	sw_command_release(&run->command);
 	follow_rings(run);
-	end = sw_now();
 	totals = sw_stop_events(&run->events);
+	end = sw_now();
 	sw_drain_rings(&run->events, &run->queue);
-	sw_walker_give(&run->walker, &run->queue, UINT64_MAX);
+	sw_walker_give(&run->walker, &run->queue, end);
 	sw_walker_finish(&run->walker);
 	sw_end_sleeps(consumer->recording, end);
+	sw_end_recording(consumer->recording, end);
 	account_for_losses(run, consumer, totals);
 	sw_command_report(&run->command, run->was_interrupted);
 	return NULL;

@@ -24,19 +24,23 @@ static void *walk_records(void *argument)
 {
 	struct sw_walker_thread *walker = argument;
 	struct sw_record_queue batch = { 0 }, empty;
+	uint64_t time;
 
 	read_running_processes(&walker->consumer->tasks, walker->request);
 	for (bool is_last = false; !is_last;) {
 		pthread_mutex_lock(&walker->lock);
 		walker->taken = walker->consumer->recording->taken;
-		while (!walker->due.count && !walker->is_ending)
+		while (!walker->due.count && !walker->is_ending &&
+		       !sw_part_is_due(walker->consumer->recording, walker->time))
 			pthread_cond_wait(&walker->has_work, &walker->lock);
 		empty = batch;
 		batch = walker->due;
 		walker->due = empty;
 		is_last = walker->is_ending;
+		time = walker->time;
 		pthread_mutex_unlock(&walker->lock);
 		sw_consume_records(walker->consumer, &batch);
+		sw_pass_time(walker->consumer, time);
 	}
 	free(batch.items);
 	return NULL;
@@ -81,7 +85,8 @@ uint64_t sw_walker_give(struct sw_walker_thread *walker, struct sw_record_queue 
 		drop_samples(walker, queue);
 	sw_take_due_records(queue, time, &walker->due);
 	taken = walker->taken;
-	has_work = walker->due.count;
+	walker->time = time;
+	has_work = walker->due.count || walker->consumer->recording->parts.length;
 	pthread_mutex_unlock(&walker->lock);
 	if (has_work)
 		pthread_cond_signal(&walker->has_work);

@@ -17,6 +17,7 @@ struct sw_walker_thread {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work;
 	struct sw_record_queue due;
+	uint64_t time; /* up to which it has been given all records */
 	bool is_ending;
 	uint64_t taken;	  /* so far */
 	uint64_t dropped; /* samples that would have been too many to keep waiting */

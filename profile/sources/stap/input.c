@@ -192,8 +192,10 @@ static bool begin_sample(struct sw_stap_reader *reader, char **fields, uint64_t 
 	reader->received += count;
 	if (find_stack(reader, fields[KERNEL_ID], &sample->kernel) &&
 	    find_stack(reader, fields[USER_ID], &sample->user) &&
-	    parse_id(fields[PID], &sample->pid))
+	    parse_id(fields[PID], &sample->pid)) {
+		sample->tid = sample->tid ? sample->tid : sample->pid;
 		return true;
+	}
 	sw_tally_add(&reader->recording->account.lost, "damaged record", count);
 	return false;
 }
@@ -264,8 +266,8 @@ static bool read_fired(struct sw_stap_reader *reader, char **fields)
 	if (!parse_count(fields[COUNT], &count) || !parse_time(reader, fields[TIME], &time))
 		return false;
 	if (count > reader->received)
-		sw_tally_add(&reader->recording->account.lost, "SystemTap's buffer was full",
-			     count - reader->received);
+		sw_tally_add(&reader->recording->account.lost,
+			     "SystemTap's buffer was full or busy", count - reader->received);
 	return true;
 }
 

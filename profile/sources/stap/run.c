@@ -33,6 +33,7 @@ struct run {
 	pid_t child;
 	int wait_status;
 	bool was_interrupted;
+	bool is_local; /* else the module runs on another machine, as it does in the test guests */
 	uint64_t interrupt_at; /* 0 if none is due */
 };
 
@@ -85,7 +86,6 @@ static word_list staprun_words(const struct sw_profile_request *request, const c
 	ADD_WORD(words, "seconds=%" PRIu64, request->seconds);
 	ADD_WORD(words, "period=%" PRIu64, request->on_cpu ? sw_sample_period(request) : 0);
 	ADD_WORD(words, "off_cpu=%d", request->off_cpu);
-	ADD_WORD(words, "threads=%d", request->view.by_thread);
 	ADD_WORD(words, "omits_user=%d", request->view.omits_user);
 	ADD_WORD(words, "omits_kernel=%d", request->view.omits_kernel);
 	ADD_WORD(words, "reader=%d", getpid());
@@ -118,17 +118,18 @@ static int start_staprun(struct run *run, const char *module, const char *pipe,
 	return error;
 }
 
-/* /proc is no help if the module runs on another machine, as it does in the test guests. */
-static void find_sleepers(struct run *run)
+static void begin_sampling(struct run *run)
 {
 	struct sw_recording *recording = run->reader.recording;
 	const char *release = recording->namer.kernel_release;
 	struct utsname host;
 
+	sw_begin_recording(recording, sw_now());
+	run->is_local = release && !uname(&host) && !strcmp(host.release, release);
 	run->sleepers = sw_calloc(1, sizeof(*run->sleepers));
 	run->sleepers->recording = recording;
 	run->sleepers->files.are_live = true;
-	if (run->request->off_cpu && release && !uname(&host) && !strcmp(host.release, release))
+	if (run->request->off_cpu && run->is_local)
 		sw_record_sleepers(run->sleepers, run->request);
 }
 
@@ -144,7 +145,7 @@ static bool read_records(struct run *run)
 		*newline = 0;
 		sw_read_stap_record(&run->reader, line);
 		if (run->reader.is_ready && !run->sleepers)
-			find_sleepers(run);
+			begin_sampling(run);
 	}
 	run->unread.count = (size_t)(end - line);
 	memmove(run->unread.items, line, run->unread.count);
@@ -175,6 +176,20 @@ static void take_signals(struct run *run)
 	}
 }
 
+static void pass_time(struct run *run)
+{
+	struct sw_recording *recording = run->reader.recording;
+
+	while (!run->reader.has_ended && sw_part_is_due(recording, sw_now())) {
+		sw_hand_over_files(run->sleepers);
+		sw_end_part(recording, run->is_local
+					       ? recording->part_start + recording->parts.length
+					       : run->reader.latest_time);
+	}
+	if (!run->reader.has_ended)
+		sw_end_recording(recording, sw_now());
+}
+
 static void follow_staprun(struct run *run)
 {
 	struct pollfd inputs[] = { { run->records, POLLIN, 0 }, { run->signals, POLLIN, 0 } };
@@ -183,6 +198,7 @@ static void follow_staprun(struct run *run)
 	do {
 		poll(inputs, SW_COUNT(inputs), TICK_MILLISECONDS);
 		take_signals(run);
+		pass_time(run);
 		read_records(run);
 		if (run->reader.is_ready && sw_now() - shown_at < SW_NANOSECONDS_A_SECOND)
 			continue;
