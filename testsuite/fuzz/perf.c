@@ -13,7 +13,7 @@ void fuzz(struct input input)
 	struct sw_recording recording;
 	enum sw_reading reading;
 
-	sw_recording_init(&recording, "cpu", (struct sw_profile_view){ .by_thread = true });
+	sw_recording_init(&recording, "cpu", (struct sw_profile_view){ 0 });
 	reading = sw_read_perf_data(in, "input", "files", &recording);
 	assert(reading != SW_READ_NOTHING || !recording.profile.count);
 	assert(recording.profile.count == recording.taken);

@@ -11,7 +11,7 @@ CFLAGS = -std=gnu11 -O1 -gline-tables-only -Wall -Wextra -Werror \
 LDFLAGS = -fsanitize=fuzzer,address,undefined -Wl,--wrap=open,--wrap=stat,--wrap=fts_open
 LDLIBS = -ldw -lelf -lz -llzma -lzstd -lbz2 -liberty
 
-targets = formats table walk elf core perf text calls image jit build_id
+targets = formats table walk elf core perf stored text calls image jit build_id
 folders = runtime/unwind formats util objfile translator snapshot profile calls/report
 patterns = $(foreach folder,$(folders),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c) \
 	cli/command.c cli/tables_options.c cli/calls_report.c cli/setup/*.c \

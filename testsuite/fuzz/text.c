@@ -26,8 +26,8 @@ static void read_profile(struct input input, FILE *in, unsigned parameter)
 	char *line = NULL;
 
 	setenv("STAPWIND_KERNEL_TREE", "files/kernel", 1);
-	sw_recording_init(&recording, "cpu",
-			  (struct sw_profile_view){ .by_thread = parameter & 4 });
+	sw_recording_init(&recording, "cpu", (struct sw_profile_view){ 0 });
+	recording.profile.shows_threads = parameter & 4;
 	while (getline(&line, &capacity, in) > 0) {
 		line[strcspn(line, "\n")] = 0;
 		sw_read_stap_record(&reader, line);

@@ -11,7 +11,7 @@ from images import seed_images
 from programs import AARCH64, ARM, FILES, I386, THUMB, X86_64, build, run, save, sections_of
 from samples import seed_perf_data
 from stacks import seed_core, seed_walks
-from texts import seed_texts
+from texts import seed_stored_profiles, seed_texts
 from traces import seed_events, seed_trace_files
 from unwind_data import seed_formats, seed_sframe_versions
 
@@ -55,6 +55,7 @@ def main(stapwind):
     save("elf", "module.zst", run("zstd", "-c", FILES / "x86_64.ko"))
     (FILES / "kernel/ext4.ko").write_bytes(module)
     seed_sframe_versions()
+    seed_stored_profiles(stapwind)
     seed_texts(FILES / "x86_64", sections_of(FILES / "x86_64")[".text"])
     seed_events(build("inlining", X86_64, "report/site.cc", "-shared", "-g",
                       "-finstrument-functions"))

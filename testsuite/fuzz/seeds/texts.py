@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """Seeds for `text`."""
-from programs import FILES, build_id_of, save
+import gzip
+
+from programs import FILES, PROGRAMS, build_id_of, run, save
 
 
 def seed_texts(library, text):
@@ -53,6 +55,16 @@ static struct _stp_module module = {
 2000-3000 r-xp 00001000 fe:01 12      /bin/a (deleted)
 7000-8000 rw-p 00000000 00:00 0 \n""")
     seed_rc_files()
+
+
+def seed_stored_profiles(stapwind):
+    folded = b"p;[incomplete: x];f (inexact);g_[i];h_[k] 3\r\n# note\nq;j_[j] 1.0\n"
+    (FILES / "a.folded").write_bytes(folded)
+    run(stapwind, "report", FILES / "a.folded", "-o", FILES / "a.pb.gz")
+    for options in range(0, 64, 9):
+        save("stored", f"folded-{options}", bytes([options]), folded)
+        for path in FILES / "a.pb.gz", PROGRAMS / "released/0.1/robust.pb.gz":
+            save("stored", f"{path.name}-{options}", bytes([options]), gzip.decompress(path.read_bytes()))
 
 
 def seed_rc_files():
