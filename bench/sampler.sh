@@ -3,7 +3,7 @@
 # What a sample of the profiler's module costs in a guest, on 1 to 4 busy CPUs, and its start.
 set -euo pipefail
 root=$(dirname "$(dirname "$(realpath "$0")")")
-export GUEST=$SCRATCH/guest PATH=$root/testsuite/harness:$PATH
+export PATH=$root/testsuite/harness:$PATH
 export XDG_CACHE_HOME=$SCRATCH STAPWIND_KERNEL_TREE=$KERNEL/build SYSTEMTAP_DIR=$SCRATCH/systemtap
 cd "$SCRATCH"
 trap 'guest stop' EXIT
@@ -13,6 +13,7 @@ cc -O2 -g -pthread -fno-optimize-sibling-calls -o shared_work "$root/bench/sampl
 # has cost: the interrupt, both walks, any wait for a lock, and stapio's reading.
 echo "Instructions a sample, with 40 user frames:"
 for cpus in 1 2 4; do
+	export GUEST=$SCRATCH/guest-$cpus
 	guest start -smp $cpus -icount shift=0,sleep=off
 	alone=$(guest run "$PWD/shared_work" $cpus)
 	sampled=$(stapwind profile --backend=stap -F 2000 -o out.folded -- "$PWD/shared_work" $cpus 2>errors)
@@ -20,8 +21,9 @@ for cpus in 1 2 4; do
 	echo "  $cpus CPUs: $(((sampled - alone) / samples)); $(grep -o '[0-9]* samples taken.*' errors)"
 	# shellcheck disable=SC2016 # for the guest's shell
 	[ $cpus != 1 ] || guest run env XDG_CACHE_HOME="$SCRATCH" PATH="$PATH" \
-		STAPWIND_KERNEL_TREE="$STAPWIND_KERNEL_TREE" SYSTEMTAP_STAPRUN=/usr/bin/staprun sh -c 'start=$(date +%s%N)
-		running=$(stapwind profile --backend=stap -o /run/out.folded -- date +%s%N 2>/dev/null)
-		echo "  until a command runs, with a built module: $(((running - start) / 1000000)) million instructions"'
+		STAPWIND_KERNEL_TREE="$STAPWIND_KERNEL_TREE" SYSTEMTAP_STAPRUN=/usr/bin/staprun sh -c '
+		stapwind profile --backend=stap -o /run/out.folded -- true 2>/dev/null
+		(head -1 /proc/stat; stapwind profile --backend=stap -o /run/out.folded -- head -1 /proc/stat 2>/dev/null) |
+			awk "{ busy = \$2 + \$3 + \$4 + \$7 + \$8 - busy } END { print \"  millions until a command runs:\", 10 * busy }"'
 	guest stop
 done

@@ -54,7 +54,7 @@ char *sw_read_stored_profile(FILE *in, const char *name, struct sw_profile *prof
 {
 	SW_VECTOR(char) bytes = { 0 };
 	const char *fault = NULL;
-	void *unpacked;
+	void *unpacked = NULL;
 	size_t size;
 
 	do {

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,11 @@ int main(int argc, char **argv)
 	} else if (!strcmp(argv[1], "recurse")) {
 		for (int i = atoi(argv[3]); i > 0; i--)
 			recurse(atoi(argv[2]));
+	} else if (!strcmp(argv[1], "stall")) {
+		kill(atoi(argv[2]), SIGSTOP);
+		for (int i = 0; i < 1000; i++)
+			recurse(4);
+		kill(atoi(argv[2]), SIGCONT);
 	} else if (!strcmp(argv[1], "fib")) {
 		printf("%d\n", fib(atoi(argv[2])));
 		fflush(stdout);
