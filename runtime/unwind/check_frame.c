@@ -89,6 +89,16 @@ static SW_NOINLINE sw_bool sw_take_clone_rule(struct sw_walk *walk)
 	return 1;
 }
 
+/* Its rule does not tell: any function's start has the same, and so has all of a leaf. */
+static SW_NOINLINE sw_bool sw_ends_coroutine(struct sw_walk *walk)
+{
+	sw_u8 code[SW_CODE_WINDOW];
+
+	return walk->given.cpu->ends_coroutine &&
+	       walk->given.cpu->ends_coroutine(
+		       code, sw_read_code(walk, walk->frame.pc, code, sizeof(code)));
+}
+
 /*
  * For an address that follows no call. The kernel pushes that of a signal trampoline, and
  * makecontext that of the function which ends a coroutine. Anything else is junk.
@@ -99,9 +109,7 @@ static enum sw_stop sw_check_pushed_without_call(struct sw_walk *walk)
 	if (sw_take_sigreturn_rule(walk))
 		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
-	/* With a link register, all of a leaf has the rule of a function's start. */
-	if (walk->frame.rule.kind != SW_RULE_END &&
-	    (sw_has_link(walk->given.cpu) || !sw_has_no_frame(walk->given.cpu, &walk->frame.rule)))
+	if (walk->frame.rule.kind != SW_RULE_END && !sw_ends_coroutine(walk))
 		return SW_STOP_BAD_RETURN;
 	sw_take_end_rule(walk);
 	return SW_STOP_NONE;

@@ -73,6 +73,10 @@ struct sw_cpu {
 	/* Optional. Does the code around a return address show that its frame has no caller? */
 	sw_bool (*is_outermost)(const sw_u8 *at, unsigned before, unsigned after);
 	/*
+	 * Optional. Is this the code that a coroutine's function returns to, which has no END rule?
+	 */
+	sw_bool (*ends_coroutine)(const sw_u8 *code, unsigned size);
+	/*
 	 * Optional. Is `at` on the way from a clone system call to a return without a frame? Then
 	 * gives the register with the call's number or result, which is 0 only in the new thread;
 	 * else SW_NO_REGISTER. There are SW_CODE_WINDOW bytes on each side.

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Walks by rules, on hand-made stacks. Each test builds its stack from the outermost frame in. */
+#include <string.h>
+
 #include "machine.h"
 #include "testsuite/unit/report.h"
 
@@ -139,6 +141,9 @@ static void test_vetting(void)
 	function_at(middle)->unreadable = false;
 
 	*word_at(slot) = planted;
+	check_walk("the start of just any function ends no stack", leaf, false, SW_STOP_BAD_RETURN,
+		   NO_CALLERS);
+	memcpy(machine.code + (planted - CODE_START), (const sw_u8[]){ 0x48, 0x89, 0xdc }, 3);
 	check_walk("a planted address ends a coroutine", leaf, false, SW_STOP_COMPLETE,
 		   CALLERS({ planted, TABLE | SW_MARK_EXACT_PC }));
 	function_at(planted)->unreadable = true;

@@ -24,6 +24,24 @@ static void sw_x86_frame_record_rule(const struct sw_cpu *cpu, struct sw_rule *r
 	rule->saves[rule->save_count++] = sw_at_cfa(cpu->fp, -2 * cpu->word_size);
 }
 
+static sw_bool sw_x86_ends_coroutine(const sw_u8 *code, unsigned size)
+{
+	static const sw_u8 starts[][3] = {
+		{ 0x48, 0x89, 0xdc }, /* glibc: mov %rbx, %rsp */
+		{ 0x8d, 0x24, 0x9c }, /* glibc on i386: lea (%esp, %ebx, 4), %esp */
+		{ 0x48, 0x8b, 0x3b }, /* libucontext: mov (%rbx), %rdi */
+		{ 0x48, 0x31, 0xff }, /* Boost.Context: xor %rdi, %rdi */
+	};
+	const unsigned endbr_size =
+		size >= 4 && code[0] == 0xf3 && code[1] == 0x0f && code[2] == 0x1e ? 4 : 0;
+
+	code += endbr_size;
+	for (unsigned i = 0; size >= endbr_size + sizeof(*starts) && i < SW_COUNT(starts); i++)
+		if (code[0] == starts[i][0] && code[1] == starts[i][1] && code[2] == starts[i][2])
+			return 1;
+	return 0;
+}
+
 /* Would the `length` bytes at `call` be one indirect call, given the right opcode in front? */
 static sw_bool sw_x86_has_call_operand(const sw_u8 *call, unsigned length)
 {
@@ -167,6 +185,7 @@ SW_API const struct sw_cpu *sw_cpu_x86_64(void)
 		.call_alignment_mask = 15,
 		.entry_rule = sw_x86_entry_rule,
 		.frame_record_rule = sw_x86_frame_record_rule,
+		.ends_coroutine = sw_x86_ends_coroutine,
 		.ends_in_call = sw_x86_ends_in_call,
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_x86_64_sigreturn_rule,
@@ -196,6 +215,7 @@ SW_API const struct sw_cpu *sw_cpu_i386(void)
 		.call_alignment_mask = 15,
 		.entry_rule = sw_x86_entry_rule,
 		.frame_record_rule = sw_x86_frame_record_rule,
+		.ends_coroutine = sw_x86_ends_coroutine,
 		.ends_in_call = sw_x86_ends_in_call,
 		.ends_in_probed_call = sw_x86_ends_in_probed_call,
 		.sigreturn_rule = sw_i386_sigreturn_rule,
