@@ -32,6 +32,7 @@ libtranslator_a_SOURCES = $(core_sources) $(formats_sources) $(translator_source
 include runtime/local.mk
 include cli/local.mk
 include util/local.mk
+include languages/local.mk
 include objfile/local.mk
 include translator/local.mk
 include snapshot/local.mk

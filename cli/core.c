@@ -46,6 +46,7 @@ static int run_core(int argc, char **argv)
 	static const struct option options[] = { { "sysroot", required_argument, NULL, 's' },
 						 { "group", no_argument, NULL, 'g' },
 						 { "json", no_argument, NULL, 'j' },
+						 { "native", no_argument, NULL, 'n' },
 						 { 0 } };
 	const struct sw_core_printer *printer = &sw_core_text_printer;
 	struct sw_core_process process = { 0 };
@@ -59,6 +60,8 @@ static int run_core(int argc, char **argv)
 			process.sysroot = optarg;
 		else if (option == 'g')
 			groups = true;
+		else if (option == 'n')
+			process.shows_only_native = true;
 		else if (option == 'j')
 			printer = &sw_core_json_printer;
 		else
@@ -72,11 +75,12 @@ static int run_core(int argc, char **argv)
 static const struct sw_command core_command = {
 	.name = "core",
 	.summary = "print the stack of every thread in a core file",
-	.usage = "CORE [-e EXECUTABLE] [--sysroot DIR] [--group] [--json]\n\n"
+	.usage = "CORE [-e EXECUTABLE] [--sysroot DIR] [--group] [--json] [--native]\n\n"
 		 "  -e EXECUTABLE  the program, if it is no longer where it ran from\n"
 		 "  --sysroot DIR  look for the process's files below DIR\n"
 		 "  --group        print a stack that several threads have only once\n"
-		 "  --json         print JSON\n\n"
+		 "  --json         print JSON\n"
+		 "  --native       print the C frames of an interpreter in place of Python's\n\n"
 		 "Exits with 1 if the core is truncated, or a file is missing or of another build.",
 	.examples = "  stapwind core core.1234\n"
 		    "  stapwind core core.1234 -e ./server --json",

@@ -178,6 +178,9 @@ static int take_option(struct options *options, int option)
 		return sw_parse_positive("profile", "--every", optarg, &options->part_seconds);
 	case 'F':
 		return sw_parse_positive("profile", "-F", optarg, &request->rate);
+	case 'N':
+		options->outputs.view.shows_only_native = true;
+		return SW_EXIT_OK;
 	case 'O':
 	case 'W':
 		request->off_cpu = true;
@@ -195,6 +198,7 @@ static int parse_options(int argc, char **argv, struct options *options)
 {
 	static const struct option names[] = { { "backend", required_argument, NULL, 'B' },
 					       { "every", required_argument, NULL, 'E' },
+					       { "native", no_argument, NULL, 'N' },
 					       { "off-cpu", no_argument, NULL, 'O' },
 					       { "wall", no_argument, NULL, 'W' },
 					       SW_VIEW_OPTIONS,
@@ -243,6 +247,7 @@ static const struct sw_command profile_command = {
 		"  --off-cpu       measure the time spent off the CPU instead\n"
 		"  --wall          measure the time on and off the CPU together\n"
 		"  --every SECONDS write a numbered file for each span of this length\n"
+		"  --native        show the C frames of an interpreter in place of Python's\n"
 		"  --backend NAME  stap (a kernel module), perf, or auto for the first that can be used\n" SW_VIEW_USAGE,
 	.examples = "  stapwind profile -o build.html -- make\n"
 		    "  stapwind profile -p 1234 -d 30 -o server.pb.gz -o server.html\n"

@@ -4,6 +4,7 @@
 #include "objfile/debug_search.h"
 #include "objfile/demangle.h"
 #include "objfile/function_index.h"
+#include "objfile/go_file.h"
 #include "objfile/source_index.h"
 #include "util/intern.h"
 #include "util/memory.h"
@@ -25,6 +26,7 @@ struct sw_symbolizer {
 	struct sw_function_index functions;
 	struct sw_dwarf_package *package; /* or null */
 	struct sw_source_index sources;
+	struct sw_go_table go;
 	struct sw_interner texts;
 };
 
@@ -120,6 +122,7 @@ static void build_indexes(struct sw_symbolizer *symbolizer)
 			     (struct sw_source_files){ dwarf, symbolizer->package,
 						       &symbolizer->functions.ranges,
 						       symbolizer->bias - dwarf_bias });
+	sw_find_go_table(symbolizer->elf, &symbolizer->go);
 	symbolizer->indexed = true;
 }
 
@@ -157,6 +160,11 @@ void sw_symbolize(struct sw_symbolizer *symbolizer, uint64_t address, struct sw_
 
 	if (symbolizer->module && !symbolizer->indexed)
 		build_indexes(symbolizer);
+	if (sw_go_site(&symbolizer->go, address, site)) {
+		for (unsigned i = 0; i < site->count; i++)
+			site->frames[i].function = site->frames[i].symbol;
+		return;
+	}
 	sw_source_index_find(&symbolizer->sources, address, site);
 	outer = &site->frames[site->count - 1];
 	name = sw_function_at(&symbolizer->functions, address);

@@ -14,6 +14,7 @@ stapwind_SOURCES += \
 	profile/sources/perf/data.c profile/sources/perf/data.h \
 	profile/sources/perf/data_header.c profile/sources/perf/data_header.h \
 	profile/sources/perf/events.c profile/sources/perf/events.h \
+	profile/sources/perf/interpreter.c profile/sources/perf/interpreter.h \
 	profile/sources/perf/kernel.c profile/sources/perf/kernel.h \
 	profile/sources/perf/order.c profile/sources/perf/order.h \
 	profile/sources/perf/record.c profile/sources/perf/record.h \

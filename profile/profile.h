@@ -18,7 +18,7 @@
 #define SW_INEXACT_SUFFIX " (inexact)"
 
 /* A note is a made-up frame that marks where real ones are missing. */
-enum sw_code_kind { SW_CODE_USER, SW_CODE_KERNEL, SW_CODE_JIT, SW_CODE_NOTE };
+enum sw_code_kind { SW_CODE_USER, SW_CODE_KERNEL, SW_CODE_JIT, SW_CODE_NOTE, SW_CODE_PYTHON };
 
 /* Texts are numbers for sw_profile_text; 0 is the empty one. */
 struct sw_profile_object {

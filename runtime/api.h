@@ -32,6 +32,14 @@ unsigned long sw_frame_registers(struct sw_walker *walker, unsigned depth, struc
 /* Prints if `text` is null. False if it has written nothing, for there are no frames to name. */
 bool sw_write_stack(char *text, size_t size, struct sw_walker *walker, int flags);
 
+/*
+ * These two give the kernel's frames, and then the user's with Python's among them. The user's walk
+ * must have only just begun.
+ */
+void sw_write_mixed_stack(char *text, size_t size, struct sw_walker *kernel, struct sw_walker *user,
+			  int flags);
+u32 sw_mixed_stack_id(struct sw_walker *kernel, struct sw_walker *user);
+
 /* As doc/tapset.md describes them. The depth is the number of frames, or -1. */
 const char *sw_whole_status(struct sw_walker *walker);
 long sw_whole_depth(struct sw_walker *walker);
@@ -70,7 +78,7 @@ void sw_print_id_folded(struct sw_walker *scratch, long id);
  * stack.
  */
 void sw_begin_export(unsigned losses);
-u64 sw_export_stack(struct sw_walker *walker);
+u64 sw_export_stack(struct sw_walker *walker, bool is_mixed);
 
 /* Prints control characters and backslashes as \xNN. */
 void sw_print_escaped(const char *text);

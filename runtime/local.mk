@@ -80,6 +80,8 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/late/protocol.h \
 	runtime/late/queue.c \
 	runtime/late/queue.h \
+	runtime/mixed/names.c runtime/mixed/names.h \
+	runtime/mixed/stack.c runtime/mixed/stack.h \
 	runtime/objects.c \
 	runtime/objects.h \
 	runtime/peek.h \
@@ -140,7 +142,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/warnings.c \
 	runtime/warnings.h \
 	tapsets/linux/stapwind-depth.stp \
-	tapsets/linux/stapwind-ids.stp \
+	tapsets/linux/stapwind-ids.stp tapsets/linux/stapwind-mixed.stp \
 	tapsets/linux/stapwind-profile.stp \
 	tapsets/linux/stapwind-status.stp
 

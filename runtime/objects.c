@@ -38,6 +38,24 @@ static struct sw_object *sw_embedded_object(enum sw_id_kind kind, const void *id
 }
 
 /* Works out once what naming a frame needs. */
+static sw_bool sw_find_table_symbol(void *object, const char *name, struct sw_range *place)
+{
+	const struct sw_table *table = &((struct sw_object *)object)->table;
+
+	for (const struct sw_span *span = table->spans;
+	     span < table->spans + sw_table_count(table, SW_PART_SPANS); span++) {
+		const struct sw_symbol *symbol = table->symbols + span->symbols.first;
+
+		for (u32 left = span->symbols.count; left; left--, symbol++) {
+			if (strcmp(table->strings + symbol->name, name))
+				continue;
+			*place = (struct sw_range){ span->address + symbol->offset, symbol->size };
+			return true;
+		}
+	}
+	return false;
+}
+
 static void sw_complete_object(struct sw_object *object)
 {
 	const struct sw_table *table = &object->table;
@@ -50,6 +68,9 @@ static void sw_complete_object(struct sw_object *object)
 	lowest = ALIGN_DOWN(lowest, PAGE_SIZE);
 	object->linked = (struct sw_range){ lowest, PAGE_ALIGN(highest) - lowest };
 	object->base_name = kbasename(object->name);
+	if (IS_ENABLED(CONFIG_64BIT) && sw_script.takes_mixed_stacks &&
+	    sw_object_is(object, SW_OBJECT_USER) && table->cpu->word_size == sizeof(u64))
+		sw_python_recognise(&object->python, sw_find_table_symbol, object);
 }
 
 static struct sw_object *sw_late_object_add(const struct sw_table *table, const char *path,

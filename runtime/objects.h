@@ -7,6 +7,7 @@
 #ifndef SW_OBJECTS_H
 #define SW_OBJECTS_H
 
+#include "../languages/python/python.h"
 #include "build_id.h"
 #include "script.h"
 #include "walker.h"
@@ -24,6 +25,7 @@ struct sw_object {
 	struct sw_table table;	/* its header is null in a free place */
 	/* Where each span of the kernel or a module is loaded, or 0. */
 	unsigned long *span_starts;
+	struct sw_python python; /* only if the script takes mixed stacks */
 	bool is_late;
 	const char *skipped_debug_file; /* its path and why, or null */
 	unsigned file_count;		/* known only during an eviction */

@@ -41,6 +41,8 @@
 #include "late/hold.c"
 #include "late/mapping_hook.c"
 #include "late/queue.c"
+#include "mixed/names.c"
+#include "mixed/stack.c"
 #include "objects.c"
 #include "self_check.c"
 #include "session.c"
@@ -71,6 +73,11 @@
 #elif defined(CONFIG_ARM)
 #include "cpu/arm/rules.c"
 #endif
+
+#include "../languages/interpreter.c"
+#include "../languages/python/code.c"
+#include "../languages/python/frames.c"
+#include "../languages/python/layout.c"
 
 /* Last, as it hides the other CPUs. */
 #include "core.c"

@@ -12,6 +12,7 @@ struct task_struct;
 
 struct sw_script {
 	bool takes_user_stacks, has_late_tables, names_lines, takes_ids, exports_stacks;
+	bool takes_mixed_stacks;
 	bool is_privileged;
 	unsigned embedded_count; /* of sw_embedded_tables */
 	unsigned max_nesting;	 /* of its functions */

@@ -11,6 +11,7 @@
 #include "kernel/modules.h"
 #include "kernel/unexported.h"
 #include "late/helper.h"
+#include "mixed/names.h"
 #include "objects.h"
 #include "script.h"
 #include "self_check.h"
@@ -41,6 +42,10 @@ int sw_runtime_init(void)
 		sw_recognise_named_files();
 	if (!error && sw_script.takes_ids)
 		error = sw_ids_init();
+	if (!error && sw_script.takes_mixed_stacks)
+		error = sw_mixed_init();
+	if (!error && sw_script.takes_mixed_stacks && sw_script.takes_ids)
+		error = sw_interpreted_names_init();
 	if (!error && sw_script.exports_stacks)
 		error = sw_export_init();
 	if (!error && sw_script.has_late_tables)
@@ -53,6 +58,8 @@ void sw_runtime_deinit(void)
 	sw_helper_deinit();
 	sw_eviction_deinit();
 	sw_export_deinit();
+	sw_interpreted_names_deinit();
+	sw_mixed_deinit();
 	sw_ids_deinit();
 	sw_file_list_deinit();
 	sw_modules_deinit();

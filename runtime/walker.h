@@ -19,6 +19,8 @@
 
 #define SW_REMEMBERED_MAPPINGS 8
 #define SW_REMEMBERED_SITES 16
+/* A mixed stack has kernel, user and interpreted frames. */
+#define SW_MAX_ID_DEPTH (3 * MAXBACKTRACE)
 
 enum sw_side { SW_KERNEL, SW_USER };
 
@@ -86,7 +88,7 @@ struct sw_walker {
 	sw_u8 marks[MAXBACKTRACE + 1];
 	char symbol[KSYM_NAME_LEN];
 	/* Ids, or 0: those of the last stack that got one, or of the last that was printed. */
-	u32 id_path[MAXBACKTRACE + 1];
+	u32 id_path[SW_MAX_ID_DEPTH + 1];
 };
 
 static inline struct sw_walker *sw_walker_of(struct sw_walk *walk)

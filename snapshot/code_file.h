@@ -3,6 +3,7 @@
 #ifndef SW_SNAPSHOT_CODE_FILE_H
 #define SW_SNAPSHOT_CODE_FILE_H
 
+#include "languages/python/python.h"
 #include "runtime/unwind/table/table.h"
 
 #include <stddef.h>
@@ -13,6 +14,7 @@ struct sw_code_file {
 	size_t size;
 	void *table_bytes; /* null without a table */
 	struct sw_table table;
+	struct sw_python python;
 };
 
 /*
@@ -20,6 +22,9 @@ struct sw_code_file {
  */
 char *sw_code_file_translate(struct sw_code_file *file, const char *path, int fd,
 			     const char *sysroot);
+
+/* Needs only its bytes. The above has done this. */
+void sw_code_file_find_interpreter(struct sw_code_file *file);
 
 /* SW_RULE_NONE if there is none for that CPU. The file may be null. */
 void sw_code_file_rule(const struct sw_code_file *file, const struct sw_cpu *cpu, sw_u64 offset,

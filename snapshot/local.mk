@@ -7,8 +7,10 @@ stapwind_SOURCES += \
 	snapshot/core/layout.c snapshot/core/layout.h \
 	snapshot/core/link_map.c snapshot/core/link_map.h \
 	snapshot/core/walk.c \
+	snapshot/interpreted.c snapshot/interpreted.h \
 	snapshot/likeness.c snapshot/likeness.h \
 	snapshot/live/core_writer.c snapshot/live/core_writer.h \
+	snapshot/live/heap.c snapshot/live/heap.h \
 	snapshot/live/image.c snapshot/live/image.h \
 	snapshot/live/process.c snapshot/live/process.h \
 	snapshot/live/small_core.c snapshot/live/small_core.h \

@@ -17,6 +17,7 @@ struct sw_core_frame {
 	sw_addr pc;
 	unsigned mark;
 	bool inlined;
+	const char *language; /* null for a native frame */
 	struct sw_source_frame source;
 	const struct sw_core_object *object; /* or null */
 	uint64_t file_offset;		     /* of the site */
@@ -74,7 +75,10 @@ static void begin_text_stack(const struct group *threads, bool first)
 
 static void put_text_frame(const struct sw_cpu *cpu, const struct sw_core_frame *frame)
 {
-	printf("#%-3u 0x%0*llx ", frame->number, 2 * cpu->word_size, frame->pc);
+	if (frame->language)
+		printf("#%-3u %-*s ", frame->number, 2 + 2 * cpu->word_size, frame->language);
+	else
+		printf("#%-3u 0x%0*llx ", frame->number, 2 * cpu->word_size, frame->pc);
 	sw_put_frame(stdout, &frame->source, frame->inlined,
 		     frame->object ? frame->object->path : NULL);
 	puts(frame->mark & SW_MARK_INEXACT ? " (inexact)" : "");
@@ -153,6 +157,8 @@ static void put_json_frame(const struct sw_cpu *cpu, const struct sw_core_frame 
 		printf(", \"offset\": \"0x%" PRIx64 "\"", frame->file_offset);
 	else
 		put_member("offset", NULL);
+	if (frame->language)
+		put_member("language", frame->language);
 	put_member("method", sw_method_text(frame->mark));
 	printf(", \"inexact\": %s}", boolean(frame->mark & SW_MARK_INEXACT));
 }
@@ -193,18 +199,55 @@ static void name_site(struct sw_core_process *process, const struct sw_core_fram
 	site->frames[0] = (struct sw_source_frame){ .function = jit_name ? jit_name : "??" };
 }
 
-static void print_stack(struct sw_core_process *process, const struct group *threads,
-			const struct sw_core_printer *printer, struct sw_frames *frames)
+/* Room for one thread's frames at a time. */
+struct stack {
+	struct sw_frames native;
+	struct sw_interpreted_stack interpreted;
+	struct sw_walk walk;
+};
+
+static void walk_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
+			struct stack *stack)
 {
-	const struct sw_core_thread *thread = threads->items[0];
+	stack->native.count = 0;
+	stack->interpreted.status = SW_STOP_COMPLETE;
+	sw_core_walk_thread(process, thread, &stack->native, MAX_FRAMES, &stack->walk,
+			    process->shows_only_native ? NULL : &stack->interpreted);
+}
+
+/* Prints those that run within a native frame, which `frame` describes. */
+static void print_interpreted(const struct sw_core_process *process,
+			      const struct sw_core_printer *printer, const struct stack *stack,
+			      unsigned depth, size_t *next, struct sw_core_frame *frame)
+{
+	for (; *next < stack->interpreted.frames.count &&
+	       stack->interpreted.frames.items[*next].native_depth == depth;
+	     frame->number++) {
+		const struct sw_named_frame *named = &stack->interpreted.frames.items[(*next)++];
+		const struct sw_core_frame own = { .number = frame->number,
+						   .pc = frame->pc,
+						   .mark = frame->mark,
+						   .language = "python",
+						   .source = { .function = named->name,
+							       .file = named->file,
+							       .line = named->line } };
+
+		printer->frame(process->core.cpu, &own);
+	}
+}
+
+static void print_stack(struct sw_core_process *process, const struct group *threads,
+			const struct sw_core_printer *printer, struct stack *stack)
+{
+	const struct sw_frames *frames = &stack->native;
 	struct sw_core_frame frame = { 0 };
 	const char *doubt = NULL;
-	struct sw_walk walk;
+	enum sw_stop status;
 	struct sw_site site;
+	size_t next = 0;
 
-	frames->count = 0;
-	sw_core_walk_thread(process, thread, frames, MAX_FRAMES, &walk);
-	printer->begin_stack(threads, thread == process->core.threads.items);
+	walk_thread(process, threads->items[0], stack);
+	printer->begin_stack(threads, threads->items[0] == process->core.threads.items);
 	for (unsigned i = 0; i < frames->count; i++) {
 		frame.pc = frames->pcs[i];
 		frame.mark = frames->marks[i];
@@ -213,6 +256,11 @@ static void print_stack(struct sw_core_process *process, const struct group *thr
 		if (frame.object && frame.object->unverified && !(frame.mark & SW_MARK_INEXACT))
 			doubt = "unverified file";
 		frame.mark |= doubt ? SW_MARK_INEXACT : 0;
+		print_interpreted(process, printer, stack, i, &next, &frame);
+		/* The innermost frames of a crash tell its cause, and so are never folded away. */
+		if (stack->interpreted.frames.count && (next || !process->core.signal) &&
+		    frame.object && sw_python_owns_file(basename(frame.object->path)))
+			continue;
 		name_site(process, &frame, &site);
 		for (unsigned j = 0; j < site.count; j++, frame.number++) {
 			frame.source = site.frames[j];
@@ -220,22 +268,30 @@ static void print_stack(struct sw_core_process *process, const struct group *thr
 			printer->frame(process->core.cpu, &frame);
 		}
 	}
-	printer->end_stack(doubt ? doubt : sw_stop_text(sw_walk_status(&walk)),
-			   sw_stop_text(walk.stop ? walk.stop : SW_STOP_DEPTH));
+	print_interpreted(process, printer, stack, frames->count, &next, &frame);
+	status = sw_walk_status(&stack->walk);
+	printer->end_stack(doubt ? doubt
+				 : sw_stop_text(status == SW_STOP_COMPLETE
+							? stack->interpreted.status
+							: status),
+			   sw_stop_text(stack->walk.stop ? stack->walk.stop : SW_STOP_DEPTH));
 }
 
 /* The same number for threads whose frames, kernel frames and status are the same. */
 static uint32_t number_stack(struct sw_core_process *process, const struct sw_core_thread *thread,
-			     struct sw_frames *frames, struct sw_interner *stacks)
+			     struct stack *stack, struct sw_interner *stacks)
 {
+	const struct sw_frames *frames = &stack->native;
 	const struct sw_task *task = thread->task;
 	SW_VECTOR(sw_addr) key = { 0 };
-	struct sw_walk walk;
 	uint32_t number;
 
-	frames->count = 0;
-	sw_core_walk_thread(process, thread, frames, MAX_FRAMES, &walk);
-	*SW_PUSH(key) = (sw_addr)frames->count << 16 | walk.stop << 8 | sw_walk_status(&walk);
+	walk_thread(process, thread, stack);
+	*SW_PUSH(key) = (sw_addr)frames->count << 24 | stack->interpreted.status << 16 |
+			stack->walk.stop << 8 | sw_walk_status(&stack->walk);
+	for (size_t i = 0; i < stack->interpreted.frames.count; i++)
+		memcpy(SW_EXTEND(key, sizeof(struct sw_named_frame) / sizeof(*key.items)),
+		       &stack->interpreted.frames.items[i], sizeof(struct sw_named_frame));
 	for (unsigned i = 0; i < frames->count; i++) {
 		*SW_PUSH(key) = frames->pcs[i];
 		*SW_PUSH(key) = frames->marks[i];
@@ -251,8 +307,9 @@ static uint32_t number_stack(struct sw_core_process *process, const struct sw_co
 void sw_core_print(struct sw_core_process *process, const struct sw_core_printer *printer,
 		   bool groups)
 {
-	struct sw_frames frames = { .pcs = sw_calloc(MAX_FRAMES, sizeof(*frames.pcs)),
-				    .marks = sw_calloc(MAX_FRAMES, sizeof(*frames.marks)) };
+	struct stack stack = { .native = { .pcs = sw_calloc(MAX_FRAMES, sizeof(sw_addr)),
+					   .marks = sw_calloc(MAX_FRAMES, sizeof(sw_u8)),
+					   .sps = sw_calloc(MAX_FRAMES, sizeof(sw_addr)) } };
 	const size_t count = process->core.threads.count;
 	struct group *by_stack = sw_calloc(count, sizeof(*by_stack));
 	struct sw_interner stacks = { 0 };
@@ -260,20 +317,22 @@ void sw_core_print(struct sw_core_process *process, const struct sw_core_printer
 	for (size_t i = 0; i < count; i++) {
 		const struct sw_core_thread *thread = &process->core.threads.items[i];
 		struct group *group =
-			&by_stack[groups ? number_stack(process, thread, &frames, &stacks) : i];
+			&by_stack[groups ? number_stack(process, thread, &stack, &stacks) : i];
 
 		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
 		*SW_PUSH(*group) = thread;
 	}
 	printer->begin(process);
 	for (size_t i = 0; i < count && by_stack[i].count; i++) {
-		print_stack(process, &by_stack[i], printer, &frames);
+		print_stack(process, &by_stack[i], printer, &stack);
 		free(by_stack[i].items);
 	}
 	if (printer->end)
 		printer->end(process);
 	sw_interner_deinit(&stacks);
 	free(by_stack);
-	free(frames.pcs);
-	free(frames.marks);
+	free(stack.native.pcs);
+	free(stack.native.marks);
+	free(stack.native.sps);
+	sw_interpreted_stack_deinit(&stack.interpreted);
 }

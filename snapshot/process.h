@@ -9,6 +9,7 @@
 
 #include "objfile/jit_names.h"
 #include "snapshot/core/file.h"
+#include "snapshot/interpreted.h"
 #include "snapshot/object.h"
 #include "util/memory.h"
 
@@ -17,6 +18,7 @@ struct sw_core_process {
 	struct sw_core_file core;
 	const char *executable; /* or null */
 	const char *sysroot;	/* or null */
+	bool shows_only_native; /* and not the frames of an interpreted language */
 
 	struct sw_interner problems; /* lines that say what is missing */
 	struct sw_interner object_keys;
@@ -34,8 +36,12 @@ void sw_core_process_deinit(struct sw_core_process *process);
 struct sw_core_object *sw_core_object_at(struct sw_core_process *process, sw_addr address,
 					 uint64_t *file_offset);
 
-/* Appends a thread's frames, up to `limit`. `result` serves only to tell how the walk ended. */
+/*
+ * Appends a thread's frames, up to `limit`. `result` serves only to tell how the walk ended.
+ * `interpreted` may be null; else the frames need room for their sps.
+ */
 void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
-			 struct sw_frames *frames, unsigned limit, struct sw_walk *result);
+			 struct sw_frames *frames, unsigned limit, struct sw_walk *result,
+			 struct sw_interpreted_stack *interpreted);
 
 #endif

@@ -55,6 +55,11 @@ static sw_bool read_bytes(struct sw_walk *walk, sw_addr address, void *bytes, un
 	return true;
 }
 
+bool sw_snapshot_read(struct sw_snapshot *snapshot, sw_addr address, void *bytes, unsigned size)
+{
+	return read_bytes(&snapshot->walk, address, bytes, size);
+}
+
 static sw_bool find_code(struct sw_walk *walk, sw_addr address, struct sw_code *code)
 {
 	*code = (struct sw_code){ .flags = SW_CODE_TRANSIENT };

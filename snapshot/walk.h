@@ -38,4 +38,7 @@ struct sw_snapshot {
 /* Appends the thread's frames, up to `limit`. snapshot->walk then tells how the walk ended. */
 void sw_snapshot_walk(struct sw_snapshot *snapshot, struct sw_frames *frames, unsigned limit);
 
+/* Copies all or nothing, from the snapshot or else from a file that is mapped there. */
+bool sw_snapshot_read(struct sw_snapshot *snapshot, sw_addr address, void *bytes, unsigned size);
+
 #endif

@@ -18,6 +18,7 @@ translator_sources += \
 	translator/sources/dwarf.c \
 	translator/sources/ehabi.c \
 	translator/sources/frame_shape.c translator/sources/frame_shape.h \
+	translator/sources/go.c \
 	translator/sources/orc.c \
 	translator/sources/sframe.c \
 	translator/sources/sources.c translator/sources/sources.h \

@@ -2,6 +2,7 @@
 #include "translator/object.h"
 #include "objfile/bounds.h"
 #include "objfile/debug_file.h"
+#include "objfile/go_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -229,6 +230,7 @@ const char *sw_object_open(struct sw_object *object, const char *name, int fd,
 		return fault;
 	}
 	find_code(object);
+	sw_find_go_table(object->file.elf, &object->go);
 	warn_if_debug_file(object);
 	if (options->find_debug_file)
 		find_debug_file(object);

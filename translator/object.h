@@ -7,6 +7,7 @@
 #ifndef SW_TRANSLATOR_OBJECT_H
 #define SW_TRANSLATOR_OBJECT_H
 
+#include "languages/go/pclntab.h"
 #include "objfile/elf_contents.h"
 #include "objfile/elf_symbols.h"
 #include "runtime/unwind/table/table.h"
@@ -37,6 +38,7 @@ struct sw_object {
 	SW_VECTOR(struct sw_object_span) spans; /* executable ones first */
 	SW_VECTOR(struct sw_code_range) code;	/* sorted */
 	struct sw_range_index fdes;		/* those that have been read, not sorted */
+	struct sw_go_table go;			/* without functions unless it is in Go */
 	sw_u64 derived_bytes;			/* of code whose rules come from the code itself */
 	unsigned warnings;
 	sw_u64 work;

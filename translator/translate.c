@@ -36,6 +36,10 @@ static void add_lines(struct sw_object *object, struct sw_packer *packer)
 	struct sw_interner files = { 0 };
 	sw_rows rows = sw_read_lines(object, &files);
 
+	if (!rows.count) {
+		free(rows.items);
+		rows = sw_read_go_lines(object, &files);
+	}
 	sw_pack_lines(packer, &rows, &files);
 	free(rows.items);
 	sw_interner_deinit(&files);

@@ -234,7 +234,7 @@ static uint32_t add_location(struct pprof_reader *reader, struct sw_cursor messa
 		site.frames[site.count++] = (struct sw_source_frame){ .function = bare };
 	object = sw_profile_add_object(
 		reader->profile, path, string_at(reader, mapping.of[MAPPING_BUILD_ID]),
-		mapping.own - 1 <= SW_CODE_NOTE
+		mapping.own - 1 <= SW_CODE_PYTHON
 			? (enum sw_code_kind)(mapping.own - 1)
 			: kind_by_name(&mapping, path, site.frames[0].function),
 		(struct sw_code_start){ mapping.of[MAPPING_OFFSET], mapping.of[MAPPING_START] });

@@ -59,7 +59,12 @@ void sw_command_cancel(struct sw_profiled_command *command)
 
 bool sw_command_has_ended(struct sw_profiled_command *command)
 {
-	if (command->pid && !command->has_ended)
+	siginfo_t event = { 0 };
+
+	/* A stop is reported too if another of our threads has caused it, and is left to that. */
+	if (command->pid && !command->has_ended &&
+	    (waitid(P_PID, (id_t)command->pid, &event, WEXITED | WNOHANG | WNOWAIT) ||
+	     (event.si_pid && event.si_code != CLD_TRAPPED)))
 		command->has_ended = waitpid(command->pid, &command->wait_status, WNOHANG) != 0;
 	return command->has_ended;
 }

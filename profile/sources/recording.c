@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "profile/sources/recording.h"
 
+#include "languages/python/python.h"
+
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 void sw_recording_init(struct sw_recording *recording, const char *measure,
@@ -21,6 +24,8 @@ void sw_recording_deinit(struct sw_recording *recording)
 	sw_interner_deinit(&recording->samples);
 	sw_interner_deinit(&recording->tids);
 	sw_stack_tree_deinit(&recording->stacks);
+	sw_interner_deinit(&recording->scripts);
+	free(recording->script_units.items);
 	free(recording->units.items);
 	free(recording->totals.items);
 	free(recording->sleeps.items);
@@ -38,6 +43,16 @@ uint32_t sw_record_unit(struct sw_recording *recording, struct sw_unit unit)
 	unit.path = sw_recorded_text(recording, unit.path);
 	*SW_PUSH(recording->units) = unit;
 	return (uint32_t)recording->units.count - 1;
+}
+
+uint32_t sw_record_script(struct sw_recording *recording, const char *path)
+{
+	const uint32_t number = sw_intern_text(&recording->scripts, path);
+
+	if (number == recording->script_units.count)
+		*SW_PUSH(recording->script_units) = sw_record_unit(
+			recording, (struct sw_unit){ .kind = SW_UNIT_PYTHON, .path = path });
+	return recording->script_units.items[number];
 }
 
 struct sw_recorded_stack *sw_record_root(struct sw_recording *recording, const char *gap)
@@ -156,16 +171,33 @@ static uint32_t location_of(struct sw_recording *recording, struct sw_recorded_s
 	return node->location;
 }
 
+/* Null for a root. */
+static const struct sw_unit *unit_of(const struct sw_recording *recording,
+				     const struct sw_recorded_stack *node)
+{
+	return node->stack.caller ? &recording->units.items[node->unit] : NULL;
+}
+
+static bool is_interpreters_own(const struct sw_unit *unit)
+{
+	return unit && unit->kind == SW_UNIT_USER && unit->path &&
+	       sw_python_owns_file(basename(unit->path));
+}
+
 /* The profile's stack in which `caller` called the frames of a recorded one. */
 static uint32_t append_stack(struct sw_recording *recording, uint32_t caller,
 			     struct sw_recorded_stack *leaf, uint32_t pid)
 {
 	void **path = sw_stack_path(leaf);
+	bool has_python = false;
 
+	for (size_t i = 1; leaf && path[i]; i++)
+		has_python |= unit_of(recording, path[i])->kind == SW_UNIT_PYTHON;
 	/* The root shows only if it has a gap to report. */
 	for (size_t i = leaf && !leaf->gap; path[i]; i++)
-		caller = sw_profile_add_call(&recording->profile, caller,
-					     location_of(recording, path[i], pid));
+		if (!has_python || !is_interpreters_own(unit_of(recording, path[i])))
+			caller = sw_profile_add_call(&recording->profile, caller,
+						     location_of(recording, path[i], pid));
 	free(path);
 	return caller;
 }

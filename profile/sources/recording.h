@@ -55,6 +55,8 @@ struct sw_recording {
 	struct sw_unit_namer namer;
 	struct sw_interner texts;
 	SW_VECTOR(struct sw_unit) units;
+	struct sw_interner scripts;
+	SW_VECTOR(uint32_t) script_units; /* for each of those */
 	struct sw_interner sites;
 	struct sw_stack_tree stacks;
 	struct sw_interner samples;
@@ -71,6 +73,9 @@ void sw_recording_deinit(struct sw_recording *recording);
 const char *sw_recorded_text(struct sw_recording *recording, const char *text);
 
 uint32_t sw_record_unit(struct sw_recording *recording, struct sw_unit unit);
+
+/* The unit of a Python file, the same for equal paths. */
+uint32_t sw_record_script(struct sw_recording *recording, const char *path);
 
 /* The first begins a stack, at its outermost end. The second adds a frame. */
 struct sw_recorded_stack *sw_record_root(struct sw_recording *recording, const char *gap);

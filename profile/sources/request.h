@@ -15,6 +15,7 @@
 /* Which sides of a stack are wanted. */
 struct sw_profile_view {
 	bool omits_user, omits_kernel;
+	bool shows_only_native; /* and not the frames of an interpreted language */
 };
 
 /* With neither pids nor a command, all processes. */

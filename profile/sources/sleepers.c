@@ -53,7 +53,8 @@ static struct sw_recorded_stack *user_stack(struct sw_tasks *tasks, const struct
 		.tid = sleeper->task.tid,
 		.cpu = sw_cpu_for_machine(sw_program_header(sleeper->task.tid).e_machine),
 		.registers.pc = sleeper->task.place.pc,
-		.is_at_rest = true
+		.is_at_rest = true,
+		.interpreted = tasks->recording->view.shows_only_native ? NULL : &tasks->interpreted
 	};
 	struct sw_frames frames = sw_empty_frames(tasks);
 	const char *gap;
@@ -66,6 +67,7 @@ static struct sw_recorded_stack *user_stack(struct sw_tasks *tasks, const struct
 	gap = sw_walk_sample(&sample, &frames, SW_MAX_RECORDED_FRAMES);
 	if (!has_stayed_asleep(sleeper)) {
 		frames.count = 1;
+		sample.interpreted = NULL;
 		gap = "woke as it was read";
 	}
 	return sw_record_frames(tasks, &sample, &frames, gap);

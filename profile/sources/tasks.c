@@ -19,6 +19,7 @@ void sw_tasks_deinit(struct sw_tasks *tasks)
 	free(tasks->all.items);
 	free(tasks->units.items);
 	sw_interner_deinit(&tasks->tids);
+	sw_interpreted_stack_deinit(&tasks->interpreted);
 	sw_sampled_files_deinit(&tasks->files);
 }
 
@@ -79,6 +80,7 @@ void sw_note_fork(struct sw_tasks *tasks, const struct sw_sampled_task *parent, 
 	struct sw_sampled_task *child = entry_of(tasks, tid);
 
 	child->name = parent->name;
+	child->thread_pointer = 0;
 	if (pid == tid && pid != parent->pid) {
 		child->thread_count = 0;
 		child->is_counted = child->is_in_exec = child->is_stale = false;
@@ -96,6 +98,7 @@ void sw_note_exec(struct sw_tasks *tasks, uint32_t pid)
 	process->space.count = 0;
 	process->is_stale = false;
 	process->is_in_exec = true;
+	process->thread_pointer = 0;
 }
 
 void sw_note_exit(struct sw_tasks *tasks, uint32_t pid, uint32_t tid)
@@ -129,7 +132,7 @@ struct sw_recorded_sample sw_sample_of(struct sw_tasks *tasks, uint32_t pid, uin
 
 struct sw_frames sw_empty_frames(struct sw_tasks *tasks)
 {
-	return (struct sw_frames){ .pcs = tasks->pcs, .marks = tasks->marks };
+	return (struct sw_frames){ .pcs = tasks->pcs, .marks = tasks->marks, .sps = tasks->sps };
 }
 
 static uint32_t unit_of(struct sw_tasks *tasks, const struct sw_sampled_file *file)
@@ -150,11 +153,32 @@ static uint32_t unit_of(struct sw_tasks *tasks, const struct sw_sampled_file *fi
 	return tasks->units.items[file->number] - 1;
 }
 
+/*
+ * Adds those of the first `left` interpreted frames that run within the native frame of this depth.
+ */
+static struct sw_recorded_stack *record_interpreted(struct sw_tasks *tasks,
+						    struct sw_recorded_stack *stack,
+						    const struct sw_frames *frames, unsigned depth,
+						    size_t *left)
+{
+	for (const struct sw_named_frame *frame;
+	     *left && (frame = &tasks->interpreted.frames.items[*left - 1])->native_depth == depth;
+	     --*left)
+		stack = sw_record_call(
+			tasks->recording, stack, sw_record_script(tasks->recording, frame->file),
+			(struct sw_unit_site){ frame->line, frame->name,
+					       depth < frames->count &&
+						       (frames->marks[depth] & SW_MARK_INEXACT) });
+	return stack;
+}
+
 struct sw_recorded_stack *sw_record_frames(struct sw_tasks *tasks, const struct sw_sample *sample,
 					   const struct sw_frames *frames, const char *gap)
 {
 	struct sw_recorded_stack *stack = sw_record_root(tasks->recording, gap);
+	size_t left = sample->interpreted ? sample->interpreted->frames.count : 0;
 
+	stack = record_interpreted(tasks, stack, frames, frames->count, &left);
 	for (unsigned i = frames->count; i--;) {
 		struct sw_unit_site site = { sw_frame_site(frames->pcs[i], frames->marks[i]),
 					     .inexact = frames->marks[i] & SW_MARK_INEXACT };
@@ -170,6 +194,7 @@ struct sw_recorded_stack *sw_record_frames(struct sw_tasks *tasks, const struct 
 		if (mapping && !file->is_generated)
 			site.offset += mapping->file_offset - mapping->range.start;
 		stack = sw_record_call(tasks->recording, stack, unit_of(tasks, file), site);
+		stack = record_interpreted(tasks, stack, frames, i, &left);
 	}
 	return stack;
 }

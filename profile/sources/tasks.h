@@ -20,6 +20,7 @@ struct sw_sampled_task {
 	bool is_in_exec; /* its registers may still be the old program's */
 	bool is_stale;	 /* its mappings are to be read from /proc */
 	struct sw_address_space space;
+	sw_addr thread_pointer; /* once it has been stopped, or 0 */
 };
 
 /* Start from all zeroes, and set the recording and the first members of `files`. */
@@ -31,6 +32,8 @@ struct sw_tasks {
 	SW_VECTOR(uint32_t) units; /* for each file, its unit plus 1, or 0 */
 	sw_addr pcs[SW_MAX_RECORDED_FRAMES];
 	sw_u8 marks[SW_MAX_RECORDED_FRAMES];
+	sw_addr sps[SW_MAX_RECORDED_FRAMES];
+	struct sw_interpreted_stack interpreted;
 };
 
 /* Warns of the files that were missing. The recording must have been finished. */

@@ -271,11 +271,30 @@ static uint32_t name_anonymous_site(struct sw_unit_namer *namer, const struct sw
 	return location;
 }
 
+/* The file is part of the name, as many have a function called <module> or run. */
+static uint32_t name_python_site(struct sw_profile *profile, const struct sw_unit *unit,
+				 const struct sw_unit_site *frame)
+{
+	char *name = sw_asprintf("%s (%s)", frame->symbol ? frame->symbol : "?",
+				 basename(name_of(unit)));
+	const struct sw_site site = {
+		1, { { .function = name, .file = unit->path, .line = (unsigned)frame->offset } }
+	};
+	const uint32_t location = sw_profile_add_location(
+		profile, sw_profile_add_fileless_object(profile, "[python]", SW_CODE_PYTHON), 0,
+		frame->inexact, &site);
+
+	free(name);
+	return location;
+}
+
 uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
 		      const struct sw_unit_site *frame, uint32_t pid)
 {
 	if (unit->kind == SW_UNIT_ANONYMOUS)
 		return name_anonymous_site(namer, frame, pid);
+	if (unit->kind == SW_UNIT_PYTHON)
+		return name_python_site(namer->profile, unit, frame);
 	if (!unit->symbolizer)
 		open_unit(namer, unit, pid);
 	return name_file_site(namer, unit, frame);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Symbolizes recorded frames. Each is an offset in a unit, which is one piece of loaded code: the
- * kernel, a section of a module, a mapped file, or anonymous memory. This finds the unit's file, or
- * a JIT's perf map, and looks up functions and lines there.
+ * kernel, a section of a module, a mapped file, anonymous memory, or a Python file, whose offsets
+ * are lines. This finds the unit's file, or a JIT's perf map, and looks up functions and lines
+ * there.
  */
 #ifndef SW_PROFILE_SOURCES_UNITS_H
 #define SW_PROFILE_SOURCES_UNITS_H
@@ -11,7 +12,13 @@
 #include "profile/profile.h"
 #include "util/memory.h"
 
-enum sw_unit_kind { SW_UNIT_KERNEL, SW_UNIT_MODULE, SW_UNIT_USER, SW_UNIT_ANONYMOUS };
+enum sw_unit_kind {
+	SW_UNIT_KERNEL,
+	SW_UNIT_MODULE,
+	SW_UNIT_USER,
+	SW_UNIT_ANONYMOUS,
+	SW_UNIT_PYTHON
+};
 
 /* A text that is not known is null. */
 struct sw_unit {

@@ -17,7 +17,8 @@ enum { HEADER_HEIGHT = 64, ROW_HEIGHT = 18, SHADES = 4, LEGEND_STEP = 92 };
 static const char *const kind_names[] = { [SW_CODE_USER] = "user",
 					  [SW_CODE_KERNEL] = "kernel",
 					  [SW_CODE_JIT] = "jit",
-					  [SW_CODE_NOTE] = "gap" };
+					  [SW_CODE_NOTE] = "gap",
+					  [SW_CODE_PYTHON] = "python" };
 
 /* Beside a base it is the mean of both shares, so that what has gone has a width too. */
 static double percent(const struct sw_profile *profile, const uint64_t weights[2])
@@ -81,10 +82,10 @@ static bool is_shown(const struct sw_profile *profile, const struct sw_call *cal
 
 static void put_legend(const struct sw_profile *profile, FILE *out)
 {
-	static const char *const usual[] = { "user",	"user",	   "user inlined", "inlined",
-					     "kernel",	"kernel",  "jit",	   "JIT",
-					     "guessed", "guessed", "gap",	   "gap",
-					     NULL };
+	static const char *const usual[] = {
+		"user", "user", "user inlined", "inlined", "kernel", "kernel", "python", "Python",
+		"jit",	"JIT",	"guessed",	"guessed", "gap",    "gap",    NULL
+	};
 	static const char *const compared[] = { "more",	   "more",    "less", "less",
 						"guessed", "guessed", NULL };
 	const char *const *keys = profile->base_weight ? compared : usual;

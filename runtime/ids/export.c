@@ -5,6 +5,7 @@
 #include "../build_id.h"
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
+#include "../mixed/stack.h"
 #include "../objects.h"
 #include "../script.h"
 #include "../stacks.h"
@@ -13,8 +14,8 @@
 #include "ids.h"
 #include "print.h"
 
-/* Each side may add a root, and for each frame a node and a unit. */
-#define SW_NODES_A_SAMPLE (2 * (2 * MAXBACKTRACE + 1))
+/* Each side may add a root, and each frame a node and a unit. */
+#define SW_NODES_A_SAMPLE (2 * SW_MAX_ID_DEPTH + 2)
 #define SW_EXPORTED_NODES (32768 + SW_NODES_A_SAMPLE)
 /* An id is the count of emptyings, then the CPU, then the node. */
 #define SW_CPU_SHIFT 20
@@ -142,22 +143,75 @@ static u32 sw_export_frame(struct sw_export *export, struct sw_walker *walker, u
 	return id;
 }
 
-u64 sw_export_stack(struct sw_walker *walker)
+static u64 sw_hash_words(u64 hash, const u64 *words, unsigned size)
 {
+	for (unsigned i = 0; i <= size / sizeof(u64); i++)
+		hash = rol64((hash ^ words[i]) * SW_GOLDEN_RATIO, 29) * SW_GOLDEN_RATIO;
+	return hash;
+}
+
+static u64 sw_python_word_of(u64 hash)
+{
+	return sw_stored(SW_STORED_PYTHON, 0, hash >> (64 - SW_KIND_SHIFT));
+}
+
+/* The tree has only hashes, of 59 bits: the texts go to the reader. */
+static noinline u32 sw_export_python(struct sw_export *export, struct sw_mixed_stack *mixed,
+				     u32 caller, const struct sw_interpreted_frame *frame,
+				     bool is_inexact)
+{
+	const u64 file = sw_hash_words(0, mixed->words,
+				       sw_copy_mixed_text(mixed, &frame->file, mixed->file));
+	const u64 all = sw_hash_words(file + 2ULL * frame->line + is_inexact,
+				      mixed->words + SW_TEXT_ROOM / sizeof(u64),
+				      sw_copy_mixed_text(mixed, &frame->name, mixed->name));
+	const u32 known = export->tree.used,
+		  id = sw_tree_child(&export->tree, caller, sw_python_word_of(all));
+	const u32 unit =
+		id > known ? sw_tree_child(&export->tree, SW_UNITS_PARENT, sw_python_word_of(file))
+			   : 0;
+
+	if (unit > id) {
+		sw_stap_printf("unit %llu python - - ", export->first_id + unit);
+		sw_print_escaped(mixed->file);
+		sw_stap_printf("\n");
+	}
+	if (unit) {
+		sw_stap_printf("node %llu %llu %llu %x %s ", export->first_id + id,
+			       export->first_id + caller, export->first_id + unit, frame->line,
+			       is_inexact ? "inexact" : "exact");
+		sw_print_escaped(mixed->name);
+		sw_stap_printf("\n");
+	}
+	return id;
+}
+
+u64 sw_export_stack(struct sw_walker *walker, bool is_mixed)
+{
+	struct sw_mixed_stack *mixed = is_mixed ? sw_take_mixed_stack(walker) : NULL;
 	struct sw_export *export = this_cpu_read(sw_exports);
+	unsigned left = mixed ? mixed->frames.count : 0;
 	const u32 known = export->tree.used;
 	enum sw_stop status;
 	u32 id;
 
 	sw_take_stack(walker, SW_GUESSES);
-	status = sw_stack_status(walker);
+	status = mixed ? sw_mixed_status(mixed, walker) : sw_stack_status(walker);
 	if (status == SW_STOP_NO_STACK)
 		return 0;
 	id = sw_tree_child(&export->tree, 0, sw_stored(SW_STORED_ROOT, 0, status));
 	if (id > known)
 		sw_stap_printf("root %llu %s\n", export->first_id + id, sw_stop_text(status));
-	for (unsigned depth = sw_frame_count(walker); depth--;)
-		id = sw_export_frame(export, walker, id, depth);
+	for (unsigned depth = sw_frame_count(walker) + 1; depth--;) {
+		const bool is_native = depth < sw_frame_count(walker);
+
+		if (is_native)
+			id = sw_export_frame(export, walker, id, depth);
+		for (; left && mixed->items[left - 1].native_depth == depth; left--)
+			id = sw_export_python(export, mixed, id, &mixed->items[left - 1],
+					      is_native &&
+						      (walker->marks[depth] & SW_MARK_INEXACT));
+	}
 	return export->first_id + id;
 }
 

@@ -3,6 +3,7 @@
 
 #include "../kernel/module_identity.h"
 #include "../kernel/modules.h"
+#include "../mixed/names.h"
 #include "../objects.h"
 #include "../peek.h"
 #include "../script.h"
@@ -119,20 +120,70 @@ static noinline u32 sw_id_of_frames(struct sw_walker *walker, enum sw_side side,
 	return id;
 }
 
-u32 sw_stack_id(struct sw_walker *walker)
+static u32 sw_checked_id(u32 id)
 {
 	static int warned;
-	u32 id;
 
-	sw_take_stack(walker, SW_GUESSES);
-	id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
-	if (likely(id))
-		id = sw_id_of_frames(walker, walker->side, id);
 	if (unlikely(!id) && sw_is_first_warning(&warned))
 		sw_stap_warn(
 			"stapwind: stack ids have run out, so new stacks get id 0; raise -DSTAPWIND_MAX_IDS from %d",
 			STAPWIND_MAX_IDS);
 	return id;
+}
+
+u32 sw_stack_id(struct sw_walker *walker)
+{
+	u32 id;
+
+	sw_take_stack(walker, SW_GUESSES);
+	id = sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, sw_stack_status(walker)));
+	return sw_checked_id(likely(id) ? sw_id_of_frames(walker, walker->side, id) : 0);
+}
+
+static u32 sw_id_of_mixed_frames(struct sw_mixed_stack *mixed, struct sw_walker *user, u32 id)
+{
+	const struct sw_interpreted_frame *frame = mixed->items + mixed->frames.count;
+	struct sw_stored_range range = {};
+	sw_addr file_address = 0;
+	u32 file = 0, name;
+
+	for (long depth = sw_frame_count(user); id && depth >= 0; depth--) {
+		const bool is_native = depth < sw_frame_count(user);
+		const u64 mark = is_native ? user->marks[depth] & SW_MARK_INEXACT : 0;
+
+		if (is_native)
+			id = sw_tree_child(&sw_ids, id,
+					   sw_store_frame(user, SW_USER, depth, &range));
+		for (; id && frame > mixed->items && frame[-1].native_depth == depth; frame--) {
+			/* While its frames live, one address is one file. */
+			file = frame[-1].file.address == file_address ? file : 0;
+			file_address = frame[-1].file.address;
+			name = sw_keep_interpreted_name(mixed, frame - 1, &file);
+			if (!name)
+				WRITE_ONCE(sw_ids.refusals, sw_ids.refusals + 1);
+			id = name ? sw_tree_child(
+					    &sw_ids, id,
+					    sw_stored(SW_STORED_PYTHON, name, frame[-1].line) |
+						    mark << SW_STORED_MARK_SHIFT)
+				  : 0;
+		}
+	}
+	return id;
+}
+
+u32 sw_mixed_stack_id(struct sw_walker *kernel, struct sw_walker *user)
+{
+	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user);
+	enum sw_stop status = sw_mixed_status(mixed, user);
+	u32 id;
+
+	sw_take_stack(kernel, SW_GUESSES);
+	if (status == SW_STOP_NO_STACK ||
+	    (status == SW_STOP_COMPLETE && sw_stack_status(kernel) != SW_STOP_NO_STACK))
+		status = sw_stack_status(kernel);
+	id = sw_id_of_mixed_frames(mixed, user,
+				   sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, status)));
+	return sw_checked_id(id ? sw_id_of_frames(kernel, SW_KERNEL, id) : 0);
 }
 
 unsigned sw_refused_ids(void)
@@ -147,7 +198,7 @@ static int sw_id_path(struct sw_walker *scratch, long id, const u32 **path)
 
 	if (!sw_tree_node(&sw_ids, id))
 		return -1;
-	for (ids[0] = id; sw_ids.nodes[ids[depth]].parent && depth < MAXBACKTRACE; depth++)
+	for (ids[0] = id; sw_ids.nodes[ids[depth]].parent && depth < SW_MAX_ID_DEPTH; depth++)
 		ids[depth + 1] = sw_ids.nodes[ids[depth]].parent;
 	*path = ids;
 	return depth;

@@ -3,6 +3,7 @@
 
 #include "../kernel/modules.h"
 #include "../kernel/unexported.h"
+#include "../mixed/names.h"
 #include "../script.h"
 #include "../text/format.h"
 #include "units.h"
@@ -68,6 +69,18 @@ static noinline const struct sw_line *sw_make_stored_line(struct sw_walker *scra
 	return sw_make_line(cache, key, flags, &info, info.symbol);
 }
 
+static noinline void sw_print_stored_python(const struct sw_stored_frame *frame, bool folded)
+{
+	struct sw_mixed_stack *mixed = sw_mixed_scratch();
+	const char *name = sw_recall_interpreted_name(mixed, frame->index);
+	const unsigned size = sw_format_interpreted(mixed, name, mixed->file, frame->offset,
+						    frame->mark & SW_MARK_INEXACT, folded);
+	char *room = sw_stap_reserve(size);
+
+	if (room)
+		memcpy(room, mixed->line, size);
+}
+
 /* Needs sw_stap_lock_printing. */
 static void sw_print_stored_frame(struct sw_walker *scratch, u32 id, bool folded)
 {
@@ -78,6 +91,8 @@ static void sw_print_stored_frame(struct sw_walker *scratch, u32 id, bool folded
 	const struct sw_stored_frame frame = sw_frame_of_id(id);
 	struct sw_line_cache *cache = sw_lines();
 
+	if (unlikely(frame.kind == SW_STORED_PYTHON))
+		return sw_print_stored_python(&frame, folded);
 	sw_print_line(cache,
 		      sw_find_line(cache, key)
 			      ?: sw_make_stored_line(scratch, cache, key, id, flags),

@@ -22,6 +22,7 @@ enum sw_stored_kind {
 	SW_STORED_MODULE_SPAN, /* index: object; the offset holds a span's number, and one in it */
 	SW_STORED_MODULE_LOAD, /* index: module load; the offset counts from its base */
 	SW_STORED_USER,	       /* index: unit; the offset is in its file */
+	SW_STORED_PYTHON,      /* index: its name, in mixed/names.h; the offset is the line */
 	SW_STORED_ADDRESS      /* index and offset together are the address, less its top bits */
 };
 

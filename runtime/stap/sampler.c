@@ -16,13 +16,14 @@
 
 static struct {
 	unsigned period; /* in nanoseconds; 0 for no samples on the CPU */
-	bool off_cpu, omits_user, omits_kernel;
+	bool off_cpu, omits_user, omits_kernel, only_native;
 	int reader; /* the process that reads the records */
 } sw_sampling;
 module_param_named(period, sw_sampling.period, uint, 0);
 module_param_named(off_cpu, sw_sampling.off_cpu, bool, 0);
 module_param_named(omits_user, sw_sampling.omits_user, bool, 0);
 module_param_named(omits_kernel, sw_sampling.omits_kernel, bool, 0);
+module_param_named(only_native, sw_sampling.only_native, bool, 0);
 module_param_named(reader, sw_sampling.reader, int, 0);
 
 struct sw_sampler {
@@ -76,8 +77,11 @@ static void sw_print_sample(struct context *c, bool is_sleep)
 	u64 kernel, user;
 
 	sw_begin_export(atomic_read(&_stp_transport_failures));
-	kernel = sw_sampling.omits_kernel ? 0 : sw_export_stack(sw_begun_walker(c, SW_KERNEL));
-	user = sw_sampling.omits_user ? 0 : sw_export_stack(sw_begun_walker(c, SW_USER));
+	kernel = sw_sampling.omits_kernel ? 0
+					  : sw_export_stack(sw_begun_walker(c, SW_KERNEL), false);
+	user = sw_sampling.omits_user
+		       ? 0
+		       : sw_export_stack(sw_begun_walker(c, SW_USER), !sw_sampling.only_native);
 	if (!thread_group_leader(current)) {
 		_stp_printf("thread %d ", current->pid);
 		sw_print_name(current->group_leader);

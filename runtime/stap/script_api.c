@@ -9,6 +9,13 @@ static __always_inline struct sw_walker *sw_id_scratch(struct context *c)
 	return sw_side_walker(c, SW_USER);
 }
 
+/* A mixed stack needs each frame's sp, which an earlier walk of this probe has not kept. */
+static __always_inline struct sw_walker *sw_new_user_walker(struct context *c)
+{
+	c->uwcache_user.state = uwcache_uninitialized;
+	return sw_begun_walker(c, SW_USER);
+}
+
 static __always_inline long sw_script_depth(struct context *c, enum sw_side side)
 {
 	const long depth = sw_whole_depth(sw_begun_walker(c, side));

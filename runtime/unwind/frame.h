@@ -9,28 +9,30 @@
 
 #include "base.h"
 
-#define SW_STOPS(X)                                   \
-	X(SW_STOP_NONE, "walking")                    \
-	X(SW_STOP_COMPLETE, "complete")               \
-	X(SW_STOP_DEPTH, "depth limit")               \
-	X(SW_STOP_STRING_FULL, "string full")         \
-	X(SW_STOP_NO_STACK, "no stack")               \
-	X(SW_STOP_NO_DATA, "no unwind data")          \
-	X(SW_STOP_UNSUPPORTED, "unsupported rule")    \
-	X(SW_STOP_LOST_REGISTER, "lost register")     \
-	X(SW_STOP_UNREADABLE, "unreadable stack")     \
-	X(SW_STOP_UNREADABLE_CODE, "unreadable code") \
-	X(SW_STOP_NO_PROGRESS, "no progress")         \
-	X(SW_STOP_BAD_RETURN, "bad return address")   \
-	X(SW_STOP_LOST_HOOK, "lost return hook")      \
-	X(SW_STOP_TABLE_PENDING, "table pending")     \
-	X(SW_STOP_NO_HELPER, "no table helper")       \
-	X(SW_STOP_TABLE_LIMIT, "table limit")         \
-	X(SW_STOP_TASK_RUNNING, "task running")       \
-	X(SW_STOP_LOW_STACK, "low kernel stack")      \
-	X(SW_STOP_SWITCHED_OFF, "switched off")       \
-	X(SW_STOP_FILE_LIMIT, "file limit")           \
-	X(SW_STOP_MAPPINGS_CHANGING, "mappings changing")
+#define SW_STOPS(X)                                         \
+	X(SW_STOP_NONE, "walking")                          \
+	X(SW_STOP_COMPLETE, "complete")                     \
+	X(SW_STOP_DEPTH, "depth limit")                     \
+	X(SW_STOP_STRING_FULL, "string full")               \
+	X(SW_STOP_NO_STACK, "no stack")                     \
+	X(SW_STOP_NO_DATA, "no unwind data")                \
+	X(SW_STOP_UNSUPPORTED, "unsupported rule")          \
+	X(SW_STOP_LOST_REGISTER, "lost register")           \
+	X(SW_STOP_UNREADABLE, "unreadable stack")           \
+	X(SW_STOP_UNREADABLE_CODE, "unreadable code")       \
+	X(SW_STOP_NO_PROGRESS, "no progress")               \
+	X(SW_STOP_BAD_RETURN, "bad return address")         \
+	X(SW_STOP_LOST_HOOK, "lost return hook")            \
+	X(SW_STOP_TABLE_PENDING, "table pending")           \
+	X(SW_STOP_NO_HELPER, "no table helper")             \
+	X(SW_STOP_TABLE_LIMIT, "table limit")               \
+	X(SW_STOP_TASK_RUNNING, "task running")             \
+	X(SW_STOP_LOW_STACK, "low kernel stack")            \
+	X(SW_STOP_SWITCHED_OFF, "switched off")             \
+	X(SW_STOP_FILE_LIMIT, "file limit")                 \
+	X(SW_STOP_MAPPINGS_CHANGING, "mappings changing")   \
+	X(SW_STOP_UNKNOWN_PYTHON, "unknown Python version") \
+	X(SW_STOP_PYTHON_FRAMES, "Python frames unreadable")
 
 #define SW_METHODS(X)                               \
 	X(SW_METHOD_REGISTERS, "registers")         \

@@ -38,6 +38,8 @@ enum sw_cfa_kind {
 	SW_CFA_LOAD,	     /* [base + offset] + addend */
 	SW_CFA_INDEXED_LOAD, /* [base + offset + index * argument] + addend */
 	SW_CFA_PLT,	     /* base + offset, plus addend where (pc & 15) >= argument */
+	SW_CFA_GOROUTINE, /* [[[base + 8 * index] + offset] + argument] + addend: see languages/go/
+			   */
 	SW_CFA_KINDS
 };
 

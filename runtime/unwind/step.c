@@ -73,6 +73,14 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 
 	if (!((frame->known | walk->anchor.presumed) >> rule->base & 1))
 		return SW_STOP_LOST_REGISTER;
+	if (rule->kind == SW_CFA_GOROUTINE) {
+		if (!sw_read_stack(walk, frame->values[rule->base] + 8ULL * rule->index, &value) ||
+		    !sw_read_stack(walk, value + (sw_addr)rule->offset, &value) ||
+		    !sw_read_stack(walk, value + rule->argument, &value))
+			return SW_STOP_UNREADABLE;
+		*cfa = (value + (sw_addr)rule->addend) & mask;
+		return SW_STOP_NONE;
+	}
 	value = frame->values[rule->base] + (sw_addr)rule->offset;
 	if (rule->kind == SW_CFA_INDEXED_LOAD) {
 		if (!sw_register_known(frame, rule->index))

@@ -82,6 +82,7 @@ static sw_bool sw_makes_progress(struct sw_walk *walk, const struct sw_registers
 		return ++walk->descents <= SW_MAX_DESCENTS;
 	/* Only these may leave sp where it is, or on another stack. */
 	if (!(rule->flags & SW_RULE_INTERRUPT) && rule->cfa.kind != SW_CFA_LOAD &&
+	    rule->cfa.kind != SW_CFA_GOROUTINE &&
 	    rule->return_address.kind != SW_LOCATION_REGISTER_PLUS &&
 	    !sw_rule_save(rule, walk->given.cpu->sp) && !sw_changes_stack_by_fp(walk))
 		return 0;

@@ -128,10 +128,27 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 	return SW_METHOD_TABLE;
 }
 
+/* For a mixed stack, which only a 64-bit process has. */
+static noinline void sw_user_hot_loop_with_sps(struct sw_walk *walk, struct sw_frames *frames,
+					       unsigned limit)
+{
+	struct sw_hot_loop loop = sw_hot_loop(walk, sw_compact_layout(sizeof(long), SW_LINKED_CPUS),
+					      sw_user_read_long);
+
+	loop.writes_sps = true;
+	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
+		return;
+	sw_run_hot_loop(walk, frames, limit, &loop);
+	user_access_end();
+}
+
 /* It is not inlined, so that the loop gets all the registers. */
 static noinline void sw_user_hot_loop(struct sw_walk *walk, struct sw_frames *frames,
 				      unsigned limit)
 {
+	if (IS_ENABLED(CONFIG_64BIT) && unlikely(frames->sps) &&
+	    walk->given.cpu->word_size == sizeof(long))
+		return sw_user_hot_loop_with_sps(walk, frames, limit);
 	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
 		return;
 	if (likely(walk->given.cpu->word_size == sizeof(long))) {

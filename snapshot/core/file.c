@@ -45,6 +45,8 @@ static bool read_thread(struct sw_core_file *core, struct note note)
 	thread->tid = (uint32_t)number_at(note, layout->status.tid, sizeof(uint32_t));
 	note.bytes += layout->status.registers;
 	thread->registers.pc = word_at(core, note, layout->pc_slot);
+	if (layout->thread_pointer_slot)
+		thread->thread_pointer = word_at(core, note, layout->thread_pointer_slot);
 	for (unsigned i = 0; i < core->cpu->register_count; i++)
 		sw_register_set(&thread->registers, i, word_at(core, note, layout->slots[i]));
 	return true;
@@ -169,6 +171,10 @@ static void read_notes(struct sw_core_file *core, const GElf_Phdr *segment, uint
 			core->damaged_notes +=
 				!read_note(core, header.n_type,
 					   (struct note){ bytes + description, header.n_descsz });
+		else if (header.n_type == NT_ARM_TLS && core->threads.count &&
+			 header.n_descsz >= sizeof(sw_addr))
+			memcpy(&core->threads.items[core->threads.count - 1].thread_pointer,
+			       bytes + description, sizeof(sw_addr));
 		else if (header.n_type == NT_ARM_PAC_MASK && header.n_namesz == sizeof(extension) &&
 			 !memcmp(bytes + name, extension, sizeof(extension)))
 			core->damaged_notes += !read_signature_masks(

@@ -8,6 +8,7 @@
 #ifndef SW_SNAPSHOT_CORE_FILE_H
 #define SW_SNAPSHOT_CORE_FILE_H
 
+#include "languages/interpreter.h"
 #include "runtime/unwind/walk.h"
 #include "snapshot/core/block_cache.h"
 #include "snapshot/core/layout.h"
@@ -26,6 +27,7 @@ struct sw_task;
 struct sw_core_thread {
 	uint32_t tid;
 	struct sw_registers registers;
+	sw_addr thread_pointer;	    /* or 0 */
 	const struct sw_task *task; /* null unless the core is of a running process */
 };
 
@@ -44,6 +46,7 @@ struct sw_core_mapping {
 };
 
 struct sw_core_file {
+	struct sw_memory *more_memory; /* optional: for what the file lacks */
 	Elf *elf;
 	struct sw_block_cache *blocks;
 	struct sw_interner strings;

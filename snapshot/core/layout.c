@@ -12,6 +12,7 @@ static const struct sw_core_layout layouts[] = {
 		.status = { .size = 336, .signal = 12, .tid = 32, .registers = 112 },
 		.process = { .size = 136, .pid = 24, .name = 40 },
 		.pc_slot = 16,
+		.thread_pointer_slot = 21,
 		.slots = { [SW_R15] = 0, [SW_R14] = 1, [SW_R13] = 2, [SW_R12] = 3, [SW_RBP] = 4,
 			   [SW_RBX] = 5, [SW_R11] = 6, [SW_R10] = 7, [SW_R9] = 8, [SW_R8] = 9,
 			   [SW_RAX] = 10, [SW_RCX] = 11, [SW_RDX] = 12, [SW_RSI] = 13,

@@ -17,9 +17,9 @@ struct sw_core_layout {
 	} status; /* NT_PRSTATUS */
 	struct {
 		sw_u16 size, pid, name;
-	} process; /* NT_PRPSINFO */
-	sw_u8 pc_slot;
-	sw_u8 slots[SW_MAX_REGISTERS]; /* by DWARF number, for the CPU's register_count */
+	} process;			    /* NT_PRPSINFO */
+	sw_u8 pc_slot, thread_pointer_slot; /* the second is 0 if another note has it */
+	sw_u8 slots[SW_MAX_REGISTERS];	    /* by DWARF number, for the CPU's register_count */
 };
 
 /* Null if there is no entry. */

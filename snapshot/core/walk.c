@@ -34,7 +34,14 @@ static bool is_writable(struct sw_snapshot *snapshot, sw_addr address)
 
 static size_t read_memory(struct sw_snapshot *snapshot, sw_addr address, void *bytes, size_t size)
 {
-	return sw_core_read(&process_of(snapshot)->core, address, bytes, size);
+	const struct sw_core_file *core = &process_of(snapshot)->core;
+	const size_t held = sw_core_read(core, address, bytes, size);
+
+	return held || !core->more_memory ||
+			       !core->more_memory->read(core->more_memory, address, bytes,
+							(unsigned)size)
+		       ? held
+		       : size;
 }
 
 /* gcore has no segment for a mapping that it leaves out, so then the file's own headers tell. */
@@ -61,7 +68,8 @@ static const struct sw_code_file *file_at(struct sw_snapshot *snapshot, sw_addr 
 }
 
 void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
-			 struct sw_frames *frames, unsigned limit, struct sw_walk *result)
+			 struct sw_frames *frames, unsigned limit, struct sw_walk *result,
+			 struct sw_interpreted_stack *interpreted)
 {
 	static const struct sw_snapshot_ops ops = { find_stack, is_code, read_memory, file_at,
 						    is_writable };
@@ -71,6 +79,9 @@ void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_t
 	core.snapshot.walk.given.signature_mask = process->core.signature_mask;
 	core.snapshot.walk.anchor.registers = thread->registers;
 	sw_snapshot_walk(&core.snapshot, frames, limit);
+	if (interpreted)
+		sw_read_interpreted_stack(&core.snapshot, frames, thread->thread_pointer,
+					  interpreted);
 	*result = core.snapshot.walk;
 	result->given.ops = NULL;
 }

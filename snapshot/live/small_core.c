@@ -37,6 +37,7 @@ struct copy {
 	uint64_t page_size;
 	int pagemap;
 	SW_VECTOR(uint64_t) stack_pointers;
+	SW_VECTOR(sw_addr) thread_pointers;
 };
 
 static size_t read_in_proc(pid_t id, const char *name, void *bytes, size_t size)
@@ -84,6 +85,12 @@ static void add_thread(struct copy *copy, struct sw_held_thread *thread)
 	memcpy(&sp, registers + layout->slots[copy->file.cpu->sp] * word_size, word_size);
 	*SW_PUSH(copy->stack_pointers) = sp;
 	sw_note_add(&copy->file, "CORE", NT_PRSTATUS, status, layout->status.size);
+	if (layout->thread_pointer_slot)
+		memcpy(SW_PUSH(copy->thread_pointers),
+		       registers + layout->thread_pointer_slot * word_size, sizeof(sw_addr));
+	room = (struct iovec){ masks, sizeof(*masks) };
+	if (layout->elf_machine == EM_AARCH64 && !ptrace(PTRACE_GETREGSET, id, NT_ARM_TLS, &room))
+		sw_note_add(&copy->file, "LINUX", NT_ARM_TLS, masks, sizeof(*masks));
 	room = (struct iovec){ masks, sizeof(masks) };
 	if (layout->elf_machine == EM_AARCH64 &&
 	    !ptrace(PTRACE_GETREGSET, id, NT_ARM_PAC_MASK, &room))
@@ -333,6 +340,8 @@ static char *copy_process(struct copy *copy)
 	copy->pagemap = sw_open_in_proc(core->process.id, "pagemap");
 	for (size_t i = 0; i < core->process.mappings.count; i++)
 		add_memory(copy, &core->process.mappings.items[i]);
+	sw_copy_heap_pages(&core->heap, &core->process, copy->thread_pointers.items,
+			   copy->thread_pointers.count);
 	if (copy->pagemap >= 0)
 		close(copy->pagemap);
 	return NULL;
@@ -376,6 +385,7 @@ static char *write_core(struct sw_small_core *core, pid_t pid)
 	if (!problem && copy.file.error)
 		problem = sw_asprintf("copying its stacks: %s", strerror(copy.file.error));
 	free(copy.stack_pointers.items);
+	free(copy.thread_pointers.items);
 	free(copy.file.notes.items);
 	free(copy.file.segments.items);
 	return problem;
@@ -427,6 +437,7 @@ static char *open_core(struct sw_small_core *core)
 	free(path);
 	if (problem)
 		return problem;
+	core->dumped.core.more_memory = &core->heap.memory;
 	sw_core_process_init(&core->dumped);
 	describe_threads(core);
 	/* In a container, the process has a /tmp and an id of its own. */
@@ -448,6 +459,7 @@ char *sw_small_core_take(struct sw_small_core *core, pid_t pid)
 	if (core->fd < 0)
 		return sw_asprintf("%s", strerror(errno));
 	ids = sw_list_threads(pid);
+	sw_heap_pages_init(&core->heap, ids.count ? ids.items[ids.count - 1] : pid);
 	for (size_t i = 0; i < ids.count; i++)
 		sw_task_init(SW_PUSH(core->tasks), ids.items[i]);
 	free(ids.items);
@@ -472,6 +484,7 @@ void sw_small_core_deinit(struct sw_small_core *core)
 		nftw(core->links, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 	free(core->links);
 	free(core->threads.items);
+	sw_heap_pages_deinit(&core->heap);
 	sw_live_process_deinit(&core->process);
 	if (core->fd >= 0)
 		close(core->fd);

@@ -7,6 +7,7 @@
 #ifndef SW_SNAPSHOT_LIVE_SMALL_CORE_H
 #define SW_SNAPSHOT_LIVE_SMALL_CORE_H
 
+#include "snapshot/live/heap.h"
 #include "snapshot/live/process.h"
 #include "snapshot/live/task.h"
 #include "snapshot/live/threads.h"
@@ -16,6 +17,7 @@ struct sw_small_core {
 	int fd;
 	struct sw_live_process process;
 	struct sw_held_threads threads;
+	struct sw_heap_pages heap;
 	SW_VECTOR(struct sw_task) tasks; /* as they were just before the stop */
 	struct sw_core_process dumped; /* ready to print. A missing thread is among its problems. */
 	char *links; /* a temporary folder with the files that are not at their paths, or null */

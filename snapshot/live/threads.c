@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "snapshot/live/threads.h"
 
+#include "snapshot/core/layout.h"
 #include "snapshot/live/process.h"
 #include "snapshot/live/task.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -156,4 +159,39 @@ void sw_release_threads(const struct sw_held_threads *threads)
 {
 	for (size_t i = 0; i < threads->count; i++)
 		ptrace(PTRACE_DETACH, threads->items[i].id, 0, (long)threads->items[i].signal);
+}
+
+bool sw_hold_thread(struct sw_held_thread *thread, pid_t id, const bool *gives_up)
+{
+	*thread = (struct sw_held_thread){ .id = id };
+	if (ptrace(PTRACE_SEIZE, id, 0, 0))
+		return false;
+	ptrace(PTRACE_INTERRUPT, id, 0, 0);
+	for (unsigned pause = FIRST_PAUSE;
+	     note_stop(thread), !thread->is_stopped && !thread->has_ended &&
+					!__atomic_load_n(gives_up, __ATOMIC_RELAXED);) {
+		usleep(pause);
+		pause = pause < LONGEST_PAUSE ? 2 * pause : pause;
+	}
+	return thread->is_stopped;
+}
+
+bool sw_read_held_registers(pid_t id, const struct sw_cpu *cpu, struct sw_registers *registers,
+			    sw_addr *thread_pointer)
+{
+	const struct sw_core_layout *layout = sw_core_layout_for(cpu->elf_machine, ELFCLASS64);
+	sw_addr slots[2 * SW_MAX_REGISTERS] = { 0 };
+	struct iovec room = { slots, sizeof(slots) };
+
+	if (!layout || ptrace(PTRACE_GETREGSET, id, NT_PRSTATUS, &room))
+		return false;
+	*registers = (struct sw_registers){ .pc = slots[layout->pc_slot] };
+	for (unsigned i = 0; i < cpu->register_count; i++)
+		sw_register_set(registers, i, slots[layout->slots[i]]);
+	room = (struct iovec){ thread_pointer, sizeof(*thread_pointer) };
+	if (layout->thread_pointer_slot)
+		*thread_pointer = slots[layout->thread_pointer_slot];
+	else
+		ptrace(PTRACE_GETREGSET, id, NT_ARM_TLS, &room);
+	return true;
 }

@@ -11,6 +11,7 @@
 
 #define MAX_STACK_SIZE (1ULL << 30)
 #define RED_ZONE 256
+#define KEPT_PAGES 31
 #define BEYOND_COPY "beyond the stack copy"
 
 struct sample_snapshot {
@@ -18,10 +19,10 @@ struct sample_snapshot {
 	const struct sw_sample *sample;
 	const struct sw_frames *frames;
 	sw_addr sp;
-	unsigned frames_in_copy; /* how many were found before the walk first left it */
-	int memory;		 /* the process's, or -1 until it is needed */
-	struct sw_range page;	 /* that was last read from the process */
-	char page_bytes[SW_SMALLEST_PAGE];
+	unsigned frames_in_copy;	   /* how many were found before the walk first left it */
+	int memory;			   /* the process's, or -1 until it is needed */
+	struct sw_range pages[KEPT_PAGES]; /* that were last read from the process */
+	char page_bytes[KEPT_PAGES][SW_SMALLEST_PAGE];
 };
 
 static const struct sw_code_file *sample_file_at(const struct sw_sample *sample, sw_addr address,
@@ -71,18 +72,19 @@ static size_t copy_from(struct sw_range range, const void *source, sw_addr addre
 static size_t read_live(struct sample_snapshot *own, sw_addr address, void *bytes, size_t size)
 {
 	const sw_addr page = address & -(sw_addr)SW_SMALLEST_PAGE;
+	const size_t slot = (size_t)(page / SW_SMALLEST_PAGE % KEPT_PAGES);
 
 	if (!own->sample->files->are_live || page > INT64_MAX)
 		return 0;
 	if (own->memory < 0)
 		own->memory = sw_open_in_proc(own->sample->tid, "mem");
-	if (own->page.start != page) {
-		const bool is_read = pread64(own->memory, own->page_bytes, SW_SMALLEST_PAGE,
+	if (own->pages[slot].start != page) {
+		const bool is_read = pread64(own->memory, own->page_bytes[slot], SW_SMALLEST_PAGE,
 					     (off64_t)page) == SW_SMALLEST_PAGE;
 
-		own->page = (struct sw_range){ page, is_read ? SW_SMALLEST_PAGE : 0 };
+		own->pages[slot] = (struct sw_range){ page, is_read ? SW_SMALLEST_PAGE : 0 };
 	}
-	return copy_from(own->page, own->page_bytes, address, bytes, size);
+	return copy_from(own->pages[slot], own->page_bytes[slot], address, bytes, size);
 }
 
 static size_t read_memory(struct sw_snapshot *snapshot, sw_addr address, void *bytes, size_t size)
@@ -129,6 +131,7 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
 						    NULL };
 	struct sample_snapshot own SW_UNINITIALIZED;
 	struct sw_walk *walk = &own.snapshot.walk;
+	enum sw_stop status;
 	bool is_mode_guessed;
 
 	own.snapshot = (struct sw_snapshot){ .ops = &ops, .lacks_red_zone = !sample->is_at_rest };
@@ -137,12 +140,15 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
 	own.memory = -1;
 	own.sp = sample->registers.values[sample->cpu->sp];
 	own.frames_in_copy = UINT_MAX;
-	own.page = (struct sw_range){ 0 };
+	memset(own.pages, 0, sizeof(own.pages));
 	walk->given.cpu = sample->cpu;
 	walk->anchor.registers = sample->registers;
 	is_mode_guessed = guess_instruction_set(sample->cpu, &walk->anchor.registers);
 	frames->count = 0;
 	sw_snapshot_walk(&own.snapshot, frames, limit);
+	if (sample->interpreted)
+		sw_read_interpreted_stack(&own.snapshot, frames, sample->thread_pointer,
+					  sample->interpreted);
 	if (own.memory >= 0)
 		close(own.memory);
 	if (is_mode_guessed) {
@@ -153,7 +159,22 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
 	if (!walk->guess_cause && own.frames_in_copy != UINT_MAX &&
 	    (own.frames_in_copy < frames->count || walk->stop != SW_STOP_COMPLETE))
 		return BEYOND_COPY;
-	return sw_walk_status(walk) == SW_STOP_COMPLETE ? NULL : sw_stop_text(sw_walk_status(walk));
+	status = sw_walk_status(walk) == SW_STOP_COMPLETE && sample->interpreted
+			 ? sample->interpreted->status
+			 : sw_walk_status(walk);
+	return status == SW_STOP_COMPLETE ? NULL : sw_stop_text(status);
+}
+
+bool sw_sample_is_in_interpreter(const struct sw_sample *sample, const struct sw_frames *frames)
+{
+	for (unsigned i = 0; i < frames->count; i++) {
+		const struct sw_sampled_mapping *mapping =
+			sw_space_find(sample->space, frames->pcs[i]);
+
+		if (mapping && mapping->file->code.python.runtime)
+			return true;
+	}
+	return false;
 }
 
 static bool follows_frame_record(const struct sw_cpu *cpu, const struct sw_rule *rule)

@@ -8,6 +8,7 @@
 #define SW_SNAPSHOT_SAMPLE_WALK_H
 
 #include "runtime/unwind/walk.h"
+#include "snapshot/interpreted.h"
 #include "snapshot/sample/space.h"
 
 struct sw_sample {
@@ -19,6 +20,8 @@ struct sw_sample {
 	const void *stack; /* from sp on */
 	size_t stack_size;
 	bool is_at_rest; /* the caller will prove that the thread has not run since */
+	struct sw_interpreted_stack *interpreted; /* optional, at rest; the frames then need sps */
+	sw_addr thread_pointer;			  /* or 0 */
 };
 
 /* Both fill `frames`, and return why the stack is not whole and exact, or null. */
@@ -31,5 +34,7 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
  * exact for as long as the tables say that each function keeps its frame pointer.
  */
 const char *sw_check_frame_chain(const struct sw_sample *sample, struct sw_frames *frames);
+
+bool sw_sample_is_in_interpreter(const struct sw_sample *sample, const struct sw_frames *frames);
 
 #endif

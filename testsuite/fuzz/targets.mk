@@ -11,8 +11,8 @@ CFLAGS = -std=gnu11 -O1 -gline-tables-only -Wall -Wextra -Werror \
 LDFLAGS = -fsanitize=fuzzer,address,undefined -Wl,--wrap=open,--wrap=stat,--wrap=fts_open
 LDLIBS = -ldw -lelf -lz -llzma -lzstd -lbz2 -liberty
 
-targets = formats table walk elf core perf stored text calls image jit build_id
-folders = runtime/unwind formats util objfile translator snapshot profile calls/report
+targets = formats table walk elf core perf stored text calls image jit build_id python go
+folders = runtime/unwind formats languages util objfile translator snapshot profile calls/report
 patterns = $(foreach folder,$(folders),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c) \
 	cli/command.c cli/tables_options.c cli/calls_report.c cli/setup/*.c \
 	$(addprefix lib/process/,image.c jit.c keys.c loader.c memory.c registry.c) testsuite/fuzz/fuzz.c

@@ -30,6 +30,9 @@ static void print_cfa(const struct sw_cpu *cpu, const struct sw_cfa *cfa)
 	else if (cfa->kind == SW_CFA_INDEXED_LOAD)
 		printf("cfa=[%s%+d+%s*%u]%+d", base, cfa->offset, cpu->register_names[cfa->index],
 		       cfa->argument, cfa->addend);
+	else if (cfa->kind == SW_CFA_GOROUTINE)
+		printf("cfa=[[[%s+%u]%+d]+%u]%+d", base, 8U * cfa->index, cfa->offset,
+		       cfa->argument, cfa->addend);
 	else
 		printf("cfa=%s%+d+(pc%%16>=%u?%d:0)", base, cfa->offset, cfa->argument,
 		       cfa->addend);

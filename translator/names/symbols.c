@@ -4,6 +4,7 @@
 
 #include "objfile/alias.h"
 #include "objfile/unsized.h"
+#include "translator/sources/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +144,22 @@ static void add_plt_entry(void *context, const char *name, sw_addr start, sw_u64
 						   .is_plt_entry = true });
 }
 
+static void add_go_functions(struct gathering *gathering)
+{
+	struct sw_go_function function;
+
+	for (sw_u32 i = 0; sw_next_go_function(gathering->object, &i, &function);) {
+		const GElf_Sym local = { .st_size = function.end - function.start };
+
+		add_candidate(gathering,
+			      (struct candidate){ .start = function.start,
+						  .end = function.end,
+						  .alias = { function.name,
+							     sw_alias_rank(function.name, &local) },
+						  .is_code = true });
+	}
+}
+
 static void gather(struct gathering *gathering)
 {
 	const struct sw_elf_file *file = &gathering->object->file;
@@ -151,6 +168,7 @@ static void gather(struct gathering *gathering)
 	if (full.count) {
 		add_table(gathering, full, true);
 	} else if (file->section_count) {
+		add_go_functions(gathering);
 		add_mini_debug_info(gathering);
 		add_partial_table(gathering, file, SHT_DYNSYM);
 	} else {

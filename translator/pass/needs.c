@@ -19,6 +19,7 @@ static const struct {
 	/* print_backtrace_fileline misspells its pragma, so look for its format flag too. */
 	[SW_NEED_LINES] = { "SW_LINES", { "#define STP_NEED_LINE_DATA", "_STP_SYM_FULLER" } },
 	[SW_NEED_IDS] = { "SW_IDS", { "stapwind:ids" } },
+	[SW_NEED_MIXED] = { "SW_MIXED", { "stapwind:mixed" } },
 	[SW_NEED_SAMPLER] = { "SW_SAMPLER", { "stapwind:sampler" } },
 	[SW_NEED_STOCK_MAPPINGS] = { "SW_STOCK_MAPPINGS",
 				     { "_stp_umodule_relocate", "_stp_umod_lookup",

@@ -53,24 +53,28 @@ static sw_u32 prefer_orc_if_different(void *rules, sw_u32 dwarf_number, sw_u32 o
 	return orc_number;
 }
 
+static sw_u32 keep_earlier(void *rules, sw_u32 earlier, sw_u32 later)
+{
+	(void)rules, (void)later;
+	return earlier;
+}
+
+/* Go's DWARF knows nothing of the functions that switch stacks, and is wrong for them. */
+static sw_u32 prefer_later(void *rules, sw_u32 earlier, sw_u32 later)
+{
+	return keep_earlier(rules, later, earlier);
+}
+
 static const struct source {
 	sw_rows (*read)(struct sw_object *object, struct sw_interner *rules);
 	/* Where both this source and an earlier one have a rule. */
 	sw_u32 (*choose)(void *rules, sw_u32 earlier, sw_u32 later);
 	bool is_dwarf;
 } sources[] = {
-	{ sw_read_eh_frame, prefer_earlier, true },
-	{ sw_read_debug_frame, prefer_earlier, true },
-	{ sw_read_sframe, prefer_earlier, false },
-	{ sw_read_exidx, prefer_earlier, false },
-	{ sw_read_orc, prefer_orc_if_different, false },
+	{ sw_read_eh_frame, prefer_earlier, true }, { sw_read_debug_frame, prefer_earlier, true },
+	{ sw_read_sframe, prefer_earlier, false },  { sw_read_exidx, prefer_earlier, false },
+	{ sw_read_go_rules, prefer_later, false },  { sw_read_orc, prefer_orc_if_different, false },
 };
-
-static sw_u32 keep_earlier(void *rules, sw_u32 earlier, sw_u32 later)
-{
-	(void)rules, (void)later;
-	return earlier;
-}
 
 static sw_rows add_derived(struct sw_object *object, struct sw_interner *rules, sw_rows rows)
 {

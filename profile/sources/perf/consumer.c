@@ -2,6 +2,7 @@
 #include "profile/sources/perf/consumer.h"
 
 #include "objfile/debug_file.h"
+#include "profile/sources/perf/interpreter.h"
 #include "snapshot/live/process.h"
 #include "util/message.h"
 
@@ -217,7 +218,8 @@ static struct sw_recorded_stack *chained_stack(struct sw_perf_consumer *consumer
 
 static struct sw_recorded_stack *user_stack(struct sw_perf_consumer *consumer,
 					    const struct sw_perf_record *record,
-					    const struct perf_event_attr *attributes)
+					    const struct perf_event_attr *attributes,
+					    struct sw_python_sample *python)
 {
 	struct sw_sampled_task *process = sw_sampled_process(&consumer->tasks, record->pid);
 	struct sw_sample sample = { .files = &consumer->tasks.files,
@@ -227,6 +229,7 @@ static struct sw_recorded_stack *user_stack(struct sw_perf_consumer *consumer,
 				    .stack_size = sw_cursor_left(&record->stack) };
 	struct sw_frames frames = sw_empty_frames(&consumer->tasks);
 	const bool is_in_kernel = mode_of(record) == PERF_RECORD_MISC_KERNEL;
+	const char *gap;
 
 	/* A kernel thread has no user side, nor has a process that has given up its memory. */
 	if (consumer->recording->view.omits_user || (is_in_kernel && !process->space.count))
@@ -242,14 +245,19 @@ static struct sw_recorded_stack *user_stack(struct sw_perf_consumer *consumer,
 		return NULL;
 	if (!sample.cpu)
 		return chained_stack(consumer, record, &sample);
-	return sw_record_frames(&consumer->tasks, &sample, &frames,
-				sw_walk_sample(&sample, &frames, SW_MAX_RECORDED_FRAMES));
+	gap = sw_walk_sample(&sample, &frames, SW_MAX_RECORDED_FRAMES);
+	if (sample.files->are_live && !consumer->recording->view.shows_only_native &&
+	    sw_sample_is_in_interpreter(&sample, &frames))
+		return sw_record_python_sample(&consumer->tasks, python, sample, &frames, gap);
+	return sw_record_frames(&consumer->tasks, &sample, &frames, gap);
 }
 
 static void take_sample(struct sw_perf_consumer *consumer, const struct sw_perf_record *record,
 			const struct sw_perf_event *event)
 {
 	const bool is_sleep = event->role == SW_EVENT_OFF_CPU;
+	struct sw_python_sample python = { record->pid, record->time, is_sleep,
+					   &consumer->is_ending, false };
 	struct sw_recorded_sample sample;
 
 	consumer->ignored_samples += !event->role;
@@ -265,8 +273,9 @@ static void take_sample(struct sw_perf_consumer *consumer, const struct sw_perf_
 	sample = sw_sample_of(&consumer->tasks, record->pid, record->tid);
 	if (!record->pid)
 		sample.process = sample.thread = sw_recorded_text(consumer->recording, "swapper");
-	sample.user = user_stack(consumer, record, &event->attributes);
-	sample.kernel = kernel_stack(consumer, record, &event->attributes);
+	sample.user = user_stack(consumer, record, &event->attributes, &python);
+	sample.kernel =
+		python.has_moved ? NULL : kernel_stack(consumer, record, &event->attributes);
 	if (is_sleep)
 		sw_record_sleep(consumer->recording, sample, record->time, false);
 	else

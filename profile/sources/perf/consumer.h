@@ -16,6 +16,7 @@ struct sw_perf_consumer {
 	struct sw_sampled_kernel kernel;
 	unsigned machine;	/* the kernel's, as in ELF */
 	uint64_t sample_weight; /* of one on a CPU */
+	bool is_ending;		/* for interpreter.h */
 	uint32_t own_pid;	/* whose sleeps are left out, or 0 */
 	struct sw_interner built_paths;
 	SW_VECTOR(const char *) build_ids; /* for each of those */

@@ -97,6 +97,7 @@ void sw_walker_finish(struct sw_walker_thread *walker)
 {
 	pthread_mutex_lock(&walker->lock);
 	walker->is_ending = true;
+	__atomic_store_n(&walker->consumer->is_ending, true, __ATOMIC_RELAXED);
 	pthread_mutex_unlock(&walker->lock);
 	pthread_cond_signal(&walker->has_work);
 	pthread_join(walker->thread, NULL);

@@ -105,7 +105,8 @@ static bool read_unit(struct sw_stap_reader *reader, char **fields)
 	static const char *const kinds[] = { [SW_UNIT_KERNEL] = "kernel",
 					     [SW_UNIT_MODULE] = "module",
 					     [SW_UNIT_USER] = "user",
-					     [SW_UNIT_ANONYMOUS] = "anonymous" };
+					     [SW_UNIT_ANONYMOUS] = "anonymous",
+					     [SW_UNIT_PYTHON] = "python" };
 	struct sw_unit unit = { .build_id = optional_text(reader, fields[BUILD_ID]),
 				.section = optional_text(reader, fields[SECTION]),
 				.path = optional_text(reader, fields[PATH]) };

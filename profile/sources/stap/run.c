@@ -88,6 +88,7 @@ static word_list staprun_words(const struct sw_profile_request *request, const c
 	ADD_WORD(words, "off_cpu=%d", request->off_cpu);
 	ADD_WORD(words, "omits_user=%d", request->view.omits_user);
 	ADD_WORD(words, "omits_kernel=%d", request->view.omits_kernel);
+	ADD_WORD(words, "only_native=%d", request->view.shows_only_native);
 	ADD_WORD(words, "reader=%d", getpid());
 	for (size_t i = 0; i < request->pids.count; i++) {
 		text = i ? words.items[--words.count] : NULL;

@@ -56,7 +56,7 @@ class Profile {
 		for (let i = 0; i < frames.length; i += 3) {
 			added.unshift(this.sites.length);
 			this.sites.push({
-				function: this.#functionOf(texts[frames[i]], ["user", "kernel", "jit", "gap"][kind]),
+				function: this.#functionOf(texts[frames[i]], ["user", "kernel", "jit", "gap", "python"][kind]),
 				place: frames[i + 1] ? `${texts[frames[i + 1]]}:${frames[i + 2]}` : "",
 				object: texts[object], isInlined: i > 0, isGuessed,
 			});

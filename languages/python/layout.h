@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Where CPython keeps what its reader needs. Offsets are in bytes, from the headers of each
+ * release.
+ */
+#ifndef SW_LANGUAGES_PYTHON_LAYOUT_H
+#define SW_LANGUAGES_PYTHON_LAYOUT_H
+
+#include "python.h"
+
+struct sw_python_layout {
+	sw_u8 minor;
+	sw_bool is_free_threaded;
+	/* Since 3.13 these six come from _Py_DebugOffsets, as they may move within a release. */
+	sw_u32 interpreters, next_interpreter, threads, next_thread, thread_id, innermost;
+	struct {
+		sw_u8 previous, code, instruction, owner;
+	} frame;
+	struct {
+		sw_u8 file, name, lines, first_line, first_traceable, bytecode;
+	} code;
+	sw_u8 ascii_size, compact_size; /* of a string's header */
+};
+
+/* A free-threaded build has this much more in every object's header. */
+SW_INLINE unsigned sw_python_header_excess(const struct sw_python_layout *layout)
+{
+	return layout->is_free_threaded ? 16 : 0;
+}
+
+/* 0 if it is unreadable. */
+SW_INLINE sw_addr sw_python_word(struct sw_memory *memory, sw_addr address)
+{
+	sw_addr word;
+
+	return memory->read(memory, address, &word, sizeof(word)) ? word : 0;
+}
+
+/* False if the version is not known. */
+SW_API sw_bool sw_python_find_layout(struct sw_memory *memory, const struct sw_python *python,
+				     sw_addr bias, struct sw_python_layout *layout);
+
+#endif
