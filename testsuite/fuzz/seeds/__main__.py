@@ -8,6 +8,7 @@ import lzma
 import sys
 
 from images import seed_images
+from languages import seed_go, seed_python
 from programs import AARCH64, ARM, FILES, I386, THUMB, X86_64, build, run, save, sections_of
 from samples import seed_perf_data
 from stacks import seed_core, seed_walks
@@ -55,6 +56,8 @@ def main(stapwind):
     save("elf", "module.zst", run("zstd", "-c", FILES / "x86_64.ko"))
     (FILES / "kernel/ext4.ko").write_bytes(module)
     seed_sframe_versions()
+    seed_python()
+    seed_go()
     seed_stored_profiles(stapwind)
     seed_texts(FILES / "x86_64", sections_of(FILES / "x86_64")[".text"])
     seed_events(build("inlining", X86_64, "report/site.cc", "-shared", "-g",
