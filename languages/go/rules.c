@@ -143,7 +143,8 @@ static void make_usual_rule(const struct sw_go_rules *rules, const struct sw_go_
 		sw_rule_init(rule, SW_RULE_UNSUPPORTED);
 	} else {
 		make_frame_rule(rules->cpu, size, rule);
-		rule->flags |= role == INTERRUPTS ? SW_RULE_INTERRUPT : 0;
+		if (role == INTERRUPTS)
+			rule->flags |= SW_RULE_INTERRUPT;
 	}
 }
 
