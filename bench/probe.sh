@@ -48,6 +48,7 @@ ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp
 	-c "sh -c './paths tree 100000; ./paths tree 2000'" >ids
 ours "${common[@]}" -I "$root/testsuite/guest/tapset" "$root/bench/probe/ids.stp" \
 	-c "sh -c './paths random 2000; ./paths random 2000'" >random.ids
+ours "${common[@]}" "${python[@]}" "$root/bench/probe/mixed.stp" -c "/usr/bin/python3 $root/bench/probe/deep.py" >mixed
 
 printf '%-52s %10s %10s %7s\n' '' stock Stapwind ratio
 echo 'instructions a frame, in whole calls:'
@@ -89,3 +90,4 @@ row "key bytes a stack, for $stacks of $frames frames" $((stacks * (15 * frames 
 id_cost() { awk -v which="$2" '$1 == "id" { printf "a known id, %s: %.1f instructions a frame more than the walk\n", which, $2 / $3 }' "$1"; }
 id_cost ids 'of stacks that differ in their last 5 frames'
 id_cost random.ids 'of stacks that differ in 36 frames'
+awk 'NR == 1 { depth = $1; cost = $2 } END { printf "a known mixed id: %d instructions at %d frames, and %.1f for each more of Python\n", cost, depth, ($2 - cost) / ($1 - depth) }' mixed

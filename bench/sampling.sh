@@ -6,7 +6,7 @@ set -euo pipefail
 bench=$(cd "$(dirname "$0")" && pwd) stapwind=$BUILD/stapwind
 cd "$SCRATCH"
 unset DEBUGINFOD_URLS
-export HOME=$SCRATCH LC_ALL=C
+export LC_ALL=C
 rate=999
 
 cat >compiler <<'END'
@@ -17,8 +17,10 @@ cat >python <<'END'
 /usr/bin/python3 -c 'import json, re
 for _ in range(2500): re.sub(r"\d+", lambda m: m[0][::-1], json.dumps(sorted(str(i * i) for i in range(2000))))'
 END
+cp python native
 echo ./index >rust
 rustc -O -g -o index "$bench/sampling/index.rs"
+export HOME=$SCRATCH
 # That one program is the server too, under the name redis-server. It listens on no port.
 ln -s /usr/bin/redis-check-rdb redis-server
 cat >server <<'END'
@@ -47,16 +49,18 @@ whole_in_folded() {
 echo "At $rate Hz. The target's CPU time is relative to a run alone, and each is the least of three."
 printf '%-9s %27s  %17s  %22s\n' '' "whole stacks" "target's CPU" "the tool's CPU seconds"
 printf '%-9s %9s %8s %8s  %8s %8s  %11s %10s\n' '' ours exact perf ours perf ours perf
-for load in compiler python rust server; do
+for load in compiler python native rust server; do
+	options=(--backend=perf -F "$rate" -o ours.folded)
+	[ $load != native ] || options+=(--native)
 	for _ in 1 2 3; do
 		cpu target sh "$load" && seconds target >>"$load.alone"
-		cpu all "$stapwind" profile --backend=perf -F $rate -o ours.folded -- \
+		cpu all "$stapwind" profile "${options[@]}" -- \
 			/usr/bin/time -o target -f '%U %S' sh "$load"
 		seconds target >>"$load.ours"
 		share "($(seconds all) - $(seconds target))" 1 >>"$load.our-own" && echo >>"$load.our-own"
-		cpu all perf record -q -N -e cpu-clock -F $rate --call-graph dwarf -- \
+		cpu all perf record -q -N -e cpu-clock -F $rate --call-graph dwarf -o perf.data -- \
 			/usr/bin/time -o target -f '%U %S' sh "$load"
-		cpu scripted perf script --no-inline >stacks
+		cpu scripted perf script -i perf.data --no-inline >stacks
 		seconds target >>"$load.perf"
 		share "($(seconds all scripted) - $(seconds target))" 1 >>"$load.perf-own" && echo >>"$load.perf-own"
 	done
@@ -68,7 +72,7 @@ for load in compiler python rust server; do
 done
 
 echo "Milliseconds until the command runs, sampled:"
-for tool in "$stapwind profile --backend=perf -o ours.folded" "perf record -q -N -e cpu-clock --call-graph dwarf"; do
+for tool in "$stapwind profile --backend=perf -o ours.folded" "perf record -q -N -e cpu-clock --call-graph dwarf -o perf.data"; do
 	for _ in 1 2 3; do
 		start=$(date +%s%N)
 		echo $((($($tool -- date +%s%N 2>>errors) - start) / 1000000))
@@ -76,9 +80,9 @@ for tool in "$stapwind profile --backend=perf -o ours.folded" "perf record -q -N
 done
 
 for load in python compiler; do
-	perf record -q -N -e cpu-clock -F 4000 -m 2048 --call-graph dwarf -- sh "$load" 2>>errors
+	perf record -q -N -e cpu-clock -F 4000 -m 2048 --call-graph dwarf -o perf.data -- sh "$load" 2>>errors
 	cpu ours "$stapwind" report perf.data -o ours.folded
-	cpu scripted perf script --no-inline >stacks
+	cpu scripted perf script -i perf.data --no-inline >stacks
 	printf 'Reading %d samples of %s:\n' "$(awk '{ sum += $NF } END { print sum }' ours.folded)" "$load"
 	for name in ours scripted; do
 		awk -v name="${name/scripted/perf script}" '{ printf "  %-12s %6.2f s %6d MiB\n", name, $1 + $2, $3 / 1024 }' $name
