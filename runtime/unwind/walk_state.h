@@ -103,9 +103,9 @@ struct sw_frame {
 struct sw_anchor {
 	unsigned lag;
 	/*
-	 * Scratch registers that a leaf function has probably left alone. Hand-written code may keep
-	 * its CFA or return address in one while it calls a helper of its own. Its rule would be
-	 * wrong after the call unless the helper preserved that register.
+	 * Scratch registers that a leaf function has probably left alone. Hand-written code may
+	 * keep its CFA or return address in one while it calls a helper of its own. Its rule would
+	 * be wrong after the call unless the helper preserved that register.
 	 */
 	sw_u32 presumed;
 	sw_u8 mark;

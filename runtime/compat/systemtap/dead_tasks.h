@@ -17,7 +17,8 @@ static struct __stp_tf_map_entry *sw_free_call_record_(void)
 		return record;
 	rcu_read_lock();
 	for (unsigned i = 0; i < ARRAY_SIZE(__stp_tf_map_table); i++)
-		hlist_for_each_entry_safe(record, next, &__stp_tf_map_table[i], hlist) {
+		hlist_for_each_entry_safe(record, next, &__stp_tf_map_table[i], hlist)
+		{
 			if (pid_task(find_pid_ns(record->pid, &init_pid_ns), PIDTYPE_PID))
 				continue;
 			hlist_del(&record->hlist);
