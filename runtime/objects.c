@@ -47,7 +47,7 @@ static sw_bool sw_find_table_symbol(void *object, const char *name, struct sw_ra
 		const struct sw_symbol *symbol = table->symbols + span->symbols.first;
 
 		for (u32 left = span->symbols.count; left; left--, symbol++) {
-			if (strcmp(table->strings + symbol->name, name))
+			if (strcmp(table->strings + symbol->name, name) != 0)
 				continue;
 			*place = (struct sw_range){ span->address + symbol->offset, symbol->size };
 			return true;

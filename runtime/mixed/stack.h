@@ -27,7 +27,7 @@ struct sw_mixed_stack {
 		struct {
 			char file[SW_TEXT_ROOM], name[SW_TEXT_ROOM];
 		};
-		u64 words[2 * SW_TEXT_ROOM / sizeof(u64)];
+		u64 words[SW_TEXT_ROOM / sizeof(u64) * 2];
 	};
 	char line[SW_MIXED_LINE_ROOM];
 };

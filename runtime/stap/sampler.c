@@ -134,7 +134,7 @@ static enum hrtimer_restart sw_on_timer(struct hrtimer *timer)
 	/* More than one has passed if interrupts were off, or a hypervisor had paused the CPU. */
 	periods = hrtimer_forward_now(timer, sw_sampling.period);
 	if (is_due && periods > 1)
-		atomic_long_add(periods - 1, &this_cpu_ptr(&sw_samplers)->overruns);
+		atomic_long_add((long)periods - 1, &this_cpu_ptr(&sw_samplers)->overruns);
 	return HRTIMER_RESTART;
 }
 
