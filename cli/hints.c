@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/hints.h"
 
+#include "profile/sources/jit.h"
+#include "runtime/unwind/frame.h"
 #include "util/find_program.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,11 +130,31 @@ static void find_packages(struct lack *lacks, size_t count, bool has_dpkg)
 		waitpid(child, NULL, 0);
 }
 
-static char *remedy_for(const struct lack *lack, bool has_dpkg)
+static bool has_file(const struct sw_profile *profile, const char *pattern)
 {
+	for (uint32_t i = 0; i < profile->objects.count; i++)
+		if (!fnmatch(pattern, sw_profile_text(profile, sw_profile_object(profile, i)->path),
+			     0))
+			return true;
+	return false;
+}
+
+/* Null unless the profile has met a runtime whose flags are known. */
+static const char *jit_flags(const struct sw_profile *profile)
+{
+	if (has_file(profile, "*/libjvm.so"))
+		return "give java " SW_JAVA_FRAME_FLAG " " SW_JAVA_NAME_FLAGS;
+	if (has_file(profile, "*/node") || has_file(profile, "*/libnode.so*"))
+		return "give node " SW_NODE_NAME_FLAGS;
+	return NULL;
+}
+
+static char *remedy_for(const struct sw_profile *profile, const struct lack *lack, bool has_dpkg)
+{
+	if (lack->object->kind == SW_CODE_JIT && jit_flags(profile))
+		return sw_asprintf("%s, or use 'stapwind profile --jit'", jit_flags(profile));
 	if (lack->object->kind == SW_CODE_JIT)
-		return sw_asprintf(
-			"have the runtime write /tmp/perf-PID.map, as 'node --perf-basic-prof' and 'jcmd PID Compiler.perfmap' do");
+		return sw_asprintf("have the runtime write /tmp/perf-PID.map or a jitdump");
 	if (lack->object->kind == SW_CODE_KERNEL)
 		return sw_asprintf("install %s, or set DEBUGINFOD_URLS",
 				   has_dpkg ? "linux-image-RELEASE-dbg or -dbgsym"
@@ -140,6 +163,30 @@ static char *remedy_for(const struct lack *lack, bool has_dpkg)
 		return sw_asprintf("build it with -g and do not strip it, or set DEBUGINFOD_URLS");
 	return sw_asprintf("install %s%s, or set DEBUGINFOD_URLS", lack->package,
 			   has_dpkg ? "-dbgsym or -dbg" : "-debuginfo");
+}
+
+/* The weight of the samples in which generated code was the first to have no rule. */
+static uint64_t weigh_jit_gaps(const struct sw_profile *profile)
+{
+	uint64_t weight = 0;
+
+	for (size_t i = 0; i < profile->samples.count; i++) {
+		const struct sw_profile_sample *sample = &profile->samples.items[i];
+		const struct sw_profile_location *location = NULL;
+		bool has_jit = false;
+
+		for (const struct sw_stack *at = sw_stack_at(&profile->stacks, sample->stack); at;
+		     at = at->caller) {
+			location = sw_profile_location(profile, (uint32_t)at->frame);
+			has_jit |=
+				sw_profile_object(profile, location->object)->kind == SW_CODE_JIT;
+		}
+		if (has_jit && !sample->is_base &&
+		    strstr(sw_profile_text(profile, location->frames[0].function),
+			   sw_stop_text(SW_STOP_NO_DATA)))
+			weight += sample->weight;
+	}
+	return weight;
 }
 
 void sw_add_hints(struct sw_profile *profile)
@@ -154,7 +201,7 @@ void sw_add_hints(struct sw_profile *profile)
 		count++;
 	find_packages(lacks, count, has_dpkg);
 	for (size_t i = 0; i < count; i++) {
-		char *remedy = remedy_for(&lacks[i], has_dpkg);
+		char *remedy = remedy_for(profile, &lacks[i], has_dpkg);
 		char *hint = sw_asprintf(
 			"%s %s. Before you record, %s.",
 			lacks[i].object->kind == SW_CODE_JIT ? "Generated code"
@@ -167,5 +214,11 @@ void sw_add_hints(struct sw_profile *profile)
 		free(remedy);
 		free(lacks[i].package);
 	}
+	if (has_file(profile, "*/libjvm.so") &&
+	    sw_share(weigh_jit_gaps(profile), profile->weight) >= LEAST_SHARE)
+		sw_intern_text(
+			&profile->hints,
+			"Java's frames are guesses, unless it is started with " SW_JAVA_FRAME_FLAG
+			" and sampled by 'stapwind profile'.");
 	free(lacks);
 }

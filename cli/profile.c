@@ -46,6 +46,7 @@ static void begin_recording(struct sw_recording *recording,
 	const char *measure = !request->off_cpu ? "cpu" : request->on_cpu ? "wall" : "off-cpu";
 
 	sw_recording_init(recording, measure, request->view);
+	recording->namer.jits.asks_jvms = request->is_for_jit;
 	recording->profile.period = request->off_cpu ? 1 : sw_sample_period(request);
 }
 
@@ -178,6 +179,9 @@ static int take_option(struct options *options, int option)
 		return sw_parse_positive("profile", "--every", optarg, &options->part_seconds);
 	case 'F':
 		return sw_parse_positive("profile", "-F", optarg, &request->rate);
+	case 'J':
+		request->is_for_jit = true;
+		return SW_EXIT_OK;
 	case 'N':
 		options->outputs.view.shows_only_native = true;
 		return SW_EXIT_OK;
@@ -198,6 +202,7 @@ static int parse_options(int argc, char **argv, struct options *options)
 {
 	static const struct option names[] = { { "backend", required_argument, NULL, 'B' },
 					       { "every", required_argument, NULL, 'E' },
+					       { "jit", no_argument, NULL, 'J' },
 					       { "native", no_argument, NULL, 'N' },
 					       { "off-cpu", no_argument, NULL, 'O' },
 					       { "wall", no_argument, NULL, 'W' },
@@ -224,11 +229,16 @@ static int run_profile(int argc, char **argv)
 {
 	struct options options = { .request = { .rate = USUAL_RATE, .on_cpu = true } };
 	int status = parse_options(argc, argv, &options);
+	char **jit_command = NULL;
 
 	if (!status)
 		status = check_target(&options.request);
+	if (!status && options.request.is_for_jit && options.request.command)
+		options.request.command = jit_command =
+			sw_prepare_jit_command(options.request.command);
 	if (!status)
 		status = take_profile(&options);
+	free(jit_command);
 	free(options.request.pids.items);
 	free(options.outputs.paths.items);
 	return status;
@@ -247,6 +257,7 @@ static const struct sw_command profile_command = {
 		"  --off-cpu       measure the time spent off the CPU instead\n"
 		"  --wall          measure the time on and off the CPU together\n"
 		"  --every SECONDS write a numbered file for each span of this length\n"
+		"  --jit           have Java and node keep frame pointers and name their functions\n"
 		"  --native        show the C frames of an interpreter in place of Python's\n"
 		"  --backend NAME  stap (a kernel module), perf, or auto for the first that can be used\n" SW_VIEW_USAGE,
 	.examples = "  stapwind profile -o build.html -- make\n"

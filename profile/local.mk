@@ -9,6 +9,7 @@ stapwind_SOURCES += \
 	profile/readers/readers.c profile/readers/readers.h \
 	profile/sources/account.c profile/sources/account.h \
 	profile/sources/command.c profile/sources/command.h \
+	profile/sources/jit.c profile/sources/jit.h \
 	profile/sources/perf/attributes.c profile/sources/perf/attributes.h \
 	profile/sources/perf/consumer.c profile/sources/perf/consumer.h \
 	profile/sources/perf/data.c profile/sources/perf/data.h \

@@ -6,6 +6,7 @@
 #include "unwind/cpu/aarch64/descriptor.h"
 #include "unwind/cpu/arm/descriptor.h"
 #include "unwind/cpu/x86/descriptor.h"
+#include "unwind/generated.h"
 #include "unwind/guess/guess.h"
 
 #ifdef CONFIG_X86
@@ -17,5 +18,7 @@
 #define sw_cpu_i386() SW_NULL
 #define sw_prove_caller(walk, caller, slot) 0
 #define sw_guess_caller(walk, caller, slot, method) 0
+#define sw_may_be_generated(walk) 0
+#define sw_step_in_generated_code(walk, caller, slot) (*(slot) = 0)
 #include <stapwind_arm_files.h>
 #endif

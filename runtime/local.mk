@@ -149,7 +149,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 examplesdir = $(docdir)/examples
 dist_examples_DATA = $(addprefix examples/,call-trace.stp cpu-profile.stp leaks.stp off-cpu.stp who-calls.stp)
 
-x86_only = $(addprefix runtime/unwind/,cpu/x86/% guess/guess.c)
+x86_only = $(addprefix runtime/unwind/,cpu/x86/% generated.c guess/guess.c)
 arm_only = $(addprefix runtime/unwind/,cpu/aarch64/% cpu/arm/% guess/linked%)
 include_core = printf '\043include "../../../%s"\n' $(filter-out $(1),$(filter %.c,$(core_sources)))
 

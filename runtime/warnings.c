@@ -95,7 +95,7 @@ static void sw_warn_of_user_gap(struct sw_walker *walker)
 		sw_warn_of_file(mapping->file, walker->gap_reason);
 	} else if (sw_is_first_warning(&warned_of_anonymous)) {
 		sw_stap_warn(
-			"stapwind: generated code in %s has no unwind data, so its callers are guessed; they are surer if its JIT keeps frame pointers",
+			"stapwind: generated code in %s has no unwind data, so its callers are guessed; for exact ones, node needs the table of its V8, and Java that of libjvm.so and -XX:+PreserveFramePointer",
 			current->comm);
 	}
 }

@@ -194,7 +194,7 @@ static void name_site(struct sw_core_process *process, const struct sw_core_fram
 		sw_symbolize(frame->object->symbolizer, address, site);
 		return;
 	}
-	jit_name = sw_jit_name(&process->jit, sw_frame_site(frame->pc, frame->mark));
+	jit_name = sw_jit_name(&process->jit, sw_frame_site(frame->pc, frame->mark), 0);
 	site->count = 1;
 	site->frames[0] = (struct sw_source_frame){ .function = jit_name ? jit_name : "??" };
 }

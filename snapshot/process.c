@@ -182,6 +182,10 @@ void sw_core_process_init(struct sw_core_process *process)
 		sw_core_map_copied_code(&process->core);
 	process->mapped_objects = sw_calloc(core->mappings.count, sizeof(struct sw_core_object *));
 	sw_jit_names_init(&process->jit, process->sysroot, core->pid);
+	for (size_t i = 0; i < core->mappings.count; i++)
+		if (sw_is_jitdump_path(core->mappings.items[i].path))
+			sw_read_jitdump(&process->jit, process->sysroot,
+					core->mappings.items[i].path);
 	if (core->intended_size > core->size)
 		add_problem(process, sw_asprintf("the core is truncated to %" PRIu64 " of %" PRIu64
 						 " bytes: the memory in the rest is missing",

@@ -10,15 +10,17 @@
 #include "objfile/jit_names.h"
 #include "snapshot/core/file.h"
 #include "snapshot/interpreted.h"
+#include "snapshot/live/process.h"
 #include "snapshot/object.h"
 #include "util/memory.h"
 
 /* Start from all zeroes, with `core` open and the paths set. Files are opened when needed. */
 struct sw_core_process {
 	struct sw_core_file core;
-	const char *executable; /* or null */
-	const char *sysroot;	/* or null */
-	bool shows_only_native; /* and not the frames of an interpreted language */
+	const char *executable;		    /* or null */
+	const char *sysroot;		    /* or null */
+	const struct sw_live_process *live; /* if the core is of one that still runs, or null */
+	bool shows_only_native;		    /* and not the frames of an interpreted language */
 
 	struct sw_interner problems; /* lines that say what is missing */
 	struct sw_interner object_keys;

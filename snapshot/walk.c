@@ -22,6 +22,8 @@ static sw_bool read_stack(struct sw_walk *walk, sw_addr address, sw_addr *value)
 	const size_t size = walk->given.cpu->word_size;
 
 	*value = 0;
+	if (snapshot_of(walk)->ops->note_stack_read)
+		snapshot_of(walk)->ops->note_stack_read(snapshot_of(walk), address);
 	return snapshot_of(walk)->ops->read(snapshot_of(walk), address, value, size) == size;
 }
 
@@ -125,13 +127,33 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return SW_METHOD_TABLE;
 }
 
+static enum sw_maker find_maker(struct sw_walk *walk, sw_addr site)
+{
+	struct sw_snapshot *snapshot = snapshot_of(walk);
+	uint64_t offset = 0;
+	const struct sw_code_file *file = snapshot->ops->file_at(snapshot, site, &offset);
+	const struct sw_span *span =
+		file && file->table_bytes ? sw_table_code_span(&file->table, offset, 1) : NULL;
+	enum sw_maker maker;
+	sw_addr flag;
+	sw_u8 is_on = 0;
+
+	if (!span)
+		return snapshot->ops->is_generated(snapshot, site) ? SW_MAKER_JIT : SW_MAKER_OTHER;
+	maker = sw_table_maker(&file->table, span, site - (offset - span->file_offset), &flag);
+	if (flag && !snapshot->ops->read(snapshot, flag, &is_on, 1) && snapshot->ops->read_setting)
+		snapshot->ops->read_setting(snapshot, flag, &is_on, 1);
+	return !flag || is_on ? maker : SW_MAKER_UNKNOWN;
+}
+
 void sw_snapshot_walk(struct sw_snapshot *snapshot, struct sw_frames *frames, unsigned limit)
 {
 	static const struct sw_walk_ops ops = { .find_stack = find_stack,
 						.read_stack = read_stack,
 						.read_bytes = read_bytes,
 						.find_code = find_code,
-						.find_rule = find_rule };
+						.find_rule = find_rule,
+						.find_maker = find_maker };
 
 	snapshot->walk.given.ops = &ops;
 	snapshot->walk.given.may_guess = true;

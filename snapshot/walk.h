@@ -24,6 +24,13 @@ struct sw_snapshot_ops {
 	/* The file that is mapped there, or null. Also gives the offset in it. */
 	const struct sw_code_file *(*file_at)(struct sw_snapshot *snapshot, sw_addr address,
 					      uint64_t *offset);
+	/* True for code that belongs to no file. */
+	bool (*is_generated)(struct sw_snapshot *snapshot, sw_addr address);
+	/* Optional. Reads what the process sets only once, where `read` may lack that. */
+	size_t (*read_setting)(struct sw_snapshot *snapshot, sw_addr address, void *bytes,
+			       size_t size);
+	/* Optional. Is told of each word that the walk reads from a stack. */
+	void (*note_stack_read)(struct sw_snapshot *snapshot, sw_addr address);
 	/* Optional. True where memory that `read` lacks may differ from the file. */
 	bool (*is_writable)(struct sw_snapshot *snapshot, sw_addr address);
 };

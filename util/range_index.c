@@ -28,8 +28,8 @@ void sw_range_index_sort(struct sw_range_index *index)
 			index->items[i].reach = index->items[i - 1].reach;
 }
 
-const struct sw_indexed_range *sw_range_index_find(const struct sw_range_index *index,
-						   uint64_t address)
+const struct sw_indexed_range *sw_range_index_find_up_to(const struct sw_range_index *index,
+							 uint64_t address, uint32_t highest_rank)
 {
 	const struct sw_indexed_range *best = NULL;
 	size_t low = 0, high = index->count;
@@ -45,7 +45,8 @@ const struct sw_indexed_range *sw_range_index_find(const struct sw_range_index *
 	while (low-- && index->items[low].reach > address) {
 		const struct sw_indexed_range *range = &index->items[low];
 
-		if (address < range->end && (!best || range->rank > best->rank))
+		if (address < range->end && range->rank <= highest_rank &&
+		    (!best || range->rank > best->rank))
 			best = range;
 	}
 	return best;

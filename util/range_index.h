@@ -28,7 +28,13 @@ void sw_range_index_add(struct sw_range_index *index, uint64_t start, uint64_t e
 void sw_range_index_sort(struct sw_range_index *index);
 
 /* Of the ranges that hold it: the highest rank, then the last start, then the lowest value. */
-const struct sw_indexed_range *sw_range_index_find(const struct sw_range_index *index,
-						   uint64_t address);
+const struct sw_indexed_range *sw_range_index_find_up_to(const struct sw_range_index *index,
+							 uint64_t address, uint32_t highest_rank);
+
+static inline const struct sw_indexed_range *sw_range_index_find(const struct sw_range_index *index,
+								 uint64_t address)
+{
+	return sw_range_index_find_up_to(index, address, UINT32_MAX);
+}
 
 #endif

@@ -119,7 +119,7 @@ static void print_frame(struct report *report, const struct frame *frame)
 {
 	const bool is_return = !(frame->flags & STAPWIND_FRAME_EXACT_PC);
 	const struct object *object = object_of(report, frame, frame->pc - is_return);
-	const char *jit_name = sw_jit_name(&report->jit, frame->pc - is_return);
+	const char *jit_name = sw_jit_name(&report->jit, frame->pc - is_return, 0);
 	struct sw_site site = { .count = 1,
 				.frames = { { .function = jit_name ? jit_name : "??" } } };
 
@@ -161,6 +161,7 @@ static bool take_line(struct report *report, char *line)
 
 		if (report->process.id)
 			read_perf_map(report, pid);
+		sw_read_live_jitdumps(&report->jit, &report->process);
 	}
 	if (*line == *SW_DRAFT_TEXT) {
 		sw_put_text(report->out, line + 1);

@@ -139,6 +139,14 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return SW_METHOD_TABLE;
 }
 
+/* The library reads no symbols, so it knows no runtime, and a JIT's records are only a guess. */
+static enum sw_maker find_maker(struct sw_walk *walk, sw_addr site)
+{
+	if (!walk->given.may_guess)
+		return SW_MAKER_OTHER;
+	return is_loaded_code(&process_of(walk)->image, site) ? SW_MAKER_UNKNOWN : SW_MAKER_JIT;
+}
+
 /* Starts from the registers in the anchor. */
 SW_INLINE void start(struct process_walk *process, struct sw_backtrace *backtrace, unsigned mark,
 		     bool may_guess)
@@ -147,7 +155,8 @@ SW_INLINE void start(struct process_walk *process, struct sw_backtrace *backtrac
 						.read_stack = read_stack,
 						.read_bytes = read_bytes,
 						.find_code = find_code,
-						.find_rule = find_rule };
+						.find_rule = find_rule,
+						.find_maker = find_maker };
 	struct sw_walk *walk = &process->walk;
 
 	process->backtrace = backtrace;

@@ -154,7 +154,7 @@ void sw_end_sleeps(struct sw_recording *recording, uint64_t time)
 }
 
 static uint32_t location_of(struct sw_recording *recording, struct sw_recorded_stack *node,
-			    uint32_t pid)
+			    uint32_t pid, uint64_t time)
 {
 	if (!node->has_location && !node->stack.caller) {
 		char *note = sw_asprintf("[incomplete: %s]", node->gap);
@@ -165,7 +165,7 @@ static uint32_t location_of(struct sw_recording *recording, struct sw_recorded_s
 	} else if (!node->has_location) {
 		struct sw_unit *unit = &recording->units.items[node->unit];
 
-		node->location = sw_name_site(&recording->namer, unit, &node->site, pid);
+		node->location = sw_name_site(&recording->namer, unit, &node->site, pid, time);
 		node->has_location = unit->kind != SW_UNIT_ANONYMOUS;
 	}
 	return node->location;
@@ -186,7 +186,7 @@ static bool is_interpreters_own(const struct sw_unit *unit)
 
 /* The profile's stack in which `caller` called the frames of a recorded one. */
 static uint32_t append_stack(struct sw_recording *recording, uint32_t caller,
-			     struct sw_recorded_stack *leaf, uint32_t pid)
+			     struct sw_recorded_stack *leaf, uint32_t pid, uint64_t time)
 {
 	void **path = sw_stack_path(leaf);
 	bool has_python = false;
@@ -197,7 +197,7 @@ static uint32_t append_stack(struct sw_recording *recording, uint32_t caller,
 	for (size_t i = leaf && !leaf->gap; path[i]; i++)
 		if (!has_python || !is_interpreters_own(unit_of(recording, path[i])))
 			caller = sw_profile_add_call(&recording->profile, caller,
-						     location_of(recording, path[i], pid));
+						     location_of(recording, path[i], pid, time));
 	free(path);
 	return caller;
 }
@@ -221,9 +221,10 @@ void sw_recording_finish(struct sw_recording *recording)
 		const struct sw_sample_owner owner = { sample->process, sample->thread, sample->pid,
 						       sample->tid, false };
 		const struct sw_sample_total total = recording->totals.items[i];
-		uint32_t stack = append_stack(recording, 0, sample->user, sample->pid);
+		uint32_t stack =
+			append_stack(recording, 0, sample->user, sample->pid, sample->jit_time);
 
-		stack = append_stack(recording, stack, sample->kernel, SW_KERNEL_PID);
+		stack = append_stack(recording, stack, sample->kernel, SW_KERNEL_PID, 0);
 		if (!sw_profile_add_sample(&recording->profile, &owner, stack, total.count,
 					   total.weight))
 			sw_tally_add(&recording->account.lost, "damaged record", total.count);
@@ -267,7 +268,7 @@ void sw_end_part(struct sw_recording *recording, uint64_t sleep_time)
 	profile->start_time += profile->duration;
 	recording->part_start += profile->duration;
 	sw_profile_drop_samples(profile);
-	sw_forget_jit_names(&recording->namer);
+	sw_forget_jit_names(&recording->namer.jits);
 	sw_interner_deinit(&recording->samples);
 	recording->samples = (struct sw_interner){ 0 };
 	recording->totals.count = 0;

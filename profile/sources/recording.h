@@ -26,6 +26,7 @@ struct sw_recorded_sample {
 	struct sw_recorded_stack *user, *kernel; /* null for a side that has no stack */
 	const char *process, *thread;
 	uint32_t pid, tid;
+	uint64_t jit_time; /* if its names depend on the time, by CLOCK_MONOTONIC; else 0 */
 };
 
 struct sw_sample_total {

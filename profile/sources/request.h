@@ -25,6 +25,7 @@ struct sw_profile_request {
 	uint64_t seconds; /* 0 for no limit */
 	uint64_t rate;	  /* samples a second */
 	bool on_cpu, off_cpu;
+	bool is_for_jit;
 	struct sw_profile_view view;
 };
 

@@ -67,6 +67,10 @@ struct sw_sampled_task *sw_sampled_process(struct sw_tasks *tasks, uint32_t pid)
 	if (threads.count)
 		sw_space_read_live(&process->space, &tasks->files,
 				   threads.items[threads.count - 1]);
+	for (size_t i = 0; threads.count && i < process->space.count; i++)
+		if (sw_is_jitdump_path(process->space.items[i].file->claim.path))
+			sw_note_jitdump(&tasks->recording->namer.jits, pid,
+					process->space.items[i].file->claim.path);
 	for (size_t i = 0; i < threads.count; i++)
 		sw_task_of(tasks, pid, (uint32_t)threads.items[i]);
 	process->is_stale = false;

@@ -15,21 +15,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void sw_forget_jit_names(struct sw_unit_namer *namer)
-{
-	while (namer->jit_maps.count)
-		sw_jit_names_deinit(&namer->jit_maps.items[--namer->jit_maps.count]);
-	sw_interner_deinit(&namer->pids);
-	namer->pids = (struct sw_interner){ 0 };
-}
-
 void sw_unit_namer_deinit(struct sw_unit_namer *namer)
 {
 	for (uint32_t i = 0; i < namer->symbolizers.count; i++)
 		sw_symbolizer_destroy(namer->symbolizers.items[i]);
-	sw_forget_jit_names(namer);
+	sw_jit_processes_deinit(&namer->jits);
 	free(namer->symbolizers.items);
-	free(namer->jit_maps.items);
 	sw_interner_deinit(&namer->files);
 }
 
@@ -228,36 +219,16 @@ static uint32_t name_file_site(struct sw_unit_namer *namer, const struct sw_unit
 	return location;
 }
 
-/* For a process in a container, the map in our /tmp may be one that another has left behind. */
-static void read_jit_map(struct sw_jit_names *jit, uint32_t pid)
-{
-	char *root = root_of(pid);
-
-	sw_jit_names_init(jit, root, (uint64_t)sw_process_status((pid_t)pid, "NStgid"));
-	free(root);
-	if (jit->index.count)
-		return;
-	sw_jit_names_deinit(jit);
-	sw_jit_names_init(jit, NULL, pid);
-}
-
-static const struct sw_jit_names *jit_map_of(struct sw_unit_namer *namer, uint32_t pid)
-{
-	uint32_t number = sw_intern(&namer->pids, &pid, sizeof(pid));
-
-	if (number == namer->jit_maps.count && namer->is_offline)
-		sw_jit_names_init(SW_PUSH(namer->jit_maps), namer->sysroot, pid);
-	else if (number == namer->jit_maps.count)
-		read_jit_map(SW_PUSH(namer->jit_maps), pid);
-	return &namer->jit_maps.items[number];
-}
-
 /* The kernel has anonymous code too: BPF programs and trampolines. */
 static uint32_t name_anonymous_site(struct sw_unit_namer *namer, const struct sw_unit_site *frame,
-				    uint32_t pid)
+				    uint32_t pid, uint64_t time)
 {
 	bool in_kernel = pid == SW_KERNEL_PID;
-	const char *known = in_kernel ? NULL : sw_jit_name(jit_map_of(namer, pid), frame->offset);
+	const char *known =
+		in_kernel ? NULL
+			  : sw_jit_name(sw_jit_names_of(&namer->jits, pid, namer->is_offline,
+							namer->sysroot),
+					frame->offset, time);
 	char *address = sw_asprintf("[anonymous]+0x%" PRIx64, frame->offset);
 	struct sw_site site = { .count = 1 };
 	uint32_t object = sw_profile_add_fileless_object(namer->profile, "[anonymous]",
@@ -289,10 +260,10 @@ static uint32_t name_python_site(struct sw_profile *profile, const struct sw_uni
 }
 
 uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
-		      const struct sw_unit_site *frame, uint32_t pid)
+		      const struct sw_unit_site *frame, uint32_t pid, uint64_t time)
 {
 	if (unit->kind == SW_UNIT_ANONYMOUS)
-		return name_anonymous_site(namer, frame, pid);
+		return name_anonymous_site(namer, frame, pid, time);
 	if (unit->kind == SW_UNIT_PYTHON)
 		return name_python_site(namer->profile, unit, frame);
 	if (!unit->symbolizer)

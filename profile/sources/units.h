@@ -8,8 +8,8 @@
 #ifndef SW_PROFILE_SOURCES_UNITS_H
 #define SW_PROFILE_SOURCES_UNITS_H
 
-#include "objfile/jit_names.h"
 #include "profile/profile.h"
+#include "profile/sources/jit.h"
 #include "util/memory.h"
 
 enum sw_unit_kind {
@@ -45,14 +45,10 @@ struct sw_unit_namer {
 	const char *sysroot;
 	struct sw_interner files; /* numbers the symbolizers, which a module's sections share */
 	SW_VECTOR(struct sw_symbolizer *) symbolizers;
-	struct sw_interner pids; /* numbers the JIT maps */
-	SW_VECTOR(struct sw_jit_names) jit_maps;
+	struct sw_jit_processes jits;
 };
 
 void sw_unit_namer_deinit(struct sw_unit_namer *namer);
-
-/* So that the names of code that has been compiled since are read. */
-void sw_forget_jit_names(struct sw_unit_namer *namer);
 
 /* A frame as it is recorded. */
 struct sw_unit_site {
@@ -64,8 +60,8 @@ struct sw_unit_site {
 /* The pid of every frame on a kernel stack. */
 #define SW_KERNEL_PID 0
 
-/* The profile's location for a frame. Only in an anonymous unit does it depend on the pid. */
+/* The profile's location for a frame. Only in an anonymous unit does it depend on the last two. */
 uint32_t sw_name_site(struct sw_unit_namer *namer, struct sw_unit *unit,
-		      const struct sw_unit_site *frame, uint32_t pid);
+		      const struct sw_unit_site *frame, uint32_t pid, uint64_t time);
 
 #endif

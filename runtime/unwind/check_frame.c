@@ -140,6 +140,8 @@ static enum sw_stop sw_check_return_address(struct sw_walk *walk)
 	if (cacheable && sw_recall_rule(walk))
 		return SW_STOP_NONE;
 	sw_fetch_rule(walk);
+	if (walk->frame.rule.kind == SW_RULE_NONE && sw_is_in_run(walk) && walk->run.trust)
+		return SW_STOP_NONE; /* the survey of the run has checked it */
 	if (!(walk->frame.code.flags & SW_CODE_TRUSTED))
 		evidence = sw_check_call(walk);
 	if (evidence != SW_FOLLOWS_CALL && (walk->frame.rule.flags & SW_RULE_INTERRUPT)) {

@@ -51,8 +51,8 @@ enum sw_stop { SW_STOPS(SW_ENUMERATOR) SW_STOP_COUNT };
 
 /*
  * ORC is the running kernel's own; INTERRUPT reads a signal frame or pt_regs; FRAME_RECORD is a
- * frame pointer that the kernel guarantees; CALL is proved by the code, as for a call that went to
- * a bad address. The last two are guesses.
+ * frame pointer that the kernel or a JIT guarantees; CALL is proved by the code, as for a call that
+ * went to a bad address. The last two are guesses.
  */
 enum sw_method { SW_METHODS(SW_ENUMERATOR) SW_METHOD_COUNT };
 

@@ -16,6 +16,7 @@ core_sources += \
 	runtime/unwind/cpu/x86/decode.c \
 	runtime/unwind/cpu/x86/descriptor.c runtime/unwind/cpu/x86/descriptor.h \
 	runtime/unwind/frame.h \
+	runtime/unwind/generated.c runtime/unwind/generated.h \
 	runtime/unwind/guess/emulate.c runtime/unwind/guess/emulate.h \
 	runtime/unwind/guess/scratch.h \
 	runtime/unwind/guess/guess.c runtime/unwind/guess/guess.h \

@@ -84,6 +84,15 @@ struct sw_rule {
 	struct sw_location saves[SW_MAX_REGISTERS];
 };
 
+/* Whose code lies at an address, as far as that tells of its frame records. */
+enum sw_maker {
+	SW_MAKER_OTHER,	  /* a file of no such runtime */
+	SW_MAKER_UNKNOWN, /* a file that may be one's */
+	SW_MAKER_JIT,	  /* no file */
+	SW_MAKER_V8,
+	SW_MAKER_HOTSPOT /* with PreserveFramePointer on */
+};
+
 /* Starts a rule with no saves. */
 SW_INLINE void sw_rule_init(struct sw_rule *rule, enum sw_rule_kind kind)
 {

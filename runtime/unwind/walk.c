@@ -2,6 +2,7 @@
 /* The walk's loop: report a frame, step to its caller in the cheapest way, and check the result. */
 #include "walk.h"
 #include "check_frame.h"
+#include "generated.h"
 #include "guess/guess.h"
 #include "guess/linked.h"
 #include "step.h"
@@ -101,6 +102,27 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 	sw_enter_anchor(walk, slot,
 			SW_METHOD_CALL | (walk->frame.mark & (unsigned)SW_MARK_INEXACT));
 	return SW_STOP_NONE;
+}
+
+static SW_NOINLINE sw_bool sw_leave_generated_code(struct sw_walk *walk,
+						   struct sw_registers *caller, enum sw_trust least)
+{
+	const unsigned mark = least == SW_TRUST_FULL ? SW_METHOD_FRAME_RECORD |
+							       (walk->frame.mark & SW_MARK_INEXACT)
+						     : SW_METHOD_FRAME_POINTER | SW_MARK_INEXACT;
+	sw_addr slot;
+
+	if (!sw_may_be_generated(walk))
+		return 0;
+	if (!sw_replay(walk, caller))
+		sw_drop_anchor(walk);
+	if (!sw_enter_stack(walk, walk->frame.sp) ||
+	    sw_step_in_generated_code(walk, caller, &slot) < least)
+		return 0;
+	walk->anchor.presumed = 0;
+	walk->anchor.registers = *caller;
+	sw_enter_anchor(walk, slot, mark);
+	return 1;
 }
 
 /* Enters the caller that walk->frame.rule has led to. */
@@ -225,7 +247,9 @@ static enum sw_stop sw_step_by_rule(struct sw_walk *walk, struct sw_registers *c
 	if (sw_needs_settling(walk))
 		return sw_step_by_code(walk, caller);
 	if (walk->frame.rule.kind == SW_RULE_NONE)
-		return sw_step_by_call(walk, caller);
+		return sw_leave_generated_code(walk, caller, SW_TRUST_FULL)
+			       ? SW_STOP_NONE
+			       : sw_step_by_call(walk, caller);
 	if (walk->frame.rule.kind != SW_RULE_FRAME)
 		return walk->frame.rule.kind == SW_RULE_END ? SW_STOP_COMPLETE
 							    : SW_STOP_UNSUPPORTED;
@@ -268,12 +292,21 @@ static sw_bool sw_step_by_guess(struct sw_walk *walk, struct sw_registers *calle
 	if (sw_has_link(walk->given.cpu) ? !sw_guess_linked_caller(walk, caller, &slot, &method)
 					 : !sw_guess_caller(walk, caller, &slot, &method))
 		return 0;
-	if (!walk->guess_cause)
-		walk->guess_cause = walk->stop;
 	walk->anchor.presumed = 0;
 	walk->anchor.registers = *caller;
-	walk->stop = SW_STOP_NONE;
 	sw_enter_anchor(walk, slot, (unsigned)method | SW_MARK_INEXACT);
+	return 1;
+}
+
+static sw_bool sw_go_on_by_guess(struct sw_walk *walk, struct sw_registers *caller)
+{
+	if (!(walk->stop == SW_STOP_NO_DATA &&
+	      sw_leave_generated_code(walk, caller, SW_TRUST_GUESS)) &&
+	    !sw_step_by_guess(walk, caller))
+		return 0;
+	if (!walk->guess_cause)
+		walk->guess_cause = walk->stop;
+	walk->stop = SW_STOP_NONE;
 	return 1;
 }
 
@@ -307,7 +340,7 @@ SW_API void sw_walk_frames(struct sw_walk *walk, struct sw_frames *frames, unsig
 	while (frames->count < limit) {
 		if (walk->stop) {
 			if (!walk->given.may_guess || !sw_guess_may_help(walk->stop) ||
-			    !sw_step_by_guess(walk, &caller))
+			    !sw_go_on_by_guess(walk, &caller))
 				return;
 		} else if (walk->frame.progress == SW_FRAME_NEW) {
 			sw_check_new_frame(walk);

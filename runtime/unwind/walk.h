@@ -49,6 +49,7 @@ SW_INLINE void sw_walk_start(struct sw_walk *walk, sw_addr return_slot)
 	walk->anchor.presumed = 0;
 	walk->descents = 0;
 	walk->hidden_run = 0;
+	walk->run.end = 0;
 	walk->scratch.work = 0;
 	walk->scratch.hard_frame_count = 0;
 	walk->frame.sp_is_bound = 0;

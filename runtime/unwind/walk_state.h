@@ -38,6 +38,14 @@ struct sw_return {
 	sw_addr sp, fp; /* the caller's; an unknown fp is 0 */
 };
 
+enum sw_trust { SW_TRUST_NONE, SW_TRUST_GUESS, SW_TRUST_FULL };
+
+/* The frames whose sps are from `start` to `end` are linked by frame records: see generated.h. */
+struct sw_run {
+	sw_addr start, end;
+	enum sw_trust trust;
+};
+
 struct sw_walk;
 
 typedef sw_bool sw_find_stack_fn(struct sw_walk *walk, sw_addr address, struct sw_range *stack);
@@ -65,6 +73,8 @@ struct sw_walk_ops {
 	 * False if it is one and that address cannot be found.
 	 */
 	sw_bool (*unhook)(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc);
+	/* Optional. Without it, generated code is guessed like any other that has no rule. */
+	enum sw_maker (*find_maker)(struct sw_walk *walk, sw_addr site);
 	/* Optional, with a cache: an instance of sw_run_cached, from walk_cached.h. */
 	sw_run_cached_fn *run_cached;
 };
@@ -122,6 +132,7 @@ struct sw_walk {
 	struct sw_range stack;	  /* the one that was read last */
 	unsigned descents;
 	unsigned hidden_run;
+	struct sw_run run; /* the last that was met */
 
 	struct sw_frame frame;
 	struct sw_anchor anchor;
@@ -131,6 +142,11 @@ struct sw_walk {
 SW_INLINE sw_addr sw_walk_site(const struct sw_walk *walk)
 {
 	return sw_frame_site(sw_pc_address(walk->given.cpu, walk->frame.pc), walk->frame.mark);
+}
+
+SW_INLINE sw_bool sw_is_in_run(const struct sw_walk *walk)
+{
+	return walk->frame.sp < walk->run.end && walk->frame.sp >= walk->run.start;
 }
 
 SW_INLINE sw_addr sw_signature_mask(const struct sw_walk *walk)

@@ -122,10 +122,27 @@ static enum sw_method sw_user_find_rule(struct sw_walk *walk, sw_addr site, stru
 		walk->given.cpu->frame_record_rule(walk->given.cpu, rule);
 		return SW_METHOD_FRAME_RECORD;
 	}
-	if (!walk->gap_site && !mapping->object)
+	if (!walk->gap_site && !mapping->object && site == sw_walk_site(walk))
 		walker->gap_reason =
 			mapping->file ? sw_why_no_table(mapping->file) : SW_STOP_FILE_LIMIT;
 	return SW_METHOD_TABLE;
+}
+
+static enum sw_maker sw_user_find_maker(struct sw_walk *walk, sw_addr site)
+{
+	const struct sw_mapping *mapping = sw_code_mapping(sw_walker_of(walk), site);
+	enum sw_maker maker;
+	sw_addr flag;
+	u8 is_on;
+
+	if (mapping && !mapping->file && !mapping->is_unlisted && !mapping->is_uprobe_area)
+		return SW_MAKER_JIT;
+	if (!sw_mapping_has_rules(walk, mapping))
+		return SW_MAKER_OTHER;
+	maker = sw_table_maker(&mapping->object->table, mapping->span,
+			       mapping->span->file_offset - sw_offset_in_file(mapping, 0), &flag);
+	return !flag || (sw_user_read_bytes(walk, flag, &is_on, 1) && is_on) ? maker
+									     : SW_MAKER_UNKNOWN;
 }
 
 /* For a mixed stack, which only a 64-bit process has. */
@@ -177,6 +194,7 @@ static const struct sw_walk_ops sw_user_ops = {
 	.find_code = sw_user_find_code,
 	.find_rule = sw_user_find_rule,
 	.unhook = sw_user_unhook,
+	.find_maker = sw_user_find_maker,
 	.run_cached = sw_user_run_cached,
 };
 

@@ -67,12 +67,31 @@ static const struct sw_code_file *file_at(struct sw_snapshot *snapshot, sw_addr 
 	return object ? &object->file : NULL;
 }
 
+static size_t read_setting(struct sw_snapshot *snapshot, sw_addr address, void *bytes, size_t size)
+{
+	const struct sw_live_process *live = process_of(snapshot)->live;
+
+	return live ? sw_live_read(live, address, bytes, size) : 0;
+}
+
+static bool is_generated(struct sw_snapshot *snapshot, sw_addr address)
+{
+	uint64_t offset;
+
+	return is_code(snapshot, address) && !file_at(snapshot, address, &offset);
+}
+
 void sw_core_walk_thread(struct sw_core_process *process, const struct sw_core_thread *thread,
 			 struct sw_frames *frames, unsigned limit, struct sw_walk *result,
 			 struct sw_interpreted_stack *interpreted)
 {
-	static const struct sw_snapshot_ops ops = { find_stack, is_code, read_memory, file_at,
-						    is_writable };
+	static const struct sw_snapshot_ops ops = { .find_stack = find_stack,
+						    .is_code = is_code,
+						    .read = read_memory,
+						    .file_at = file_at,
+						    .is_generated = is_generated,
+						    .read_setting = read_setting,
+						    .is_writable = is_writable };
 	struct core_snapshot core = { .snapshot.ops = &ops, .process = process };
 
 	core.snapshot.walk.given.cpu = process->core.cpu;

@@ -170,3 +170,10 @@ char *sw_live_file(const struct sw_live_process *process, const struct sw_live_m
 	free(program);
 	return found;
 }
+
+void sw_read_live_jitdumps(struct sw_jit_names *jit, const struct sw_live_process *process)
+{
+	for (size_t i = 0; i < process->mappings.count; i++)
+		if (sw_is_jitdump_path(process->mappings.items[i].path))
+			sw_read_jitdump(jit, process->root, process->mappings.items[i].path);
+}

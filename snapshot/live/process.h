@@ -7,6 +7,7 @@
 #ifndef SW_SNAPSHOT_LIVE_PROCESS_H
 #define SW_SNAPSHOT_LIVE_PROCESS_H
 
+#include "objfile/jit_names.h"
 #include "util/memory.h"
 
 #include <elf.h>
@@ -54,5 +55,8 @@ const struct sw_live_mapping *sw_live_mapping_at(const struct sw_live_process *p
  */
 char *sw_live_file(const struct sw_live_process *process, const struct sw_live_mapping *mapping,
 		   const char *build_id);
+
+/* Adds the names in the jitdump files that it has mapped. */
+void sw_read_live_jitdumps(struct sw_jit_names *jit, const struct sw_live_process *process);
 
 #endif

@@ -438,6 +438,7 @@ static char *open_core(struct sw_small_core *core)
 	if (problem)
 		return problem;
 	core->dumped.core.more_memory = &core->heap.memory;
+	core->dumped.live = &core->process;
 	sw_core_process_init(&core->dumped);
 	describe_threads(core);
 	/* In a container, the process has a /tmp and an id of its own. */
@@ -446,6 +447,7 @@ static char *open_core(struct sw_small_core *core)
 		sw_jit_names_init(&core->dumped.jit, core->process.root,
 				  (uint64_t)sw_process_status(core->process.id, "NStgid"));
 	}
+	sw_read_live_jitdumps(&core->dumped.jit, &core->process);
 	return NULL;
 }
 

@@ -87,6 +87,11 @@ static size_t read_live(struct sample_snapshot *own, sw_addr address, void *byte
 	return copy_from(own->pages[slot], own->page_bytes[slot], address, bytes, size);
 }
 
+static bool is_in_lost_red_zone(const struct sample_snapshot *own, sw_addr address)
+{
+	return own->snapshot.lacks_red_zone && own->sp - address - 1 < RED_ZONE;
+}
+
 static size_t read_memory(struct sw_snapshot *snapshot, sw_addr address, void *bytes, size_t size)
 {
 	struct sample_snapshot *own = (struct sample_snapshot *)snapshot;
@@ -95,14 +100,26 @@ static size_t read_memory(struct sw_snapshot *snapshot, sw_addr address, void *b
 					sample->stack, address, bytes, size);
 	uint64_t offset;
 
-	if (copied || (snapshot->lacks_red_zone && own->sp - address - 1 < RED_ZONE))
+	if (copied || is_in_lost_red_zone(own, address))
 		return copied;
-	if (is_code(snapshot, address))
-		return file_at(snapshot, address, &offset) ? 0
-							   : read_live(own, address, bytes, size);
-	if (own->frames_in_copy == UINT_MAX && !sample->is_at_rest)
+	return file_at(snapshot, address, &offset) ? 0 : read_live(own, address, bytes, size);
+}
+
+static void note_stack_read(struct sw_snapshot *snapshot, sw_addr address)
+{
+	struct sample_snapshot *own = (struct sample_snapshot *)snapshot;
+
+	if (own->frames_in_copy == UINT_MAX && !own->sample->is_at_rest &&
+	    address - own->sp >= own->sample->stack_size && !is_in_lost_red_zone(own, address))
 		own->frames_in_copy = own->frames->count;
-	return read_live(own, address, bytes, size);
+}
+
+static bool is_generated(struct sw_snapshot *snapshot, sw_addr address)
+{
+	const struct sw_sampled_mapping *mapping =
+		sw_space_find(((struct sample_snapshot *)snapshot)->sample->space, address);
+
+	return mapping && mapping->file->is_generated;
 }
 
 static void mark_as_guesses(struct sw_frames *frames, unsigned first)
@@ -127,8 +144,12 @@ static bool guess_instruction_set(const struct sw_cpu *cpu, struct sw_registers 
 
 const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *frames, unsigned limit)
 {
-	static const struct sw_snapshot_ops ops = { find_stack, is_code, read_memory, file_at,
-						    NULL };
+	static const struct sw_snapshot_ops ops = { .find_stack = find_stack,
+						    .is_code = is_code,
+						    .read = read_memory,
+						    .file_at = file_at,
+						    .is_generated = is_generated,
+						    .note_stack_read = note_stack_read };
 	struct sample_snapshot own SW_UNINITIALIZED;
 	struct sw_walk *walk = &own.snapshot.walk;
 	enum sw_stop status;

@@ -49,12 +49,13 @@ static void read_perf_map(struct input input, FILE *in, unsigned parameter)
 	(void)in;
 	write_input("files/tmp/perf-1.map", input);
 	sw_jit_names_init(&jit, "files", 1);
+	sw_read_jitdump(&jit, "files", "/tmp/perf-1.map");
 	for (size_t i = 0; i < jit.index.count; i++) {
 		const struct sw_indexed_range *range = &jit.index.items[i];
-		const char *name = sw_jit_name(&jit, range->start);
+		const char *name = sw_jit_name(&jit, range->start, 0);
 
 		assert(name && *name && !strchr(name, '\n'));
-		sw_jit_name(&jit, range->start + parameter);
+		sw_jit_name(&jit, range->start + parameter, parameter);
 	}
 	sw_jit_names_deinit(&jit);
 }

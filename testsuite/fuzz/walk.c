@@ -24,7 +24,8 @@ enum flag {
 	AT_TOP = 8, /* every address is moved up, so that sums wrap */
 	CODE_UNREADABLE = 16,
 	ASKS_REGISTERS = 32,
-	GUESSES_LATE = 64
+	GUESSES_LATE = 64,
+	IN_V8 = 128
 };
 
 struct memory {
@@ -127,6 +128,13 @@ static enum sw_method find_rule(struct sw_walk *walk, sw_addr site, struct sw_ru
 	return target->flags & FROM_ORC ? SW_METHOD_ORC : SW_METHOD_TABLE;
 }
 
+static enum sw_maker find_maker(struct sw_walk *walk, sw_addr site)
+{
+	if (!(target_of(walk)->flags & IN_V8))
+		return SW_MAKER_OTHER;
+	return site & 0x100 ? SW_MAKER_V8 : site & 0x200 ? SW_MAKER_OTHER : SW_MAKER_JIT;
+}
+
 static sw_bool unhook(struct sw_walk *walk, const struct sw_return *to, sw_addr *pc)
 {
 	const struct target *target = target_of(walk);
@@ -217,6 +225,7 @@ void fuzz(struct input input)
 						.find_code = find_code,
 						.find_rule = find_rule,
 						.unhook = unhook,
+						.find_maker = find_maker,
 						.run_cached = run_cached };
 	struct target target = { .walk.given.ops = &ops };
 	static struct sw_rule_cache cache;

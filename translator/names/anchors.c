@@ -5,18 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void anchor_kernel(const struct sw_object *object, struct sw_interner *strings,
-			  struct sw_span *spans)
+void sw_anchor_at(const struct sw_object *object, const char *name, struct sw_interner *strings,
+		  struct sw_span *spans)
 {
 	struct sw_elf_symbols symbols = sw_object_symbols(object);
-	struct sw_elf_symbol text;
+	struct sw_elf_symbol symbol;
 
-	if (!sw_elf_find_symbol(&symbols, "_stext", &text))
+	if (!sw_elf_find_symbol(&symbols, name, &symbol))
 		return;
 	for (struct sw_span *span = spans; span < spans + object->spans.count; span++) {
-		if (text.address - span->address < span->size) {
-			span->anchor_name = sw_string_offset(strings, text.name);
-			span->anchor_offset = (sw_u32)(text.address - span->address);
+		if (symbol.address - span->address < span->size) {
+			span->anchor_name = sw_string_offset(strings, name);
+			span->anchor_offset = (sw_u32)(symbol.address - span->address);
 		}
 	}
 }
@@ -79,7 +79,7 @@ static void anchor_module(struct sw_object *object, struct sw_interner *strings,
 void sw_find_anchors(struct sw_object *object, struct sw_interner *strings, struct sw_span *spans)
 {
 	if (object->kind == SW_OBJECT_KERNEL)
-		anchor_kernel(object, strings, spans);
+		sw_anchor_at(object, "_stext", strings, spans);
 	else if (object->kind == SW_OBJECT_MODULE)
 		anchor_module(object, strings, spans);
 }

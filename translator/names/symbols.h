@@ -30,4 +30,8 @@ void sw_find_plt_entries(const struct sw_elf_file *file,
 /* Sets the anchor of each span that can have one. `spans` parallels the object's. */
 void sw_find_anchors(struct sw_object *object, struct sw_interner *strings, struct sw_span *spans);
 
+/* Makes a symbol the anchor of the span that holds it, if the object has one of that name. */
+void sw_anchor_at(const struct sw_object *object, const char *name, struct sw_interner *strings,
+		  struct sw_span *spans);
+
 #endif

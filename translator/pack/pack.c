@@ -27,6 +27,21 @@ static void identify(const struct sw_elf_file *file, struct sw_table_header *hea
 	memcpy(header->id, id, (size_t)size);
 }
 
+/* Each is known by a symbol that it exports, and so keeps when it is stripped. */
+static void mark_jit_runtime(const struct sw_object *object, struct sw_packer *packer)
+{
+	const struct sw_elf_symbols exported =
+		sw_elf_symbols(&object->file, sw_elf_section_of_type(&object->file, SHT_DYNSYM));
+	struct sw_elf_symbol symbol;
+
+	if (sw_elf_find_symbol(&exported, "_ZN2v82V810GetVersionEv", &symbol)) {
+		packer->header.flags |= SW_TABLE_IS_V8;
+	} else if (sw_elf_find_symbol(&exported, "gHotSpotVMStructs", &symbol)) {
+		packer->header.flags |= SW_TABLE_IS_HOTSPOT;
+		sw_anchor_at(object, "PreserveFramePointer", &packer->strings, packer->spans);
+	}
+}
+
 void sw_packer_init(struct sw_packer *packer, struct sw_object *object)
 {
 	*packer = (struct sw_packer){
@@ -56,6 +71,7 @@ void sw_packer_init(struct sw_packer *packer, struct sw_object *object)
 		};
 	}
 	sw_find_anchors(object, &packer->strings, packer->spans);
+	mark_jit_runtime(object, packer);
 }
 
 void sw_packer_deinit(struct sw_packer *packer)

@@ -13,6 +13,7 @@
 
 /* It holds nearly all of a compiler's stacks, and pauses the target for about 10 microseconds. */
 #define STACK_COPY 32768
+#define JIT_STACK_COPY 61440 /* node needs more to load modules; a record has at most 64 KiB */
 /* At higher rates, the reader is woken only for every few samples. */
 #define MAX_WAKE_UPS_A_SECOND 1000
 #define BUILD_ID_FLAG 34 /* its bit among the flags; older headers lack the name */
@@ -42,8 +43,8 @@ bool sw_needs_stream(const struct sw_profile_request *request, enum sw_stream st
 	       (stream == SW_CPU_SAMPLES ? request->on_cpu : request->off_cpu);
 }
 
-static void ask_for_stacks(struct perf_event_attr *attributes, struct sw_profile_view view,
-			   unsigned machine)
+static void ask_for_stacks(struct perf_event_attr *attributes,
+			   const struct sw_profile_request *request, unsigned machine)
 {
 	const long chain_limit = read_setting("perf_event_max_stack", 0);
 
@@ -51,11 +52,11 @@ static void ask_for_stacks(struct perf_event_attr *attributes, struct sw_profile
 	attributes->sample_regs_user = sw_perf_register_mask(machine);
 	attributes->exclude_callchain_user = true;
 	attributes->read_format |= SW_PERF_FORMAT_LOST;
-	if (!view.omits_user) {
+	if (!request->view.omits_user) {
 		attributes->sample_type |= PERF_SAMPLE_STACK_USER;
-		attributes->sample_stack_user = STACK_COPY;
+		attributes->sample_stack_user = request->is_for_jit ? JIT_STACK_COPY : STACK_COPY;
 	}
-	if (!view.omits_kernel) {
+	if (!request->view.omits_kernel) {
 		attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attributes->sample_max_stack = chain_limit < UINT16_MAX ? (uint16_t)chain_limit : 0;
 	}
@@ -99,11 +100,11 @@ char *sw_choose_attributes(struct sw_perf_streams *streams, unsigned machine)
 	cpu->sample_period = sw_sample_period(request);
 	cpu->exclude_idle = true;
 	cpu->wakeup_events = (uint32_t)(request->rate / MAX_WAKE_UPS_A_SECOND + 1);
-	ask_for_stacks(cpu, request->view, machine);
+	ask_for_stacks(cpu, request, machine);
 	streams->events[SW_SLEEP_SAMPLES].role = SW_EVENT_OFF_CPU;
 	sleep->config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 	sleep->sample_period = 1;
-	ask_for_stacks(sleep, request->view, machine);
+	ask_for_stacks(sleep, request, machine);
 	streams->events[SW_WAKE_UPS].attributes.context_switch = true;
 	tasks->mmap = tasks->mmap2 = tasks->comm = tasks->comm_exec = tasks->task = true;
 	*build_id_byte(tasks) |= 1U << BUILD_ID_FLAG % 8;

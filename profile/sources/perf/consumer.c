@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MISC_HAS_BUILD_ID (1U << 14) /* older headers lack it */
@@ -116,6 +117,8 @@ static void take_mapping(struct sw_perf_consumer *consumer, struct sw_perf_recor
 		if (build_id && !consumer->kernel.build_id && consumer->kernel.anchor)
 			consumer->kernel.build_id = sw_recorded_text(consumer->recording, build_id);
 	} else if (!body->failed) {
+		if (sw_is_jitdump_path(claim.path))
+			sw_note_jitdump(&consumer->recording->namer.jits, pid, claim.path);
 		mapping.file = is_code ? sw_sampled_file(&consumer->tasks.files, &claim) : NULL;
 		sw_space_map(&sw_sampled_process(&consumer->tasks, pid)->space, mapping);
 	}
@@ -276,6 +279,9 @@ static void take_sample(struct sw_perf_consumer *consumer, const struct sw_perf_
 	sample.user = user_stack(consumer, record, &event->attributes, &python);
 	sample.kernel =
 		python.has_moved ? NULL : kernel_stack(consumer, record, &event->attributes);
+	if (event->attributes.use_clockid && event->attributes.clockid == CLOCK_MONOTONIC &&
+	    sw_has_jitdump(&consumer->recording->namer.jits, record->pid))
+		sample.jit_time = record->time;
 	if (is_sleep)
 		sw_record_sleep(consumer->recording, sample, record->time, false);
 	else

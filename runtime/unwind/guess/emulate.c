@@ -154,8 +154,7 @@ static struct sw_stored_word *sw_find_store(struct sw_emulator *emulator, sw_add
 	return SW_NULL;
 }
 
-/* *slot becomes the address if the word is really there, else 0. */
-static sw_bool sw_emulate_word_load(struct sw_walk *walk, sw_addr address, sw_addr *value,
+SW_API sw_bool sw_emulate_word_load(struct sw_walk *walk, sw_addr address, sw_addr *value,
 				    sw_addr *slot)
 {
 	struct sw_emulator *emulator = &walk->scratch.emulator;

@@ -44,6 +44,11 @@ SW_API void sw_emulator_pass_call(struct sw_walk *walk, struct sw_registers *reg
 /* After a tail call: makes the registers the caller's. False if the link is unknown. */
 SW_API sw_bool sw_emulator_return(struct sw_walk *walk, struct sw_registers *registers);
 
+/* Reads the stack as the path has left it. *slot becomes the address if the word is really there,
+ * else 0. */
+SW_API sw_bool sw_emulate_word_load(struct sw_walk *walk, sw_addr address, sw_addr *value,
+				    sw_addr *slot);
+
 /* As sw_step, in place and with the stack as the path has left it. Sets link_slot. */
 SW_API sw_bool sw_emulator_step(struct sw_walk *walk, const struct sw_rule *rule,
 				struct sw_registers *registers);

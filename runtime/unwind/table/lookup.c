@@ -86,3 +86,18 @@ SW_API void sw_table_rule(const struct sw_table *table, const struct sw_span *sp
 	/* If no row of this block starts early enough, an earlier block's last row still holds. */
 	sw_table_row_rule(table, low - 1, rule);
 }
+
+SW_API enum sw_maker sw_table_maker(const struct sw_table *table, const struct sw_span *code,
+				    sw_addr code_start, sw_addr *flag)
+{
+	*flag = 0;
+	if (table->header->flags & SW_TABLE_IS_V8)
+		return SW_MAKER_V8;
+	if (!(table->header->flags & SW_TABLE_IS_HOTSPOT))
+		return SW_MAKER_OTHER;
+	for (const struct sw_span *span = table->spans;
+	     span < table->spans + sw_table_count(table, SW_PART_SPANS); span++)
+		if (span->anchor_name)
+			*flag = code_start - code->address + span->address + span->anchor_offset;
+	return *flag ? SW_MAKER_HOTSPOT : SW_MAKER_UNKNOWN;
+}

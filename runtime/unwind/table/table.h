@@ -47,7 +47,9 @@ struct sw_extent {
 };
 
 enum sw_table_flag {
-	SW_TABLE_HAS_DEBUG_DATA = 1 /* so installing a debug file would add nothing to it */
+	SW_TABLE_HAS_DEBUG_DATA = 1, /* so installing a debug file would add nothing to it */
+	SW_TABLE_IS_V8 = 2,
+	SW_TABLE_IS_HOTSPOT = 4 /* a span's anchor is its PreserveFramePointer, if that was found */
 };
 
 struct sw_table_header {
@@ -173,6 +175,13 @@ SW_API const struct sw_span *sw_table_span_at(const struct sw_table *table, sw_a
 /* The executable span that a mapping of these bytes of the file overlaps, or null. */
 SW_API const struct sw_span *sw_table_code_span(const struct sw_table *table, sw_u64 file_offset,
 						sw_u64 size);
+
+/*
+ * Whose code the object is. For HotSpot that holds only if a byte of the process is not 0, and
+ * *flag becomes its address, given the address at which a span of code is loaded. Else it is 0.
+ */
+SW_API enum sw_maker sw_table_maker(const struct sw_table *table, const struct sw_span *code,
+				    sw_addr code_start, sw_addr *flag);
 
 SW_API void sw_table_row_rule(const struct sw_table *table, sw_u32 row, struct sw_rule *rule);
 

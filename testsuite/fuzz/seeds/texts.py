@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """Seeds for `text`."""
 import gzip
+import struct
 
 from programs import FILES, PROGRAMS, build_id_of, run, save
 
@@ -31,6 +32,9 @@ end
     for writer in range(4):
         save("text", f"profile-{writer}", bytes([0, writer]), profile.encode())
     save("text", "perf-map", b"\1\x10", b"7f00 20 run\n0x7f10 100 Lazy:*main a.js:1\r\n")
+    save("text", "jitdump", b"\1\x10", struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, 1, 0, 0),
+         struct.pack("<2IQ2I4Q4s", 0, 60, 5, 1, 1, 0, 0x7F00, 32, 0, b"run"),
+         struct.pack("<2IQ2I5Q", 1, 64, 9, 1, 1, 0, 0x7F00, 0x8000, 32, 0))
     save("text", "stap-symbols", b"\2\0", b"""#if defined(STP_USE_DWARF_UNWINDER)
 1,2,
 #else
