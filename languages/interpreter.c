@@ -22,7 +22,7 @@ static unsigned sw_put_utf8(sw_u32 character, char *out)
 static unsigned sw_convert_text(struct sw_memory *memory, const struct sw_remote_text *text,
 				char *out)
 {
-	sw_u8 bytes[SW_CHARACTERS_AT_ONCE * SW_LONGEST_CHARACTER];
+	_Alignas(8) sw_u8 bytes[SW_CHARACTERS_AT_ONCE * SW_LONGEST_CHARACTER];
 	unsigned size = 0;
 
 	for (sw_u32 i = 0; i < text->length && size + SW_LONGEST_CHARACTER < SW_TEXT_ROOM - 8;
@@ -32,9 +32,9 @@ static unsigned sw_convert_text(struct sw_memory *memory, const struct sw_remote
 		sw_u32 character = 0;
 
 		if (!place &&
-		    !memory->read(memory, text->address + (sw_addr)i * text->width, bytes,
-				  (left < SW_CHARACTERS_AT_ONCE ? left : SW_CHARACTERS_AT_ONCE) *
-					  text->width))
+		    !sw_read_remote(memory, text->address + (sw_addr)i * text->width, bytes,
+				    (left < SW_CHARACTERS_AT_ONCE ? left : SW_CHARACTERS_AT_ONCE) *
+					    text->width))
 			return 0;
 		for (unsigned byte = text->width; byte--;)
 			character = character << 8 | bytes[place + byte];
@@ -51,7 +51,7 @@ SW_API unsigned sw_read_remote_text(struct sw_memory *memory, const struct sw_re
 
 	if (text->width != SW_ASCII_WIDTH)
 		size = sw_convert_text(memory, text, out);
-	else if (!memory->read(memory, text->address, out, size))
+	else if (!sw_read_remote(memory, text->address, out, SW_WHOLE_WORDS(size)))
 		size = 0;
 	__builtin_memcpy(out + size, &zeroes, sizeof(zeroes));
 	return size;

@@ -17,6 +17,21 @@ struct sw_memory {
 	sw_bool (*read)(struct sw_memory *memory, sw_addr address, void *bytes, unsigned size);
 };
 
+/* Whole words, into bytes that are aligned, are read the fastest. */
+#ifdef sw_read_remote
+SW_INLINE sw_bool sw_read_remote(struct sw_memory *memory, sw_addr address, void *bytes,
+				 unsigned size);
+#else
+SW_INLINE sw_bool sw_read_remote(struct sw_memory *memory, sw_addr address, void *bytes,
+				 unsigned size)
+{
+	return memory->read(memory, address, bytes, size);
+}
+#endif
+
+/* An interpreter's objects are aligned, so their last word lies in their last page. */
+#define SW_WHOLE_WORDS(size) (((size) + 7U) & ~7U)
+
 #define SW_ASCII_WIDTH 0
 
 /* A text in that memory. It is ASCII, or each character is a code point of 1, 2 or 4 bytes. */

@@ -41,7 +41,8 @@ $(notdir $(stapwind_source:_src.c=))-objs := stapwind_runtime.o
 stapwind_compile_once = sh '$(stapwind_runtime)/compile-once' '$(abspath $(obj))' '$(objtree)'
 $(obj)/stapwind_runtime.o: private override CC := $(stapwind_compile_once) $(CC)
 $(obj)/stapwind_runtime.c: $(obj)/stapwind_config.h
-	@sed -n 's|^.define SW_STACKS.*|\x23include "$(stapwind_runtime)/runtime.c"|p' $< >$@
+	@sed -En 's/^.define SW_(MIXED|SAMPLER) 1$$/\x23define SW_READS_INTERPRETERS 1/p' $< >$@
+	@sed -n 's|^.define SW_STACKS.*|\x23include "$(stapwind_runtime)/runtime.c"|p' $< >>$@
 
 $(obj)/stapwind_config.h:
 ifeq ($(stapwind_attempt),whole)

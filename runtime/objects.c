@@ -68,7 +68,7 @@ static void sw_complete_object(struct sw_object *object)
 	lowest = ALIGN_DOWN(lowest, PAGE_SIZE);
 	object->linked = (struct sw_range){ lowest, PAGE_ALIGN(highest) - lowest };
 	object->base_name = kbasename(object->name);
-	if (IS_ENABLED(CONFIG_64BIT) && sw_script.takes_mixed_stacks &&
+	if (IS_ENABLED(CONFIG_64BIT) && SW_READS_INTERPRETERS &&
 	    sw_object_is(object, SW_OBJECT_USER) && table->cpu->word_size == sizeof(u64))
 		sw_python_recognise(&object->python, sw_find_table_symbol, object);
 }

@@ -20,6 +20,9 @@
 
 #include <sym.h>
 
+/* The readers of interpreters have one kind of memory here, and inline its reads. */
+#define sw_read_remote sw_read_interpreter
+
 #include "api.h"
 #include "inspect.h"
 #include "script.h"
@@ -74,10 +77,12 @@
 #include "cpu/arm/rules.c"
 #endif
 
+#if SW_READS_INTERPRETERS
 #include "../languages/interpreter.c"
 #include "../languages/python/code.c"
 #include "../languages/python/frames.c"
 #include "../languages/python/layout.c"
+#endif
 
 /* Last, as it hides the other CPUs. */
 #include "core.c"

@@ -8,11 +8,15 @@
 
 #include <linux/types.h>
 
+/* The hook sets it for a script that takes mixed stacks. Any other is spared their code. */
+#ifndef SW_READS_INTERPRETERS
+#define SW_READS_INTERPRETERS 0
+#endif
+
 struct task_struct;
 
 struct sw_script {
 	bool takes_user_stacks, has_late_tables, names_lines, takes_ids, exports_stacks;
-	bool takes_mixed_stacks;
 	bool is_privileged;
 	unsigned embedded_count; /* of sw_embedded_tables */
 	unsigned max_nesting;	 /* of its functions */

@@ -42,9 +42,9 @@ int sw_runtime_init(void)
 		sw_recognise_named_files();
 	if (!error && sw_script.takes_ids)
 		error = sw_ids_init();
-	if (!error && sw_script.takes_mixed_stacks)
+	if (!error && SW_READS_INTERPRETERS)
 		error = sw_mixed_init();
-	if (!error && sw_script.takes_mixed_stacks && sw_script.takes_ids)
+	if (!error && SW_READS_INTERPRETERS && sw_script.takes_ids)
 		error = sw_interpreted_names_init();
 	if (!error && sw_script.exports_stacks)
 		error = sw_export_init();
@@ -58,8 +58,10 @@ void sw_runtime_deinit(void)
 	sw_helper_deinit();
 	sw_eviction_deinit();
 	sw_export_deinit();
-	sw_interpreted_names_deinit();
-	sw_mixed_deinit();
+	if (SW_READS_INTERPRETERS) {
+		sw_interpreted_names_deinit();
+		sw_mixed_deinit();
+	}
 	sw_ids_deinit();
 	sw_file_list_deinit();
 	sw_modules_deinit();

@@ -42,10 +42,10 @@ static sw_bool sw_learn_type(struct sw_python_reader *reader, sw_addr type, sw_u
 	sw_u64 actual = 0;
 
 	if (*known ||
-	    !memory->read(memory,
-			  sw_python_word(memory, type + sw_python_header_excess(&reader->layout) +
-							 SW_NAME_OF_TYPE),
-			  &actual, name == SW_CODE_TYPE_NAME ? sizeof("code") : sizeof("str")) ||
+	    !sw_read_remote(memory,
+			    sw_python_word(memory, type + sw_python_header_excess(&reader->layout) +
+							   SW_NAME_OF_TYPE),
+			    &actual, name == SW_CODE_TYPE_NAME ? sizeof("code") : sizeof("str")) ||
 	    actual != name)
 		return 0;
 	*known = type;
@@ -65,11 +65,11 @@ static sw_bool sw_find_string(struct sw_python_reader *reader, sw_addr address,
 {
 	const struct sw_python_layout *layout = &reader->layout;
 	enum { KIND = 7, COMPACT = 8, ASCII = 16 };
-	sw_u8 header[SW_STATE_OF_STRING + sizeof(sw_s32)];
+	_Alignas(8) sw_u8 header[SW_STATE_OF_STRING + sizeof(sw_u64)];
 	sw_u32 state;
 
 	address += sw_python_header_excess(layout);
-	if (!reader->memory->read(reader->memory, address, header, sizeof(header)) ||
+	if (!sw_read_remote(reader->memory, address, header, sizeof(header)) ||
 	    !sw_has_type(reader, header, SW_STRING_TYPE_NAME, &reader->string_type) ||
 	    sw_word_in(header, SW_SIZE_OF_OBJECT) > SW_LONGEST_STRING)
 		return 0;
@@ -87,7 +87,7 @@ struct sw_line_table {
 	sw_addr next;
 	sw_u64 left;
 	unsigned used, filled;
-	sw_u8 bytes[64];
+	_Alignas(8) sw_u8 bytes[64];
 };
 
 static sw_bool sw_refill_lines(struct sw_line_table *table)
@@ -97,7 +97,7 @@ static sw_bool sw_refill_lines(struct sw_line_table *table)
 		table->left < sizeof(table->bytes) ? (unsigned)table->left : sizeof(table->bytes);
 
 	if (!size || size > reader->budget ||
-	    !reader->memory->read(reader->memory, table->next, table->bytes, size))
+	    !sw_read_remote(reader->memory, table->next, table->bytes, SW_WHOLE_WORDS(size)))
 		return 0;
 	reader->budget -= size;
 	table->next += size;
@@ -207,19 +207,54 @@ static sw_s64 sw_instruction_offset(struct sw_python_reader *reader, const sw_u8
 	return (sw_s64)(sw_word_in(frame, layout->frame.instruction) - start);
 }
 
+/* Files mostly repeat, and while a thread's frames live, one address is one string. */
+SW_INLINE sw_bool sw_find_file_name(struct sw_python_reader *reader, sw_addr address,
+				    struct sw_remote_text *text)
+{
+	if (!address || address != reader->last_file) {
+		reader->last_file = 0;
+		if (!sw_find_string(reader, address, &reader->last_file_text))
+			return 0;
+		reader->last_file = address;
+	}
+	*text = reader->last_file_text;
+	return 1;
+}
+
+/* Reads words of an object, from the one that holds an offset, to their place in a copy. */
+SW_INLINE sw_bool sw_read_field(struct sw_memory *memory, sw_addr object, sw_u8 *copy,
+				unsigned offset, unsigned words)
+{
+	offset &= ~7U;
+	return sw_read_remote(memory, object + offset, copy + offset, 8 * words);
+}
+
+/* A code object's file, names and lines follow each other. */
+SW_INLINE sw_bool sw_read_code_object(struct sw_python_reader *reader, sw_addr address, sw_u8 *code)
+{
+	const struct sw_python_layout *layout = &reader->layout;
+	struct sw_memory *memory = reader->memory;
+
+	return sw_read_field(memory, address, code, SW_TYPE_OF_OBJECT, 1) &&
+	       sw_read_field(memory, address, code, layout->code.first_line, 1) &&
+	       sw_read_field(memory, address, code, layout->code.file, 4) &&
+	       sw_read_field(memory, address, code, layout->code.first_traceable, 1) &&
+	       sw_has_type(reader, code, SW_CODE_TYPE_NAME, &reader->code_type);
+}
+
 SW_API enum sw_python_frame_kind sw_python_read_frame(struct sw_python_reader *reader,
 						      sw_addr address, sw_addr *previous,
 						      struct sw_interpreted_frame *frame)
 {
 	const struct sw_python_layout *layout = &reader->layout;
 	const sw_bool is_old = layout->minor < 11;
-	sw_u8 bytes[112], code[200];
+	_Alignas(8) sw_u8 bytes[112], code[200];
 	sw_addr code_address;
 	sw_s64 offset;
 
-	if (!reader->memory->read(reader->memory, address, bytes,
-				  is_old ? layout->frame.instruction + 4U
-					 : layout->frame.owner + 1U))
+	if (!sw_read_remote(reader->memory, address, bytes,
+			    SW_WHOLE_WORDS(is_old ? layout->frame.instruction + 4U
+						  : layout->frame.owner + 1U)))
 		return SW_PYTHON_DAMAGED;
 	*previous = sw_word_in(bytes, layout->frame.previous);
 	if (!is_old && bytes[layout->frame.owner] >= SW_OWNED_BY_LOOP)
@@ -228,10 +263,7 @@ SW_API enum sw_python_frame_kind sw_python_read_frame(struct sw_python_reader *r
 		return SW_PYTHON_SHOWN;
 	code_address = (sw_word_in(bytes, layout->frame.code) & ~(sw_addr)SW_POINTER_TAGS) +
 		       sw_python_header_excess(layout);
-	if (!reader->memory->read(reader->memory, code_address, code,
-				  is_old ? layout->code.lines + 8U
-					 : layout->code.first_traceable + 4U) ||
-	    !sw_has_type(reader, code, SW_CODE_TYPE_NAME, &reader->code_type))
+	if (!sw_read_code_object(reader, code_address, code))
 		return SW_PYTHON_DAMAGED;
 	offset = sw_instruction_offset(reader, bytes, code_address);
 	if (offset < -2 || offset > SW_LONGEST_BYTECODE)
@@ -241,8 +273,8 @@ SW_API enum sw_python_frame_kind sw_python_read_frame(struct sw_python_reader *r
 		return SW_PYTHON_HIDDEN;
 	frame->line = sw_find_line_at(reader, code, offset);
 	return sw_find_string(reader, sw_word_in(code, layout->code.name), &frame->name) &&
-			       sw_find_string(reader, sw_word_in(code, layout->code.file),
-					      &frame->file)
+			       sw_find_file_name(reader, sw_word_in(code, layout->code.file),
+						 &frame->file)
 		       ? SW_PYTHON_SHOWN
 		       : SW_PYTHON_DAMAGED;
 }

@@ -11,6 +11,8 @@ struct sw_python_reader {
 	struct sw_python_layout layout;
 	sw_u32 budget;			/* bytes of line tables that may yet be read */
 	sw_addr code_type, string_type; /* once they have been seen */
+	sw_addr last_file;
+	struct sw_remote_text last_file_text;
 };
 
 enum sw_python_frame_kind {

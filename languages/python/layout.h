@@ -33,7 +33,7 @@ SW_INLINE sw_addr sw_python_word(struct sw_memory *memory, sw_addr address)
 {
 	sw_addr word;
 
-	return memory->read(memory, address, &word, sizeof(word)) ? word : 0;
+	return sw_read_remote(memory, address, &word, sizeof(word)) ? word : 0;
 }
 
 /* False if the version is not known. */

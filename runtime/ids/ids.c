@@ -140,6 +140,7 @@ u32 sw_stack_id(struct sw_walker *walker)
 	return sw_checked_id(likely(id) ? sw_id_of_frames(walker, walker->side, id) : 0);
 }
 
+#if SW_READS_INTERPRETERS
 static u32 sw_id_of_mixed_frames(struct sw_mixed_stack *mixed, struct sw_walker *user, u32 id)
 {
 	const struct sw_interpreted_frame *frame = mixed->items + mixed->frames.count;
@@ -185,6 +186,7 @@ u32 sw_mixed_stack_id(struct sw_walker *kernel, struct sw_walker *user)
 				   sw_tree_child(&sw_ids, 0, sw_stored(SW_STORED_ROOT, 0, status)));
 	return sw_checked_id(id ? sw_id_of_frames(kernel, SW_KERNEL, id) : 0);
 }
+#endif
 
 unsigned sw_refused_ids(void)
 {

@@ -91,7 +91,7 @@ static void sw_print_stored_frame(struct sw_walker *scratch, u32 id, bool folded
 	const struct sw_stored_frame frame = sw_frame_of_id(id);
 	struct sw_line_cache *cache = sw_lines();
 
-	if (unlikely(frame.kind == SW_STORED_PYTHON))
+	if (SW_READS_INTERPRETERS && unlikely(frame.kind == SW_STORED_PYTHON))
 		return sw_print_stored_python(&frame, folded);
 	sw_print_line(cache,
 		      sw_find_line(cache, key)

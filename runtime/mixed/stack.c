@@ -27,14 +27,13 @@ static const struct sw_vma *sw_readable_range(struct sw_mixed_stack *mixed, sw_a
 	vma = &mixed->ranges[mixed->lookups++ % SW_REMEMBERED_RANGES];
 	if (sw_find_vma(address, vma, &SW_SHORT_PATIENCE) && !(vma->flags & (VM_IO | VM_PFNMAP)))
 		return vma;
-	vma->end = vma->start;
+	vma->start = vma->end = 0;
 	return NULL;
 }
 
-static sw_bool sw_read_interpreter(struct sw_memory *memory, sw_addr address, void *bytes,
-				   unsigned size)
+static noinline bool sw_read_any_bytes(struct sw_mixed_stack *mixed, sw_addr address, void *bytes,
+				       unsigned size)
 {
-	struct sw_mixed_stack *mixed = container_of(memory, struct sw_mixed_stack, memory);
 	const struct sw_vma *vma = sw_readable_range(mixed, address);
 	struct address_space *space;
 
@@ -49,6 +48,31 @@ static sw_bool sw_read_interpreter(struct sw_memory *memory, sw_addr address, vo
 		sw_read_page_cache(space,
 				   address - vma->start + ((u64)vma->page_offset << PAGE_SHIFT),
 				   bytes, size));
+}
+
+/* Nearly every read is of a few words, near one of the last. */
+static __always_inline sw_bool sw_read_interpreter(struct sw_memory *memory, sw_addr address,
+						   void *bytes, unsigned size)
+{
+	struct sw_mixed_stack *mixed = container_of(memory, struct sw_mixed_stack, memory);
+	const unsigned long __user *from = SW_POINTER(address);
+	unsigned long *to = bytes;
+
+	if (size % sizeof(long))
+		return sw_read_any_bytes(mixed, address, bytes, size);
+	for (const struct sw_vma *vma = mixed->ranges;
+	     address < vma->start || address >= vma->end || size > vma->end - address;)
+		if (++vma == mixed->ranges + SW_REMEMBERED_RANGES)
+			return sw_read_any_bytes(mixed, address, bytes, size);
+	if (!user_access_begin(from, size))
+		return false;
+	for (unsigned i = 0; i < size / sizeof(long); i++)
+		unsafe_get_user(to[i], from + i, fault);
+	user_access_end();
+	return true;
+fault:
+	user_access_end();
+	return sw_read_any_bytes(mixed, address, bytes, size);
 }
 
 static sw_addr sw_thread_pointer(void)
@@ -74,6 +98,8 @@ static void sw_read_interpreted(struct sw_mixed_stack *mixed, struct sw_walker *
 		if (!mapping || !mapping->span || !mapping->object->python.runtime)
 			continue;
 		mixed->lookups = 0;
+		for (unsigned i = 0; i < SW_REMEMBERED_RANGES; i++)
+			mixed->ranges[i].start = mixed->ranges[i].end = 0;
 		mixed->status =
 			sw_python_frames(&mixed->memory, &mapping->object->python,
 					 mapping->span->file_offset - mapping->span->address -
@@ -148,7 +174,6 @@ static int sw_mixed_init(void)
 
 		if (!mixed)
 			return -ENOMEM;
-		mixed->memory.read = sw_read_interpreter;
 		mixed->frames = (struct sw_interpreted_frames){ .items = mixed->items,
 								.capacity = MAXBACKTRACE };
 		per_cpu(sw_mixed_stacks, cpu) = mixed;

@@ -10,7 +10,7 @@
 #include "../../languages/python/python.h"
 #include "../walker.h"
 
-#define SW_REMEMBERED_RANGES 4
+#define SW_REMEMBERED_RANGES 8
 /* A Python frame's line: its name, its file, and a few words. */
 #define SW_MIXED_LINE_ROOM (2 * SW_TEXT_ROOM + 64)
 

@@ -12,7 +12,6 @@ const struct sw_script sw_script = {
 	.names_lines = SW_LINES,
 	.takes_ids = SW_IDS,
 	.exports_stacks = SW_SAMPLER,
-	.takes_mixed_stacks = SW_MIXED || SW_SAMPLER,
 	.is_privileged = STP_PRIVILEGE_CONTAINS(STP_PRIVILEGE, STP_PR_STAPDEV),
 	.embedded_count = SW_EMBEDDED_COUNT,
 	.max_nesting = MAXNESTING,

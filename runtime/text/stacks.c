@@ -88,6 +88,7 @@ bool sw_write_stack(char *text, size_t size, struct sw_walker *walker, int flags
 	return true;
 }
 
+#if SW_READS_INTERPRETERS
 /* Where a mixed stack goes. It is printed if `next` is null. */
 struct sw_mixed_output {
 	char *next, *end;
@@ -146,6 +147,7 @@ void sw_write_mixed_stack(char *text, size_t size, struct sw_walker *kernel, str
 					      sw_stop_text(mixed->status)));
 	user->string_full = output.is_full;
 }
+#endif
 
 void sw_write_method(char *text, size_t size, struct sw_walker *walker, long depth)
 {

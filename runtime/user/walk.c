@@ -10,6 +10,7 @@
 #include "../late/queue.h"
 #include "../objects.h"
 #include "../peek.h"
+#include "../script.h"
 #include "mappings.h"
 #include "page_cache.h"
 #include "return_hooks.h"
@@ -163,7 +164,7 @@ static noinline void sw_user_hot_loop_with_sps(struct sw_walk *walk, struct sw_f
 static noinline void sw_user_hot_loop(struct sw_walk *walk, struct sw_frames *frames,
 				      unsigned limit)
 {
-	if (IS_ENABLED(CONFIG_64BIT) && unlikely(frames->sps) &&
+	if (SW_READS_INTERPRETERS && IS_ENABLED(CONFIG_64BIT) && unlikely(frames->sps) &&
 	    walk->given.cpu->word_size == sizeof(long))
 		return sw_user_hot_loop_with_sps(walk, frames, limit);
 	if (!user_access_begin(SW_POINTER(walk->stack.start), walk->stack.size))
