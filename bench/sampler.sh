@@ -14,7 +14,9 @@ cc -O2 -g -pthread -fno-optimize-sibling-calls -o shared_work "$root/bench/sampl
 echo "Instructions a sample, with 40 user frames:"
 for cpus in 1 2 4; do
 	export GUEST=$SCRATCH/guest-$cpus
-	guest start -smp $cpus -icount shift=0,sleep=off
+	# Under -icount, QEMU stalls if the other CPUs start during the boot.
+	GUEST_APPEND='tsc=reliable maxcpus=1' guest start -smp $cpus -icount shift=0,sleep=off
+	for ((cpu = 1; cpu < cpus; cpu++)); do guest run sh -c "echo 1 >/sys/devices/system/cpu/cpu$cpu/online"; done
 	alone=$(guest run "$PWD/shared_work" $cpus)
 	sampled=$(stapwind profile --backend=stap -F 2000 -o out.folded -- "$PWD/shared_work" $cpus 2>errors)
 	samples=$(awk '/descends/ { sum += $NF } END { print sum }' out.folded)

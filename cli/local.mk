@@ -33,6 +33,7 @@ endif
 stapwind_SOURCES += \
 	cli/catch/draft.c cli/catch/draft.h \
 	cli/catch/hang.c cli/catch/hang.h \
+	cli/catch/interpreted.c cli/catch/interpreted.h \
 	cli/catch/log.c cli/catch/log.h \
 	cli/catch/watcher.c cli/catch/watcher.h \
 	cli/setup/conflicts.c cli/setup/conflicts.h \

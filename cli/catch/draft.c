@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "cli/catch/draft.h"
 
+#include "cli/catch/interpreted.h"
 #include "snapshot/live/image.h"
+#include "languages/python/python.h"
 #include "lib/crash/crash.h"
 #include "lib/stapwind.h"
 #include "objfile/jit_names.h"
@@ -29,10 +31,11 @@ struct report {
 	FILE *out;
 	struct sw_live_process process;
 	struct sw_jit_names jit;
+	struct sw_crashed_thread thread;
 	struct sw_interner object_keys;
 	SW_VECTOR(struct object) objects;
 	uint64_t next_number; /* of the draft's next frame, unless some are left out */
-	uint64_t inlined;     /* lines so far that are inlined calls */
+	uint64_t added;	      /* lines so far that are inlined calls, or Python's */
 };
 
 static bool parse_frame(char *line, struct frame *frame)
@@ -102,15 +105,20 @@ static struct object open_object(const struct sw_live_process *process, char *pa
 static const struct object *object_of(struct report *report, const struct frame *frame, uint64_t pc)
 {
 	char *build_id = frame->object, *path = strchr(build_id, ' ') + 1;
+	uint64_t address;
 	uint32_t number;
 
 	if (!*path)
 		return NULL;
 	number = sw_intern_text(&report->object_keys, frame->object);
 	path[-1] = 0;
-	if (number == report->objects.count)
-		*SW_PUSH(report->objects) =
-			open_object(&report->process, path, *build_id == '-' ? NULL : build_id, pc);
+	if (number < report->objects.count)
+		return &report->objects.items[number];
+	*SW_PUSH(report->objects) =
+		open_object(&report->process, path, *build_id == '-' ? NULL : build_id, pc);
+	if (report->process.id && sw_symbolizer_symbol(report->objects.items[number].symbolizer,
+						       SW_PYTHON_LOOP, &address))
+		sw_read_crashed_thread(&report->thread, report->process.id);
 	return &report->objects.items[number];
 }
 
@@ -127,16 +135,18 @@ static void print_frame(struct report *report, const struct frame *frame)
 		fprintf(report->out, "... %" PRIu64 " frames left out\n",
 			frame->number - report->next_number);
 	report->next_number = frame->number + 1;
+	report->added += sw_print_interpreted_frames(&report->thread, frame->number, frame->pc,
+						     frame->number + report->added, report->out);
 	if (object)
 		sw_symbolize(object->symbolizer, frame->address - is_return, &site);
 	for (unsigned i = 0; i < site.count; i++) {
 		fprintf(report->out, "#%-3" PRIu64 " 0x%016" PRIx64 " ",
-			frame->number + report->inlined + i, frame->pc);
+			frame->number + report->added + i, frame->pc);
 		sw_put_frame(report->out, &site.frames[i], i + 1 < site.count,
 			     object ? object->name : NULL);
 		fputs(frame->flags & STAPWIND_FRAME_INEXACT ? " (inexact)\n" : "\n", report->out);
 	}
-	report->inlined += site.count - 1;
+	report->added += site.count - 1;
 }
 
 /* The map may be below the process's root folder, or date from before it changed that. */
@@ -166,6 +176,8 @@ static bool take_line(struct report *report, char *line)
 	if (*line == *SW_DRAFT_TEXT) {
 		sw_put_text(report->out, line + 1);
 		putc('\n', report->out);
+	} else if (*line == *SW_DRAFT_THREAD) {
+		sw_parse_crashed_thread(&report->thread, line + 1);
 	} else if (parse_frame(line, &frame)) {
 		print_frame(report, &frame);
 	} else {
@@ -180,6 +192,9 @@ static void explain_missing_names(const struct report *report)
 		fputs("No names: looking them up failed, or took too long\n", report->out);
 		return;
 	}
+	if (report->thread.interpreted.status > SW_STOP_COMPLETE)
+		fprintf(report->out, "Python's frames are missing: %s\n",
+			sw_stop_text(report->thread.interpreted.status));
 	for (size_t i = 0; i < report->objects.count; i++) {
 		const struct object *object = &report->objects.items[i];
 
@@ -213,6 +228,7 @@ bool sw_complete_draft(FILE *draft, pid_t author, FILE *out)
 	free(report.objects.items);
 	sw_interner_deinit(&report.object_keys);
 	sw_jit_names_deinit(&report.jit);
+	sw_crashed_thread_deinit(&report.thread);
 	sw_live_process_deinit(&report.process);
 	return is_draft;
 }

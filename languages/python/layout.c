@@ -69,7 +69,7 @@ SW_API void sw_python_recognise(struct sw_python *python, sw_find_symbol_fn *fin
 
 	*python = (struct sw_python){ 0 };
 	if (!find_symbol(object, "_PyRuntime", &runtime) ||
-	    !find_symbol(object, "_PyEval_EvalFrameDefault", &python->loop))
+	    !find_symbol(object, SW_PYTHON_LOOP, &python->loop))
 		return;
 	python->runtime = runtime.start;
 	if (find_symbol(object, "Py_Version", &place))

@@ -12,6 +12,8 @@
 
 #include "../interpreter.h"
 
+#define SW_PYTHON_LOOP "_PyEval_EvalFrameDefault"
+
 /* Addresses are as linked. All zeroes is no interpreter. */
 struct sw_python {
 	sw_addr runtime;

@@ -15,6 +15,8 @@
  *                                           unknown, and PATH may be empty.
  *   >TEXT                                   A line of the report, as it is.
  *   =PID>TEXT                               The same, after the id in the perf map's name.
+ *   @THREAD PC REGISTER...                  The crashed thread's pthread_t, and its registers in
+ * the order of their DWARF numbers.
  *
  * Numbers are in hex. The watcher wants a line with its secret first, and answers with one byte
  * once the report is written.
@@ -31,6 +33,7 @@
 #define SW_NAMING_SECONDS 30
 #define SW_DRAFT_TEXT ">"
 #define SW_DRAFT_PROCESS "="
+#define SW_DRAFT_THREAD "@"
 
 /* The path of `stapwind`, if it is not the installed one. */
 #define SW_COMMAND_VARIABLE "STAPWIND_COMMAND"

@@ -3,6 +3,8 @@
 #include "lib/process/path.h"
 #include "lib/walk/general.h"
 
+#include <pthread.h>
+
 #define MAX_FRAMES (1 << 20)
 /* Of a deep stack, only its two ends are shown. */
 #define INNER_FRAMES 100
@@ -202,6 +204,18 @@ static void put_registers(const struct sw_crash *crash)
 	put("\n");
 }
 
+/* From these, the reader of a draft can find an interpreter's frames. */
+static void put_draft_thread(const struct sw_crash *crash)
+{
+	const sw_addr context = sw_address(&crash->context->uc_mcontext);
+
+	put_number(SW_DRAFT_THREAD, (uintptr_t)pthread_self(), 16, 1);
+	put_number(" ", sw_load(context + SW_CONTEXT_PC), 16, 1);
+	for (unsigned number = 0; number < SW_CONTEXT_REGISTERS; number++)
+		put_number(" ", sw_load(context + sw_context_offset(number)), 16, 1);
+	put("\n");
+}
+
 void sw_report_take_stack(const struct sw_crash *crash)
 {
 	struct stapwind_frame *frames = sw_map_zeroes(MAX_FRAMES * sizeof(*frames));
@@ -231,6 +245,8 @@ void sw_report_write(const struct sw_crash *crash, enum sw_report_form form, int
 	if (out.is_draft)
 		put_number(SW_DRAFT_PROCESS, (sw_u64)crash->process, 16, 1);
 	put_heading(crash);
+	if (out.is_draft && stack.frames)
+		put_draft_thread(crash);
 	if (stack.frames)
 		put_stack();
 	else

@@ -24,7 +24,7 @@ objects = $(filter-out $(left_out), \
 all: $(addprefix fuzz-,$(targets))
 
 fuzz-core: cli/core.o
-fuzz-text: cli/catch_names.o cli/catch/draft.o
+fuzz-text: cli/catch_names.o cli/catch/draft.o cli/catch/interpreted.o
 fuzz-text: $(addprefix testsuite/fuzz/text_,maps.o rc_file.o)
 fuzz-text: LDFLAGS += -Wl,--wrap=wordexp,--wrap=wordfree,--wrap=fsync
 fuzz-calls: $(addprefix testsuite/fuzz/calls_,events.o files.o)
