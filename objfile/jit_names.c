@@ -137,7 +137,7 @@ static void take_record(struct sw_jit_names *jit, struct jitdump_places *places,
 	if (record->type == JITDUMP_LOAD && *record->load.name)
 		place_function(jit, places, record->load.address, record->load.size,
 			       sw_intern_text(&jit->names, record->load.name), record->time);
-	else if (record->type == JITDUMP_MOVE &&
+	else if (record->type == JITDUMP_MOVE && places->names.items &&
 		 sw_interner_find(&places->addresses, &record->move.old_address, sizeof(uint64_t),
 				  &place))
 		place_function(jit, places, record->move.address, record->move.size,

@@ -3,7 +3,6 @@
 
 #include "cli/catch/interpreted.h"
 #include "snapshot/live/image.h"
-#include "languages/python/python.h"
 #include "lib/crash/crash.h"
 #include "lib/stapwind.h"
 #include "objfile/jit_names.h"
