@@ -5,7 +5,7 @@ set -euo pipefail
 bench=$(cd "$(dirname "$0")" && pwd)
 cd "$SCRATCH"
 unset DEBUGINFOD_URLS
-load=(/usr/bin/python3 "$bench/nodes.py" 12)
+load=(/usr/bin/python3 "$bench/nodes.py" 4)
 command -v "${PY_SPY:=py-spy}" >/dev/null || { echo "py-spy is not installed" >&2 && exit 1; }
 
 "$BUILD/stapwind" profile --backend=perf -F 999 -o out.folded -- /usr/bin/python3 "$bench/nodes.py" 40 2>errors
@@ -17,16 +17,16 @@ sys.argv = sys.argv[1:]
 start = time.monotonic()
 runpy.run_path(sys.argv[0])
 print(time.monotonic() - start, file=open("seconds", "a"))'
-least_of_five() {
+least_of_three() {
 	rm -f seconds
-	for _ in 1 2 3 4 5; do "$@" "${load[0]}" -c "$timed" "${load[@]:1}" >>errors 2>&1 || true; done
+	for _ in 1 2 3; do "$@" "${load[0]}" -c "$timed" "${load[@]:1}" >>errors 2>&1 || true; done
 	sort -g seconds | sed -n 1p
 }
 
-alone=$(least_of_five env)
-echo "The target's time, relative to a run alone:"
-for rate in 99 999; do
-	ours=$(least_of_five "$BUILD/stapwind" profile --backend=perf -F $rate -o out.folded --)
-	theirs=$(least_of_five "$PY_SPY" record --native -r $rate -f raw -o spy.folded --)
-	awk "BEGIN { printf \"  %d Hz: ours %.2f, py-spy %.2f\n\", $rate, $ours / $alone, $theirs / $alone }"
-done
+alone=$(least_of_three env)
+# At 999 Hz py-spy falls behind, and hardly lets the target run.
+ours=$(least_of_three "$BUILD/stapwind" profile --backend=perf -F 99 -o out.folded --)
+theirs=$(least_of_three "$PY_SPY" record --native -r 99 -f raw -o spy.folded --)
+fast=$(least_of_three "$BUILD/stapwind" profile --backend=perf -F 999 -o out.folded --)
+awk "BEGIN { printf \"The target's time, relative to a run alone: at 99 Hz %.2f, and %.2f with py-spy; at 999 Hz %.2f\n\",
+	$ours / $alone, $theirs / $alone, $fast / $alone }"
