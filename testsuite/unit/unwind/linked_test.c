@@ -109,8 +109,12 @@ static void store(sw_addr offset, sw_addr value)
 
 static void reset(const struct sw_cpu *cpu, sw_addr base)
 {
-	static const struct sw_walk_ops ops = { find_stack, read_stack, read_bytes, find_code,
-						find_rule,  NULL,	run_cached };
+	static const struct sw_walk_ops ops = { .find_stack = find_stack,
+						.read_stack = read_stack,
+						.read_bytes = read_bytes,
+						.find_code = find_code,
+						.find_rule = find_rule,
+						.run_cached = run_cached };
 
 	memset(&world, 0, sizeof(world));
 	world.code_start = base + 0x10000;
