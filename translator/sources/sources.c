@@ -33,6 +33,15 @@ static sw_u32 prefer_earlier(void *rules, sw_u32 earlier, sw_u32 later)
 	return rule.kind == SW_RULE_UNSUPPORTED ? later : earlier;
 }
 
+/* glibc's DWARF for an arm32 signal frame returns to the saved lr, and not to the saved pc. */
+static sw_u32 prefer_later_interrupt(void *rules, sw_u32 earlier, sw_u32 later)
+{
+	struct sw_rule rule;
+
+	sw_interned_rule(rules, later, &rule);
+	return rule.flags & SW_RULE_INTERRUPT ? later : prefer_earlier(rules, earlier, later);
+}
+
 static bool same_location(const struct sw_location *a, const struct sw_location *b)
 {
 	return a && b ? !memcmp(a, b, sizeof(*a)) : a == b;
@@ -71,9 +80,12 @@ static const struct source {
 	sw_u32 (*choose)(void *rules, sw_u32 earlier, sw_u32 later);
 	bool is_dwarf;
 } sources[] = {
-	{ sw_read_eh_frame, prefer_earlier, true }, { sw_read_debug_frame, prefer_earlier, true },
-	{ sw_read_sframe, prefer_earlier, false },  { sw_read_exidx, prefer_earlier, false },
-	{ sw_read_go_rules, prefer_later, false },  { sw_read_orc, prefer_orc_if_different, false },
+	{ sw_read_eh_frame, prefer_earlier, true },
+	{ sw_read_debug_frame, prefer_earlier, true },
+	{ sw_read_sframe, prefer_earlier, false },
+	{ sw_read_exidx, prefer_later_interrupt, false },
+	{ sw_read_go_rules, prefer_later, false },
+	{ sw_read_orc, prefer_orc_if_different, false },
 };
 
 static sw_rows add_derived(struct sw_object *object, struct sw_interner *rules, sw_rows rows)
