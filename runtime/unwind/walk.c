@@ -107,9 +107,10 @@ static enum sw_stop sw_step_by_call(struct sw_walk *walk, struct sw_registers *c
 static SW_NOINLINE sw_bool sw_leave_generated_code(struct sw_walk *walk,
 						   struct sw_registers *caller, enum sw_trust least)
 {
-	const unsigned mark = least == SW_TRUST_FULL ? SW_METHOD_FRAME_RECORD |
-							       (walk->frame.mark & SW_MARK_INEXACT)
-						     : SW_METHOD_FRAME_POINTER | SW_MARK_INEXACT;
+	const unsigned mark =
+		least == SW_TRUST_FULL
+			? SW_METHOD_FRAME_RECORD | (walk->frame.mark & (unsigned)SW_MARK_INEXACT)
+			: (unsigned)SW_METHOD_FRAME_POINTER | SW_MARK_INEXACT;
 	sw_addr slot;
 
 	if (!sw_may_be_generated(walk))
