@@ -4,8 +4,6 @@ AC_INIT([Stapwind], [0.1.0], [], [stapwind])
 AC_CONFIG_SRCDIR([runtime/unwind/walk.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([build-aux/m4])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
-AM_SILENT_RULES([yes])
 
 dnl stap hands installed paths to make, and libtool to the shell, without quotes.
 for folder in "$prefix" "$exec_prefix" "$bindir" "$libdir" "$datarootdir" "$datadir"; do
@@ -13,6 +11,9 @@ for folder in "$prefix" "$exec_prefix" "$bindir" "$libdir" "$datarootdir" "$data
 		LC_ALL=C tr -d 'A-Za-z0-9/._+,@\200-\377-' | grep . >/dev/null],
 		[AC_MSG_ERROR([cannot install in $folder: make takes no spaces or punctuation but / . _ + , @ -])])
 done
+
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CXX
