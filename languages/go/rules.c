@@ -116,6 +116,14 @@ static struct exception exception_of(const struct sw_go_rules *rules, enum role 
 		       : (struct exception){ end - 2, end + 1, SW_CFA_GOROUTINE };
 }
 
+/* A rule that names the caller's sp may lead to a stack at lower addresses. */
+static void base_on_r12(struct sw_rule *rule)
+{
+	rule->cfa.base = SW_R12;
+	rule->saves[rule->save_count++] =
+		(struct sw_location){ .kind = SW_LOCATION_CFA_PLUS, .target = SW_RSP };
+}
+
 static void make_exceptional_rule(const struct sw_go_rules *rules, enum role role,
 				  struct exception exception, sw_s32 size, struct sw_rule *rule)
 {
@@ -128,7 +136,7 @@ static void make_exceptional_rule(const struct sw_go_rules *rules, enum role rol
 			SW_GO_G_M / 8,	    SW_GO_G_SCHED_SP
 		};
 	else if (size)
-		rule->cfa.base = SW_R12;
+		base_on_r12(rule);
 }
 
 static void make_usual_rule(const struct sw_go_rules *rules, const struct sw_go_function *function,

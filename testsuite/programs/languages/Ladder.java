@@ -42,5 +42,7 @@ public class Ladder {
         long end = System.nanoTime() + (long) (Double.parseDouble(words[0]) * 1e9);
         while (System.nanoTime() < end) step0();
         if (words.length > 1) step1(-3);
+        // A profiler that is behind still needs the code of the last samples.
+        java.util.concurrent.locks.LockSupport.parkNanos(1_000_000_000L);
     }
 }

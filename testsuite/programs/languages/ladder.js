@@ -40,3 +40,5 @@ function step0() {
 for (let round = 0, end = Date.now() + seconds * 1000; round < 30 || Date.now() < end; round++) step0();
 isOver = ending;
 step0();
+// A profiler that is behind still needs the code of the last samples.
+setTimeout(() => {}, 1000);
