@@ -16,6 +16,15 @@
 #define SW_MAX_SCAN_STEPS 512
 #define SW_ENDBR_SIZE 4
 
+/* Entry code points fp at the pt_regs that it has saved, but flips one bit as a mark. */
+#ifdef CONFIG_X86_64
+#define SW_FP_TO_PT_REGS (-1)
+#define sw_is_marked_fp(fp) ((fp)&1)
+#else
+#define SW_FP_TO_PT_REGS S32_MIN
+#define sw_is_marked_fp(fp) ((fp) && !((fp) >> 31))
+#endif
+
 enum sw_scan_verdict { SW_SCAN_ON, SW_SCAN_LOST, SW_SCAN_FRAMED, SW_SCAN_BARE };
 
 struct sw_scan {
@@ -26,6 +35,18 @@ struct sw_scan {
 
 static struct sw_range sw_indirect_thunks;
 
+static void sw_pt_regs_rule(const struct sw_cpu *cpu, struct sw_rule *rule)
+{
+	sw_rule_init(rule, SW_RULE_FRAME);
+	rule->flags = SW_RULE_INTERRUPT;
+	rule->cfa.base = cpu->fp;
+	rule->cfa.offset = SW_FP_TO_PT_REGS;
+	rule->return_address = sw_at_cfa(0, offsetof(struct pt_regs, ip));
+	for (unsigned number = 0; number < ARRAY_SIZE(sw_pt_regs_slots); number++)
+		rule->saves[rule->save_count++] =
+			sw_at_cfa(number, sw_pt_regs_slots[number] * sizeof(long));
+}
+
 static void sw_decode_kernel(const struct sw_cpu *cpu, unsigned long pc,
 			     struct sw_instruction *instruction)
 {
@@ -34,6 +55,9 @@ static void sw_decode_kernel(const struct sw_cpu *cpu, unsigned long pc,
 
 	if (size)
 		SW_CALL(recover_probed_instruction)(code, pc);
+	/* Only a kernel pushes and pops cs, ds, es and ss. To the stack they are as its flags. */
+	if (IS_ENABLED(CONFIG_X86_32) && size && (code[0] & 0xe6) == 0x06 && code[0] != 0x0f)
+		code[0] = 0x9c | (code[0] & 1);
 	cpu->decode(code, size, pc, instruction);
 }
 
@@ -41,6 +65,23 @@ static bool sw_is_direct(const struct sw_instruction *instruction)
 {
 	return !instruction->is_indirect && instruction->base == SW_NO_REGISTER &&
 	       instruction->index == SW_NO_REGISTER;
+}
+
+/* Only ftrace's call comes before the prologue. */
+static bool sw_is_ftrace_call(unsigned long call)
+{
+	const struct sw_range function = sw_function_at(call);
+
+	return function.size && call - function.start <= SW_ENDBR_SIZE;
+}
+
+/* Does this slot hold the address after such a call? That function has no frame yet. */
+static bool sw_returns_from_ftrace(unsigned long slot)
+{
+	unsigned long address;
+
+	return SW_READ(&address, *(unsigned long *)SW_POINTER(slot)) &&
+	       sw_is_ftrace_call(address - CALL_INSN_SIZE);
 }
 
 static enum sw_scan_verdict sw_scan_move(const struct sw_cpu *cpu,
@@ -83,8 +124,7 @@ static enum sw_scan_verdict sw_scan_step(const struct sw_cpu *cpu,
 		return next->registers[0] == cpu->fp && !scan->pushed_fp ? SW_SCAN_FRAMED
 									 : SW_SCAN_ON;
 	case SW_OP_CALL:
-		/* Only ftrace's call comes before the prologue. */
-		return pc - sw_function_at(pc).start <= SW_ENDBR_SIZE ? SW_SCAN_ON : SW_SCAN_FRAMED;
+		return sw_is_ftrace_call(pc) ? SW_SCAN_ON : SW_SCAN_FRAMED;
 	case SW_OP_LEAVE:
 		return SW_SCAN_FRAMED;
 	case SW_OP_JUMP:
@@ -141,6 +181,9 @@ static noinline void sw_scan_for_rule(const struct sw_walk *walk, struct sw_rule
 		cpu->entry_rule(cpu, rule);
 		rule->flags |= SW_RULE_FP_ONLY;
 		rule->cfa.offset += scan.popped;
+		/* ftrace's entry code may leave through a return thunk. */
+		if (sw_returns_from_ftrace(walk->frame.sp + scan.popped))
+			rule->flags |= SW_RULE_INTERRUPT;
 	}
 }
 

@@ -266,10 +266,14 @@ static unsigned sw_x86_operation(struct sw_x86_decoder *decoder, unsigned sp,
 	case 0x68:
 	case 0x6a:
 	case 0x9c:
+	case 0x1a0: /* fs and gs */
+	case 0x1a8:
 		return SW_X86_PUSH;
 	case 0x8f: /* or one of AMD's XOP instructions, whose length is not known here */
 		return decoder->reg ? SW_OP_TRAP : SW_X86_POP;
 	case 0x9d:
+	case 0x1a1:
+	case 0x1a9:
 		return SW_X86_POP;
 	case 0xc2:
 	case 0xc3:
