@@ -17,15 +17,49 @@ struct sw_memory {
 	sw_bool (*read)(struct sw_memory *memory, sw_addr address, void *bytes, unsigned size);
 };
 
-/* Whole words, into bytes that are aligned, are read the fastest. */
-#ifdef sw_read_remote
+/* Objects of one kind tend to lie in one mapping. */
+enum sw_remote_kind {
+	SW_REMOTE_FRAME,
+	SW_REMOTE_CODE,
+	SW_REMOTE_NAME,
+	SW_REMOTE_FILE,
+	SW_REMOTE_LINES,
+	SW_REMOTE_KINDS
+};
+
+/*
+ * sw_read_remote is the fastest for whole words, into bytes that are aligned. The other three load
+ * single words of a range for less than a copy costs. While it is open, call no other function.
+ */
+#ifdef SW_HAS_OWN_REMOTE_READS
 SW_INLINE sw_bool sw_read_remote(struct sw_memory *memory, sw_addr address, void *bytes,
 				 unsigned size);
+SW_INLINE sw_bool sw_open_remote(struct sw_memory *memory, sw_addr address, unsigned size,
+				 enum sw_remote_kind kind);
+SW_INLINE sw_bool sw_load_remote(struct sw_memory *memory, sw_addr address, sw_u64 *word);
+SW_INLINE void sw_close_remote(void);
 #else
 SW_INLINE sw_bool sw_read_remote(struct sw_memory *memory, sw_addr address, void *bytes,
 				 unsigned size)
 {
 	return memory->read(memory, address, bytes, size);
+}
+
+SW_INLINE sw_bool sw_open_remote(struct sw_memory *memory, sw_addr address, unsigned size,
+				 enum sw_remote_kind kind)
+{
+	(void)memory;
+	(void)kind;
+	return address + size >= address;
+}
+
+SW_INLINE sw_bool sw_load_remote(struct sw_memory *memory, sw_addr address, sw_u64 *word)
+{
+	return memory->read(memory, address, word, sizeof(*word));
+}
+
+SW_INLINE void sw_close_remote(void)
+{
 }
 #endif
 
@@ -43,7 +77,8 @@ struct sw_remote_text {
 
 struct sw_interpreted_frame {
 	struct sw_remote_text name, file;
-	sw_u32 line; /* 0 if it is not known */
+	sw_u32 line;   /* 0 if it is not known */
+	sw_u32 number; /* with a memo, this stands for the two texts, which may then be unset */
 	/*
 	 * It runs within the native frame of this depth. Beyond a cut stack, that is the stack's
 	 * size.
@@ -51,10 +86,32 @@ struct sw_interpreted_frame {
 	sw_u32 native_depth;
 };
 
+#define SW_MEMO_BITS 11
+
+/* So many words of an object, from an offset in bytes. */
+struct sw_object_part {
+	sw_u8 offset, words;
+};
+
+struct sw_known_frame {
+	sw_u64 fingerprint;
+	sw_u32 line, number;
+	struct sw_object_part name, file, lines; /* that the fingerprint covers */
+};
+
+/* The frames that a reader has met, for a caller that wants only a number for their texts. */
+struct sw_frame_memo {
+	/* Gives 0 if it has no number for them. */
+	sw_u32 (*number_texts)(struct sw_memory *memory, const struct sw_interpreted_frame *frame);
+	sw_u64 process; /* what one has left here never serves another */
+	struct sw_known_frame frames[1 << SW_MEMO_BITS];
+};
+
 /* The caller's storage for frames, innermost first. */
 struct sw_interpreted_frames {
 	struct sw_interpreted_frame *items;
 	unsigned count, capacity;
+	struct sw_frame_memo *memo; /* optional */
 };
 
 struct sw_native_stack {

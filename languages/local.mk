@@ -4,6 +4,7 @@ interpreter_sources = \
 	languages/python/code.c languages/python/code.h \
 	languages/python/frames.c \
 	languages/python/layout.c languages/python/layout.h \
+	languages/python/memo.c languages/python/memo.h \
 	languages/python/python.h
 translator_sources += $(interpreter_sources) \
 	languages/go/pclntab.c languages/go/pclntab.h \

@@ -39,6 +39,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/cpu/kernel.h \
 	runtime/cpu/registers.h \
 	runtime/cpu/x86/frame_pointer.c \
+	runtime/cpu/x86/ftrace_entry.c \
 	runtime/cpu/x86/registers.h \
 	runtime/cpu/x86/rules_by_fp.c \
 	runtime/cpu/x86/rules_by_orc.c \
@@ -80,6 +81,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/late/protocol.h \
 	runtime/late/queue.c \
 	runtime/late/queue.h \
+	runtime/mixed/memory.c \
 	runtime/mixed/names.c runtime/mixed/names.h \
 	runtime/mixed/stack.c runtime/mixed/stack.h \
 	runtime/objects.c \

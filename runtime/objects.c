@@ -37,7 +37,6 @@ static struct sw_object *sw_embedded_object(enum sw_id_kind kind, const void *id
 	return NULL;
 }
 
-/* Works out once what naming a frame needs. */
 static sw_bool sw_find_table_symbol(void *object, const char *name, struct sw_range *place)
 {
 	const struct sw_table *table = &((struct sw_object *)object)->table;
@@ -56,6 +55,7 @@ static sw_bool sw_find_table_symbol(void *object, const char *name, struct sw_ra
 	return false;
 }
 
+/* Works out once what naming a frame needs. */
 static void sw_complete_object(struct sw_object *object)
 {
 	const struct sw_table *table = &object->table;

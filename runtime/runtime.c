@@ -21,7 +21,7 @@
 #include <sym.h>
 
 /* The readers of interpreters have one kind of memory here, and inline its reads. */
-#define sw_read_remote sw_read_interpreter
+#define SW_HAS_OWN_REMOTE_READS
 
 #include "api.h"
 #include "inspect.h"
@@ -44,6 +44,7 @@
 #include "late/hold.c"
 #include "late/mapping_hook.c"
 #include "late/queue.c"
+#include "mixed/memory.c"
 #include "mixed/names.c"
 #include "mixed/stack.c"
 #include "objects.c"
@@ -82,6 +83,7 @@
 #include "../languages/python/code.c"
 #include "../languages/python/frames.c"
 #include "../languages/python/layout.c"
+#include "../languages/python/memo.c"
 #endif
 
 /* Last, as it hides the other CPUs. */

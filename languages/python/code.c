@@ -1,16 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 #include "code.h"
 
-/* Offsets in an object, after any excess of its header. */
-enum {
-	SW_TYPE_OF_OBJECT = 8,
-	SW_SIZE_OF_OBJECT = 16,
-	SW_NAME_OF_TYPE = 24,
-	SW_STATE_OF_STRING = 32,
-	SW_DATA_OF_BYTES = 32
-};
 enum { SW_OWNED_BY_GENERATOR = 1, SW_OWNED_BY_LOOP = 3 };
-enum { SW_COPY_INDEX_OF_FRAME = 72, SW_POINTER_TAGS = 3 };
+enum { SW_COPY_INDEX_OF_FRAME = 72 };
 #define SW_LONGEST_STRING (1U << 20)
 #define SW_LONGEST_BYTECODE (1U << 28)
 
@@ -174,6 +166,7 @@ static sw_u32 sw_find_line_at(struct sw_python_reader *reader, const sw_u8 *code
 		sw_word_in(code, layout->code.lines) + sw_python_header_excess(layout);
 	const sw_u32 first = (sw_u32)sw_int_in(code, layout->code.first_line);
 	struct sw_line_table table SW_UNINITIALIZED;
+	sw_u32 line;
 
 	if (offset < 0)
 		return first;
@@ -181,8 +174,10 @@ static sw_u32 sw_find_line_at(struct sw_python_reader *reader, const sw_u8 *code
 	table.next = bytes + SW_DATA_OF_BYTES;
 	table.left = sw_python_word(reader->memory, bytes + SW_SIZE_OF_OBJECT);
 	table.used = table.filled = 0;
-	return layout->minor < 11 ? sw_line_by_pairs(&table, first, (sw_u64)offset)
+	line = layout->minor < 11 ? sw_line_by_pairs(&table, first, (sw_u64)offset)
 				  : sw_line_by_entries(&table, first, (sw_u64)offset);
+	reader->budget += table.filled - table.used;
+	return line;
 }
 
 /* In bytes from the start of the bytecode. `code` is an address after the header's excess. */
@@ -198,8 +193,7 @@ static sw_s64 sw_instruction_offset(struct sw_python_reader *reader, const sw_u8
 	/*
 	 * A list of the threads' copies comes just before the first copy, and starts with its size.
 	 */
-	if (layout->is_free_threaded && layout->minor > 13 &&
-	    sw_int_in(frame, SW_COPY_INDEX_OF_FRAME))
+	if (sw_python_copies_bytecode(layout) && sw_int_in(frame, SW_COPY_INDEX_OF_FRAME))
 		start = sw_python_word(
 			reader->memory,
 			sw_python_word(reader->memory, start - 8) + 8 +
@@ -261,8 +255,7 @@ SW_API enum sw_python_frame_kind sw_python_read_frame(struct sw_python_reader *r
 		return SW_PYTHON_ENTRY;
 	if (!frame)
 		return SW_PYTHON_SHOWN;
-	code_address = (sw_word_in(bytes, layout->frame.code) & ~(sw_addr)SW_POINTER_TAGS) +
-		       sw_python_header_excess(layout);
+	code_address = sw_python_object_at(layout, sw_word_in(bytes, layout->frame.code));
 	if (!sw_read_code_object(reader, code_address, code))
 		return SW_PYTHON_DAMAGED;
 	offset = sw_instruction_offset(reader, bytes, code_address);

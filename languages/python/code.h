@@ -13,6 +13,9 @@ struct sw_python_reader {
 	sw_addr code_type, string_type; /* once they have been seen */
 	sw_addr last_file;
 	struct sw_remote_text last_file_text;
+	struct sw_frame_memo *memo;
+	sw_u64 printed_file, file_print; /* the last file that the memo has seen, and its words */
+	unsigned file_words;
 };
 
 enum sw_python_frame_kind {

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* Finds a thread's chain of frames, and gives each its place among the native ones. */
-#include "code.h"
+#include "memo.h"
 
 #define SW_MAX_PYTHON_THREADS 2048
 #define SW_MAX_PYTHON_STEPS 16384 /* frames in all of a stack's chains, shown or not */
+#define SW_MAX_MEMO_STEPS 1024	  /* each may load hundreds of words */
 #define SW_LINE_BUDGET (128 * 1024)
 /* A pthread_t is the thread pointer on x86_64, and lies a little below it on aarch64. */
 #define SW_PTHREAD_DISTANCE 4096
@@ -26,6 +27,7 @@ static sw_bool sw_start_python_walk(struct sw_python_walk *walk, struct sw_memor
 				    const struct sw_python *python, sw_addr bias)
 {
 	walk->reader.memory = memory;
+	walk->reader.memo = walk->frames->memo;
 	walk->reader.budget = SW_LINE_BUDGET;
 	walk->loop = (struct sw_range){ python->loop.start + bias, python->loop.size };
 	if (!sw_python_find_layout(memory, python, bias, &walk->reader.layout))
@@ -74,27 +76,50 @@ static sw_bool sw_place_at_record(struct sw_python_walk *walk, sw_addr record)
 	return 1;
 }
 
+/* Reads one frame, and moves to the one before it. False if it is damaged. */
+static sw_bool sw_take_python_frame(struct sw_python_walk *walk, sw_addr *address)
+{
+	struct sw_interpreted_frames *frames = walk->frames;
+	struct sw_interpreted_frame *frame =
+		frames->count < frames->capacity ? &frames->items[frames->count] : SW_NULL;
+	const sw_u32 budget = walk->reader.budget;
+	const sw_addr here = *address;
+	const enum sw_python_frame_kind kind =
+		sw_python_read_frame(&walk->reader, here, address, frame);
+
+	/* 3.15 ends each chain with an entry that is not on the stack. */
+	if (kind == SW_PYTHON_ENTRY)
+		return walk->placed == frames->count || sw_place_at_record(walk, here);
+	if (kind != SW_PYTHON_SHOWN)
+		return kind == SW_PYTHON_HIDDEN;
+	walk->is_cut |= !frame;
+	frames->count += frame != SW_NULL;
+	if (!frame || !frames->memo)
+		return 1;
+	frame->number = frames->memo->number_texts(walk->reader.memory, frame);
+	if (walk->steps <= SW_MAX_MEMO_STEPS)
+		sw_python_remember_frame(&walk->reader, here, frame, budget - walk->reader.budget);
+	return 1;
+}
+
 /* Reads from a frame up to another. False if the chain is damaged, or does not lead there. */
 static sw_bool sw_read_python_chain(struct sw_python_walk *walk, sw_addr frame, sw_addr end)
 {
 	struct sw_interpreted_frames *frames = walk->frames;
 
-	for (sw_addr previous; frame != end; frame = previous) {
-		const sw_bool has_room = frames->count < frames->capacity;
-		const enum sw_python_frame_kind kind =
-			++walk->steps > SW_MAX_PYTHON_STEPS
-				? SW_PYTHON_DAMAGED
-				: sw_python_read_frame(&walk->reader, frame, &previous,
-						       has_room ? &frames->items[frames->count]
-								: SW_NULL);
-
-		/* 3.15 ends each chain with an entry that is not on the stack. */
-		if (kind == SW_PYTHON_DAMAGED ||
-		    (kind == SW_PYTHON_ENTRY && walk->placed < frames->count &&
-		     !sw_place_at_record(walk, frame)))
+	while (frame != end) {
+		if (++walk->steps > SW_MAX_PYTHON_STEPS)
 			return 0;
-		walk->is_cut |= kind == SW_PYTHON_SHOWN && !has_room;
-		frames->count += kind == SW_PYTHON_SHOWN && has_room;
+		if (frames->memo && walk->steps <= SW_MAX_MEMO_STEPS) {
+			const unsigned known = sw_python_recall_frames(
+				&walk->reader, &frame, end, frames->items + frames->count,
+				frames->capacity - frames->count);
+
+			frames->count += known;
+			walk->steps += known;
+		}
+		if (frame != end && !sw_take_python_frame(walk, &frame))
+			return 0;
 	}
 	return 1;
 }

@@ -9,8 +9,8 @@
 
 /* From 3.13 on, the six offsets are those of their places in _Py_DebugOffsets. */
 static const struct sw_python_layout sw_python_layouts[] = {
-	{ 9, 0, 32, 0, 8, 8, 176, 24, { 24, 32, 104, 0 }, { 104, 112, 120, 40, 0, 0 }, 48, 72 },
-	{ 10, 0, 32, 0, 8, 8, 176, 24, { 24, 32, 96, 0 }, { 104, 112, 120, 40, 0, 0 }, 48, 72 },
+	{ 9, 0, 32, 0, 8, 8, 176, 24, { 24, 32, 104, 8 }, { 104, 112, 120, 40, 8, 0 }, 48, 72 },
+	{ 10, 0, 32, 0, 8, 8, 176, 24, { 24, 32, 96, 8 }, { 104, 112, 120, 40, 8, 0 }, 48, 72 },
 	{ 11,
 	  0,
 	  40,
@@ -109,8 +109,7 @@ static sw_bool sw_follow_debug_offsets(struct sw_memory *memory, sw_addr runtime
 		*offsets[i] = (sw_u32)offset;
 	}
 	layout->is_free_threaded = sw_python_word(memory, runtime + SW_DEBUG_FREE_THREADED) != 0;
-	/* These hold the thread's own copy of the bytecode. */
-	if (layout->is_free_threaded && layout->minor > SW_FIRST_WITH_DEBUG_OFFSETS) {
+	if (sw_python_copies_bytecode(layout)) {
 		layout->frame.owner += 4;
 		layout->code.bytecode += 8;
 	}

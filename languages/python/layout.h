@@ -8,11 +8,21 @@
 
 #include "python.h"
 
+/* Offsets in an object, after any excess of its header. */
+enum {
+	SW_TYPE_OF_OBJECT = 8,
+	SW_SIZE_OF_OBJECT = 16,
+	SW_NAME_OF_TYPE = 24,
+	SW_STATE_OF_STRING = 32,
+	SW_DATA_OF_BYTES = 32
+};
+
 struct sw_python_layout {
 	sw_u8 minor;
 	sw_bool is_free_threaded;
 	/* Since 3.13 these six come from _Py_DebugOffsets, as they may move within a release. */
 	sw_u32 interpreters, next_interpreter, threads, next_thread, thread_id, innermost;
+	/* A field that a release lacks has the place of the object's type, which never changes. */
 	struct {
 		sw_u8 previous, code, instruction, owner;
 	} frame;
@@ -26,6 +36,18 @@ struct sw_python_layout {
 SW_INLINE unsigned sw_python_header_excess(const struct sw_python_layout *layout)
 {
 	return layout->is_free_threaded ? 16 : 0;
+}
+
+/* From a reference, which may have tags, to the address that offsets in the object count from. */
+SW_INLINE sw_addr sw_python_object_at(const struct sw_python_layout *layout, sw_u64 reference)
+{
+	return (reference & ~(sw_u64)3) + sw_python_header_excess(layout);
+}
+
+/* Then each thread may run its own copy. */
+SW_INLINE sw_bool sw_python_copies_bytecode(const struct sw_python_layout *layout)
+{
+	return layout->is_free_threaded && layout->minor > 13;
 }
 
 /* 0 if it is unreadable. */

@@ -141,12 +141,11 @@ u32 sw_stack_id(struct sw_walker *walker)
 }
 
 #if SW_READS_INTERPRETERS
-static u32 sw_id_of_mixed_frames(struct sw_mixed_stack *mixed, struct sw_walker *user, u32 id)
+static noinline u32 sw_id_of_mixed_frames(const struct sw_mixed_stack *mixed,
+					  struct sw_walker *user, u32 id)
 {
 	const struct sw_interpreted_frame *frame = mixed->items + mixed->frames.count;
 	struct sw_stored_range range = {};
-	sw_addr file_address = 0;
-	u32 file = 0, name;
 
 	for (long depth = sw_frame_count(user); id && depth >= 0; depth--) {
 		const bool is_native = depth < sw_frame_count(user);
@@ -156,17 +155,14 @@ static u32 sw_id_of_mixed_frames(struct sw_mixed_stack *mixed, struct sw_walker 
 			id = sw_tree_child(&sw_ids, id,
 					   sw_store_frame(user, SW_USER, depth, &range));
 		for (; id && frame > mixed->items && frame[-1].native_depth == depth; frame--) {
-			/* While its frames live, one address is one file. */
-			file = frame[-1].file.address == file_address ? file : 0;
-			file_address = frame[-1].file.address;
-			name = sw_keep_interpreted_name(mixed, frame - 1, &file);
-			if (!name)
+			if (unlikely(!frame[-1].number)) {
 				WRITE_ONCE(sw_ids.refusals, sw_ids.refusals + 1);
-			id = name ? sw_tree_child(
-					    &sw_ids, id,
-					    sw_stored(SW_STORED_PYTHON, name, frame[-1].line) |
-						    mark << SW_STORED_MARK_SHIFT)
-				  : 0;
+				return 0;
+			}
+			id = sw_tree_child(
+				&sw_ids, id,
+				sw_stored(SW_STORED_PYTHON, frame[-1].number, frame[-1].line) |
+					mark << SW_STORED_MARK_SHIFT);
 		}
 	}
 	return id;
@@ -174,7 +170,7 @@ static u32 sw_id_of_mixed_frames(struct sw_mixed_stack *mixed, struct sw_walker 
 
 u32 sw_mixed_stack_id(struct sw_walker *kernel, struct sw_walker *user)
 {
-	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user);
+	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user, SW_NUMBERED_TEXTS);
 	enum sw_stop status = sw_mixed_status(mixed, user);
 	u32 id;
 

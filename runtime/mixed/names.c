@@ -18,12 +18,13 @@ static u32 sw_keep_text(struct sw_mixed_stack *mixed, const struct sw_remote_tex
 	return node;
 }
 
-static u32 sw_keep_interpreted_name(struct sw_mixed_stack *mixed,
-				    const struct sw_interpreted_frame *frame, u32 *file)
+static u32 sw_keep_interpreted_name(struct sw_memory *memory,
+				    const struct sw_interpreted_frame *frame)
 {
-	if (!*file)
-		*file = sw_keep_text(mixed, &frame->file, 0);
-	return *file ? sw_keep_text(mixed, &frame->name, *file) : 0;
+	struct sw_mixed_stack *mixed = container_of(memory, struct sw_mixed_stack, memory);
+	const u32 file = sw_keep_text(mixed, &frame->file, 0);
+
+	return file ? sw_keep_text(mixed, &frame->name, file) : 0;
 }
 
 static const char *sw_recall_interpreted_name(struct sw_mixed_stack *mixed, u32 number)

@@ -9,12 +9,9 @@
 
 #include "stack.h"
 
-/*
- * The number of the frame's file and name, or 0 if there is no more room. *file is the number of
- * the file alone: 0, or what a call for the same file has left there.
- */
-static u32 sw_keep_interpreted_name(struct sw_mixed_stack *mixed,
-				    const struct sw_interpreted_frame *frame, u32 *file);
+/* The number of the frame's file and name, or 0 if there is no more room. */
+static u32 sw_keep_interpreted_name(struct sw_memory *memory,
+				    const struct sw_interpreted_frame *frame);
 
 /* Fills mixed->words. The file is at their start, and this gives the name. */
 static const char *sw_recall_interpreted_name(struct sw_mixed_stack *mixed, u32 number);

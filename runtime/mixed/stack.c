@@ -6,73 +6,13 @@
 #include "../script.h"
 #include "../stacks.h"
 #include "../user/mappings.h"
-#include "../user/page_cache.h"
+#include "names.h"
 
 static DEFINE_PER_CPU(struct sw_mixed_stack *, sw_mixed_stacks);
 
 static struct sw_mixed_stack *sw_mixed_scratch(void)
 {
 	return this_cpu_read(sw_mixed_stacks);
-}
-
-/* A junk pointer must not lead us into a device's registers. */
-static const struct sw_vma *sw_readable_range(struct sw_mixed_stack *mixed, sw_addr address)
-{
-	struct sw_vma *vma = mixed->ranges;
-
-	for (unsigned left = min_t(unsigned, mixed->lookups, SW_REMEMBERED_RANGES); left;
-	     left--, vma++)
-		if (address - vma->start < vma->end - vma->start)
-			return vma;
-	vma = &mixed->ranges[mixed->lookups++ % SW_REMEMBERED_RANGES];
-	if (sw_find_vma(address, vma, &SW_SHORT_PATIENCE) && !(vma->flags & (VM_IO | VM_PFNMAP)))
-		return vma;
-	vma->start = vma->end = 0;
-	return NULL;
-}
-
-static noinline bool sw_read_any_bytes(struct sw_mixed_stack *mixed, sw_addr address, void *bytes,
-				       unsigned size)
-{
-	const struct sw_vma *vma = sw_readable_range(mixed, address);
-	struct address_space *space;
-
-	if (!vma || !access_ok(SW_POINTER(address), size))
-		return false;
-	if (unlikely(size > vma->end - address))
-		return sw_readable_range(mixed, vma->end) &&
-		       !raw_copy_from_user(bytes, SW_POINTER(address), size);
-	/* The interpreter's constants may be in a page that this process has never touched. */
-	return !raw_copy_from_user(bytes, SW_POINTER(address), size) ||
-	       (vma->file && SW_PEEK(&space, vma->file->f_mapping) &&
-		sw_read_page_cache(space,
-				   address - vma->start + ((u64)vma->page_offset << PAGE_SHIFT),
-				   bytes, size));
-}
-
-/* Nearly every read is of a few words, near one of the last. */
-static __always_inline sw_bool sw_read_interpreter(struct sw_memory *memory, sw_addr address,
-						   void *bytes, unsigned size)
-{
-	struct sw_mixed_stack *mixed = container_of(memory, struct sw_mixed_stack, memory);
-	const unsigned long __user *from = SW_POINTER(address);
-	unsigned long *to = bytes;
-
-	if (size % sizeof(long))
-		return sw_read_any_bytes(mixed, address, bytes, size);
-	for (const struct sw_vma *vma = mixed->ranges;
-	     address < vma->start || address >= vma->end || size > vma->end - address;)
-		if (++vma == mixed->ranges + SW_REMEMBERED_RANGES)
-			return sw_read_any_bytes(mixed, address, bytes, size);
-	if (!user_access_begin(from, size))
-		return false;
-	for (unsigned i = 0; i < size / sizeof(long); i++)
-		unsafe_get_user(to[i], from + i, fault);
-	user_access_end();
-	return true;
-fault:
-	user_access_end();
-	return sw_read_any_bytes(mixed, address, bytes, size);
 }
 
 static sw_addr sw_thread_pointer(void)
@@ -97,9 +37,7 @@ static void sw_read_interpreted(struct sw_mixed_stack *mixed, struct sw_walker *
 
 		if (!mapping || !mapping->span || !mapping->object->python.runtime)
 			continue;
-		mixed->lookups = 0;
-		for (unsigned i = 0; i < SW_REMEMBERED_RANGES; i++)
-			mixed->ranges[i].start = mixed->ranges[i].end = 0;
+		sw_forget_readable_ranges(mixed);
 		mixed->status =
 			sw_python_frames(&mixed->memory, &mapping->object->python,
 					 mapping->span->file_offset - mapping->span->address -
@@ -109,11 +47,13 @@ static void sw_read_interpreted(struct sw_mixed_stack *mixed, struct sw_walker *
 	}
 }
 
-static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user)
+static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user, enum sw_mixed_form form)
 {
 	struct sw_mixed_stack *mixed = sw_mixed_scratch();
 
 	mixed->frames.count = 0;
+	mixed->frames.memo = form == SW_NUMBERED_TEXTS ? &mixed->memo : NULL;
+	mixed->memo.process = current->tgid * SW_GOLDEN_RATIO;
 	mixed->status = SW_STOP_COMPLETE;
 	user->frames.sps = mixed->sps;
 	sw_take_stack(user, SW_GUESSES);
@@ -176,6 +116,7 @@ static int sw_mixed_init(void)
 			return -ENOMEM;
 		mixed->frames = (struct sw_interpreted_frames){ .items = mixed->items,
 								.capacity = MAXBACKTRACE };
+		mixed->memo.number_texts = sw_keep_interpreted_name;
 		per_cpu(sw_mixed_stacks, cpu) = mixed;
 	}
 	return 0;

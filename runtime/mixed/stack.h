@@ -17,6 +17,7 @@
 /* Each CPU has one, if the script takes mixed stacks. */
 struct sw_mixed_stack {
 	struct sw_memory memory;
+	struct sw_range last_ranges[SW_REMOTE_KINDS];
 	struct sw_vma ranges[SW_REMEMBERED_RANGES];
 	unsigned lookups;
 	enum sw_stop status; /* of the interpreted frames */
@@ -30,12 +31,19 @@ struct sw_mixed_stack {
 		u64 words[SW_TEXT_ROOM / sizeof(u64) * 2];
 	};
 	char line[SW_MIXED_LINE_ROOM];
+	struct sw_frame_memo memo;
 };
+
+/* What stands for a frame's name and file: their place in the process, or a number of names.h. */
+enum sw_mixed_form { SW_REMOTE_TEXTS, SW_NUMBERED_TEXTS };
+
+/* Before each stack, as mappings change. */
+static void sw_forget_readable_ranges(struct sw_mixed_stack *mixed);
 
 static struct sw_mixed_stack *sw_mixed_scratch(void);
 
 /* The walker must have only just begun. */
-static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user);
+static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user, enum sw_mixed_form form);
 
 /* What first went wrong in either kind of frame. */
 static enum sw_stop sw_mixed_status(const struct sw_mixed_stack *mixed,

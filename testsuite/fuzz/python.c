@@ -31,6 +31,12 @@ static sw_bool answer(struct sw_memory *memory, sw_addr address, void *bytes, un
 	return address % 4096 != 4095;
 }
 
+static sw_u32 number_texts(struct sw_memory *memory, const struct sw_interpreted_frame *frame)
+{
+	(void)memory;
+	return frame->name.length;
+}
+
 void fuzz(struct input input)
 {
 	const unsigned choice = (unsigned)take_number(&input, 1);
@@ -45,7 +51,10 @@ void fuzz(struct input input)
 	};
 	const struct sw_native_stack native = { &walked, (choice & 4) != 0, choice & 8 };
 	struct sw_interpreted_frame items[DEPTH];
-	struct sw_interpreted_frames frames = { .items = items, .capacity = DEPTH };
+	struct sw_frame_memo memo = { .number_texts = number_texts };
+	struct sw_interpreted_frames frames = { .items = items,
+						.capacity = DEPTH,
+						.memo = choice & 16 ? &memo : NULL };
 	struct answers answers = { { answer }, input, input, 0 };
 	const enum sw_stop stop = sw_python_frames(&answers.memory, &python, 0, &native, &frames);
 	char text[SW_TEXT_ROOM];
@@ -53,7 +62,9 @@ void fuzz(struct input input)
 	assert(frames.count <= DEPTH);
 	assert(!frames.count || stop == SW_STOP_COMPLETE || stop == SW_STOP_DEPTH);
 	for (unsigned i = 0; i < frames.count; i++) {
-		const unsigned size = sw_read_remote_text(&answers.memory, &items[i].name, text);
+		const unsigned size =
+			frames.memo ? 0
+				    : sw_read_remote_text(&answers.memory, &items[i].name, text);
 
 		assert(items[i].native_depth <= walked.count);
 		assert(!i || items[i].native_depth >= items[i - 1].native_depth);

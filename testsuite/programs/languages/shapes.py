@@ -85,3 +85,13 @@ if WAY in ("wait", "abort"):
     time.sleep(0.5)
     print("ready", flush=True)
     note(sys._getframe()); os.kill(os.getpid(), signal.SIGABRT) if WAY == "abort" else time.sleep(1000)
+if WAY == "mark":
+    # A code object gets the address of one before it, and differs from that in one thing.
+    addresses = set()
+    for name, file, gap in [("one", "a.py", 1), ("two", "a.py", 1), ("two", "b.py", 1), ("two", "b.py", 2)] * 5:
+        scope = {"os": os}
+        exec(compile(f"def {name}():" + "\n" * gap + " os.getsid(0)", file, "exec"), scope)
+        addresses.add(id(scope[name].__code__))
+        scope[name]()
+        scope.clear()
+    print(f"== addresses\n{len(addresses)}", file=sys.stderr)
