@@ -177,7 +177,8 @@ enum sw_finding {
 
 struct sw_settling {
 	struct sw_registers *registers;
-	sw_addr top; /* a return address that was on top of the stack at a tail call */
+	sw_addr top;  /* a return address that was on top of the stack at a tail call */
+	sw_addr slot; /* where the return address was found, or 0 */
 	sw_bool has_realigned;
 };
 
@@ -215,6 +216,7 @@ static enum sw_finding sw_judge_jump(struct sw_walk *walk, struct sw_settling *p
 	if (!sw_has_return_on_top(walk, path->registers, &word))
 		return SW_FOUND_JUMP_IN_FRAME;
 	path->top = word;
+	path->slot = path->registers->values[walk->given.cpu->sp];
 	return SW_FOUND_TAIL_CALL;
 }
 
@@ -281,10 +283,12 @@ static enum sw_finding sw_follow_path(struct sw_walk *walk, struct sw_settling *
 					       address == registers->values[cpu->fp]
 				       ? SW_FOUND_RECORD
 				       : SW_FOUND_DOUBT;
-		if (next->operation == SW_OP_RETURN)
+		if (next->operation == SW_OP_RETURN) {
+			path->slot = registers->values[cpu->sp];
 			return !has_new_fp && sw_has_return_on_top(walk, registers, &registers->pc)
 				       ? SW_FOUND_RETURN
 				       : SW_FOUND_DOUBT;
+		}
 		path->has_realigned |= next->operation == SW_OP_ALIGN;
 		switch (sw_emulator_execute(walk, registers)) {
 		case SW_EVENT_NONE:
@@ -314,13 +318,13 @@ static sw_bool sw_step_by_record(struct sw_walk *walk, struct sw_registers *call
 }
 
 /* Where an interpreter moves the return address, the caller's sp is known only to be higher. */
-static void sw_step_without_record(struct sw_walk *walk, sw_addr pc, struct sw_registers *caller,
-				   sw_addr *slot)
+static void sw_step_without_record(struct sw_walk *walk, sw_addr pc, sw_addr found_at,
+				   struct sw_registers *caller, sw_addr *slot)
 {
-	*slot = walk->frame.sp;
+	*slot = found_at > walk->frame.sp ? found_at : walk->frame.sp;
 	caller->pc = pc;
 	caller->known = 0;
-	sw_register_set(caller, walk->given.cpu->sp, walk->frame.sp + SW_WORD);
+	sw_register_set(caller, walk->given.cpu->sp, *slot + SW_WORD);
 	sw_register_set(caller, walk->given.cpu->fp, walk->frame.fp);
 }
 
@@ -335,12 +339,8 @@ static sw_bool sw_step_by_emulated_record(struct sw_walk *walk, struct sw_regist
 		return sw_step_by_record(walk, caller, slot);
 	if (!sw_read_frame(walk, record, &fp) || !sw_read_frame(walk, record + SW_WORD, &pc))
 		return 0;
-	sw_step_without_record(walk, pc, caller, slot);
+	sw_step_without_record(walk, pc, record + SW_WORD, caller, slot);
 	sw_register_set(caller, walk->given.cpu->fp, fp);
-	if (record + SW_WORD > *slot) {
-		*slot = record + SW_WORD;
-		sw_register_set(caller, walk->given.cpu->sp, *slot + SW_WORD);
-	}
 	return 1;
 }
 
@@ -351,7 +351,7 @@ static SW_NOINLINE sw_bool sw_settle_first_frame(struct sw_walk *walk, struct sw
 	enum sw_finding best = SW_FOUND_NOTHING;
 	unsigned steps_left = SW_MAX_SETTLING_STEPS;
 	const struct sw_range stack = walk->stack;
-	sw_addr top = 0;
+	struct sw_settling found = { 0 };
 
 	/* The code's other loads do not matter, and a snapshot may have to go far for them. */
 	if (walk->frame.fp >= walk->frame.sp &&
@@ -364,8 +364,8 @@ static SW_NOINLINE sw_bool sw_settle_first_frame(struct sw_walk *walk, struct sw
 
 		sw_emulator_begin(walk, caller);
 		finding = sw_follow_path(walk, &path, &steps_left);
-		if (finding == SW_FOUND_TAIL_CALL)
-			top = path.top;
+		if (finding == SW_FOUND_TAIL_CALL || finding == SW_FOUND_RETURN)
+			found = path;
 		best = finding > best ? finding : best;
 	} while (best < SW_FOUND_RECORD && steps_left-- &&
 		 walk->scratch.emulator.has_tried_new_side);
@@ -376,7 +376,8 @@ static SW_NOINLINE sw_bool sw_settle_first_frame(struct sw_walk *walk, struct sw
 		return sw_step_by_record(walk, caller, slot);
 	if (best != SW_FOUND_RETURN && best != SW_FOUND_TAIL_CALL)
 		return 0;
-	sw_step_without_record(walk, best == SW_FOUND_RETURN ? caller->pc : top, caller, slot);
+	sw_step_without_record(walk, best == SW_FOUND_RETURN ? caller->pc : found.top, found.slot,
+			       caller, slot);
 	return 1;
 }
 
@@ -401,7 +402,7 @@ sw_step_in_generated_code(struct sw_walk *walk, struct sw_registers *caller, sw_
 			   : sw_step_by_record(walk, caller, return_slot);
 	if (!is_sure && is_first && sw_peek_stack(walk, walk->frame.sp, &top) &&
 	    sw_is_return_address(walk, top))
-		sw_step_without_record(walk, top, caller, return_slot);
+		sw_step_without_record(walk, top, 0, caller, return_slot);
 	else if (!is_sure && !sw_step_by_record(walk, caller, return_slot))
 		return SW_TRUST_NONE;
 	if (*return_slot < walk->frame.sp || !sw_may_return_to(walk, *return_slot, caller->pc))
