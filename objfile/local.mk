@@ -6,6 +6,7 @@ translator_sources += \
 	objfile/debug_search.c objfile/debug_search.h \
 	objfile/decompress.c objfile/decompress.h \
 	objfile/demangle.c objfile/demangle.h \
+	objfile/go_closures.c objfile/go_closures.h \
 	objfile/go_file.c objfile/go_file.h \
 	objfile/dwarf_package.c objfile/dwarf_package.h \
 	objfile/elf_contents.c objfile/elf_contents.h \

@@ -129,14 +129,17 @@ static void make_exceptional_rule(const struct sw_go_rules *rules, enum role rol
 {
 	make_frame_rule(rules->cpu, size, rule);
 	if (exception.cfa_kind == SW_CFA_GOROUTINE)
-		/* For a stack that is to grow, the sp that is saved is already the caller's. */
-		rule->cfa = (struct sw_cfa){
-			rules->curg_offset, role == GROWS_STACK ? 0 : rule->cfa.offset,
-			SW_CFA_GOROUTINE,   SW_R14,
-			SW_GO_G_M / 8,	    SW_GO_G_SCHED_SP
-		};
+		rule->cfa = (struct sw_cfa){ rules->curg_offset, rule->cfa.offset,
+					     SW_CFA_GOROUTINE,	 SW_R14,
+					     SW_GO_G_M / 8,	 SW_GO_G_SCHED_SP };
 	else if (size)
 		base_on_r12(rule);
+	/* The sp that is saved is the caller's, and what lies below does not move with the stack.
+	 */
+	if (role == GROWS_STACK) {
+		rule->cfa.addend = 0;
+		rule->return_address = (struct sw_location){ .kind = SW_LOCATION_GOROUTINE_PC };
+	}
 }
 
 static void make_usual_rule(const struct sw_go_rules *rules, const struct sw_go_function *function,

@@ -58,6 +58,7 @@ enum sw_location_kind {
 	SW_LOCATION_AT_REGISTER,   /* [base + offset] */
 	SW_LOCATION_CFA_PLUS,	   /* cfa + offset */
 	SW_LOCATION_REGISTER_PLUS, /* base + offset */
+	SW_LOCATION_GOROUTINE_PC,  /* the word after that from which SW_CFA_GOROUTINE is loaded */
 	SW_LOCATION_KINDS
 };
 

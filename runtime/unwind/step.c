@@ -65,6 +65,16 @@ SW_INLINE sw_bool sw_read_with(struct sw_walk *walk, sw_read_stack_fn *read, sw_
 						   : sw_read_stack(walk, address, value);
 }
 
+/* A goroutine that has stopped keeps its sp, and then its pc. */
+static SW_NOINLINE sw_bool sw_read_goroutine(struct sw_walk *walk, const struct sw_cfa *rule,
+					     const struct sw_registers *frame, unsigned word,
+					     sw_addr *value)
+{
+	return sw_read_stack(walk, frame->values[rule->base] + 8ULL * rule->index, value) &&
+	       sw_read_stack(walk, *value + (sw_addr)rule->offset, value) &&
+	       sw_read_stack(walk, *value + rule->argument + 8ULL * word, value);
+}
+
 static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 				const struct sw_registers *frame, sw_addr *cfa,
 				sw_read_stack_fn *read)
@@ -74,9 +84,7 @@ static enum sw_stop sw_find_cfa(struct sw_walk *walk, const struct sw_cfa *rule,
 	if (!((frame->known | walk->anchor.presumed) >> rule->base & 1))
 		return SW_STOP_LOST_REGISTER;
 	if (rule->kind == SW_CFA_GOROUTINE) {
-		if (!sw_read_stack(walk, frame->values[rule->base] + 8ULL * rule->index, &value) ||
-		    !sw_read_stack(walk, value + (sw_addr)rule->offset, &value) ||
-		    !sw_read_stack(walk, value + rule->argument, &value))
+		if (!sw_read_goroutine(walk, rule, frame, 0, &value))
 			return SW_STOP_UNREADABLE;
 		*cfa = (value + (sw_addr)rule->addend) & mask;
 		return SW_STOP_NONE;
@@ -139,6 +147,10 @@ SW_API enum sw_stop sw_step_reading(struct sw_walk *walk, const struct sw_rule *
 	if (!stop && sw_returns_by_presumed(walk, &rule->return_address)) {
 		caller->pc = frame->values[rule->return_address.base];
 		*return_slot = 0;
+	} else if (!stop && rule->return_address.kind == SW_LOCATION_GOROUTINE_PC) {
+		*return_slot = 0;
+		if (!sw_read_goroutine(walk, &rule->cfa, frame, 1, &caller->pc))
+			stop = SW_STOP_UNREADABLE;
 	} else if (!stop) {
 		stop = sw_find_value(walk, &rule->return_address, frame, cfa, &caller->pc,
 				     return_slot, read);

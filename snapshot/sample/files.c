@@ -21,6 +21,8 @@ void sw_sampled_files_deinit(struct sw_sampled_files *files)
 	for (size_t i = 0; i < files->all.count; i++) {
 		struct sw_sampled_file *file = files->all.items[i];
 
+		elf_end(file->elf);
+		free(file->closure_calls.all.items);
 		if (file->code.bytes)
 			munmap((void *)(uintptr_t)file->code.bytes, file->code.size);
 		if (file->fd >= 0)
@@ -224,4 +226,13 @@ char *sw_sampled_file_path(const struct sw_sampled_file *file)
 	    opened.st_dev == named.st_dev && opened.st_ino == named.st_ino)
 		return sw_asprintf("%s", file->found_path);
 	return sw_path_of_descriptor(file->fd);
+}
+
+const struct sw_go_table *sw_sampled_go_table(struct sw_sampled_file *file)
+{
+	if (!file->elf && file->code.bytes) {
+		file->elf = elf_memory((char *)(uintptr_t)file->code.bytes, file->code.size);
+		sw_find_go_table(file->elf, &file->go);
+	}
+	return &file->go;
 }

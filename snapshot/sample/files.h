@@ -6,6 +6,7 @@
 #ifndef SW_SNAPSHOT_SAMPLE_FILES_H
 #define SW_SNAPSHOT_SAMPLE_FILES_H
 
+#include "objfile/go_closures.h"
 #include "snapshot/code_file.h"
 #include "util/intern.h"
 #include "util/memory.h"
@@ -27,6 +28,9 @@ struct sw_sampled_file {
 	int fd;		  /* or -1. It stays open, as the file may soon be deleted. */
 	char *found_path; /* or null */
 	struct sw_code_file code;
+	Elf *elf; /* null until `go` has been sought */
+	struct sw_go_table go;
+	struct sw_go_closure_calls closure_calls;
 };
 
 /* Start from all zeroes, and set the first two. */
@@ -46,6 +50,9 @@ struct sw_sampled_file *sw_sampled_file(struct sw_sampled_files *files,
 /* Finds and translates it, once. That thread has it mapped at that address. */
 void sw_seek_sampled_file(struct sw_sampled_files *files, struct sw_sampled_file *file, pid_t tid,
 			  struct sw_range mapped);
+
+/* It has no functions unless the file is Go's. */
+const struct sw_go_table *sw_sampled_go_table(struct sw_sampled_file *file);
 
 /* A path that leads to a file that was found, to free: its own if that still does. */
 char *sw_sampled_file_path(const struct sw_sampled_file *file);

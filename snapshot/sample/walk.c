@@ -3,6 +3,7 @@
 
 #include "runtime/unwind/call_site.h"
 #include "snapshot/live/process.h"
+#include "snapshot/sample/go_chain.h"
 #include "snapshot/walk.h"
 
 #include <limits.h>
@@ -176,6 +177,10 @@ const char *sw_walk_sample(const struct sw_sample *sample, struct sw_frames *fra
 		mark_as_guesses(frames, 1);
 		return "ARM or Thumb code";
 	}
+	if (own.frames_in_copy && own.frames_in_copy <= frames->count &&
+	    !(frames->marks[own.frames_in_copy - 1] & SW_MARK_INEXACT) &&
+	    sw_finish_by_go_chain(sample, frames, own.frames_in_copy, limit))
+		return NULL;
 	mark_as_guesses(frames, own.frames_in_copy);
 	if (!walk->guess_cause && own.frames_in_copy != UINT_MAX &&
 	    (own.frames_in_copy < frames->count || walk->stop != SW_STOP_COMPLETE))

@@ -19,7 +19,8 @@ struct sw_sample {
 	struct sw_registers registers;
 	const void *stack; /* from sp on */
 	size_t stack_size;
-	bool is_at_rest; /* the caller will prove that the thread has not run since */
+	struct sw_cursor chain; /* optional: the pcs that the kernel has found by frame pointers */
+	bool is_at_rest;	/* the caller will prove that the thread has not run since */
 	struct sw_interpreted_stack *interpreted; /* optional, at rest; the frames then need sps */
 	sw_addr thread_pointer;			  /* or 0 */
 };

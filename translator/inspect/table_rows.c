@@ -48,6 +48,8 @@ static void print_location(const struct sw_cpu *cpu, const char *name,
 
 	if (kind == SW_LOCATION_UNDEFINED)
 		printf(" %s=lost", name);
+	else if (kind == SW_LOCATION_GOROUTINE_PC)
+		printf(" %s=goroutine's", name);
 	else if (kind == SW_LOCATION_AT_CFA || kind == SW_LOCATION_AT_REGISTER)
 		printf(" %s=[%s%+d]", name, base, location->offset);
 	else if (location->offset)

@@ -3,6 +3,7 @@
 
 #include "util/memory.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -48,17 +49,16 @@ static void ask_for_stacks(struct perf_event_attr *attributes,
 {
 	const long chain_limit = read_setting("perf_event_max_stack", 0);
 
-	attributes->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER;
+	attributes->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_CALLCHAIN;
 	attributes->sample_regs_user = sw_perf_register_mask(machine);
-	attributes->exclude_callchain_user = true;
+	/* The user's side serves only Go: see snapshot/sample/go_chain.h. */
+	attributes->exclude_callchain_user = request->view.omits_user || machine != EM_X86_64;
+	attributes->exclude_callchain_kernel = request->view.omits_kernel;
+	attributes->sample_max_stack = chain_limit < UINT16_MAX ? (uint16_t)chain_limit : 0;
 	attributes->read_format |= SW_PERF_FORMAT_LOST;
 	if (!request->view.omits_user) {
 		attributes->sample_type |= PERF_SAMPLE_STACK_USER;
 		attributes->sample_stack_user = request->is_for_jit ? JIT_STACK_COPY : STACK_COPY;
-	}
-	if (!request->view.omits_kernel) {
-		attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
-		attributes->sample_max_stack = chain_limit < UINT16_MAX ? (uint16_t)chain_limit : 0;
 	}
 }
 
@@ -125,7 +125,7 @@ bool sw_ask_for_less(struct sw_perf_streams *streams, int error)
 	    !needs_kernel(streams->request)) {
 		for (size_t i = 0; i < SW_STREAMS; i++)
 			streams->events[i].attributes.exclude_kernel = true;
-		cpu->sample_type &= ~(uint64_t)PERF_SAMPLE_CALLCHAIN;
+		cpu->exclude_callchain_kernel = true;
 		return streams->hides_kernel = true;
 	}
 	/* These came with Linux 6.0 and 5.12. */

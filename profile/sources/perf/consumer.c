@@ -153,22 +153,27 @@ static void take_fork_or_exit(struct sw_perf_consumer *consumer, struct sw_perf_
 		sw_note_exit(&consumer->tasks, pid, tid);
 }
 
-/* Fills `frames` with the pcs that a sample's chain has for one context. */
-static void read_chain(const struct sw_perf_record *record, uint64_t wanted,
+/* The part of a sample's chain that is of one context. */
+static struct sw_cursor chain_of(const struct sw_perf_record *record, uint64_t context)
+{
+	struct sw_cursor chain = record->chain, rest;
+	size_t size = 0;
+
+	while (sw_cursor_left(&chain) && sw_cursor_u64(&chain) != context)
+		continue;
+	for (rest = chain;
+	     sw_cursor_left(&rest) && sw_cursor_u64(&rest) < (uint64_t)PERF_CONTEXT_MAX;)
+		size += sizeof(uint64_t);
+	return sw_cursor_take(&chain, size);
+}
+
+static void read_chain(const struct sw_perf_record *record, uint64_t context,
 		       struct sw_frames *frames)
 {
-	struct sw_cursor chain = record->chain;
-	uint64_t context = 0;
+	struct sw_cursor chain = chain_of(record, context);
 
-	frames->count = 0;
-	while (sw_cursor_left(&chain) && frames->count < SW_MAX_RECORDED_FRAMES) {
-		const uint64_t entry = sw_cursor_u64(&chain);
-
-		if (entry >= (uint64_t)PERF_CONTEXT_MAX)
-			context = entry;
-		else if (context == wanted)
-			frames->pcs[frames->count++] = entry;
-	}
+	for (frames->count = 0; sw_cursor_left(&chain) && frames->count < SW_MAX_RECORDED_FRAMES;)
+		frames->pcs[frames->count++] = sw_cursor_u64(&chain);
 }
 
 static unsigned mode_of(const struct sw_perf_record *record)
@@ -229,7 +234,8 @@ static struct sw_recorded_stack *user_stack(struct sw_perf_consumer *consumer,
 				    .space = &process->space,
 				    .tid = (pid_t)record->tid,
 				    .stack = record->stack.next,
-				    .stack_size = sw_cursor_left(&record->stack) };
+				    .stack_size = sw_cursor_left(&record->stack),
+				    .chain = chain_of(record, (uint64_t)PERF_CONTEXT_USER) };
 	struct sw_frames frames = sw_empty_frames(&consumer->tasks);
 	const bool is_in_kernel = mode_of(record) == PERF_RECORD_MISC_KERNEL;
 	const char *gap;

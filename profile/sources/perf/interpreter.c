@@ -68,6 +68,7 @@ struct sw_recorded_stack *sw_record_python_sample(struct sw_tasks *tasks,
 	struct sw_sampled_task *task = sw_task_of(tasks, python->pid, (uint32_t)sample.tid);
 
 	sample.is_at_rest = true;
+	sample.chain = sw_cursor_over(NULL, 0);
 	sample.interpreted = &tasks->interpreted;
 	sample.thread_pointer = task->thread_pointer;
 	if (sw_resting_place_of(sample.tid).pc ? !walk_sleeper(&sample, frames, &gap)
