@@ -148,18 +148,6 @@ static void print_frame(struct report *report, const struct frame *frame)
 	report->added += site.count - 1;
 }
 
-/* The map may be below the process's root folder, or date from before it changed that. */
-static void read_perf_map(struct report *report, uint64_t pid)
-{
-	sw_jit_names_deinit(&report->jit);
-	sw_jit_names_init(&report->jit, report->process.root, pid);
-	if (report->jit.index.count || !report->process.root ||
-	    sw_process_status(report->process.id, "NSpid") != report->process.id)
-		return;
-	sw_jit_names_deinit(&report->jit);
-	sw_jit_names_init(&report->jit, NULL, pid);
-}
-
 static bool take_line(struct report *report, char *line)
 {
 	struct frame frame;
@@ -169,7 +157,7 @@ static bool take_line(struct report *report, char *line)
 		const uint64_t pid = strtoull(line + 1, &line, 16);
 
 		if (report->process.id)
-			read_perf_map(report, pid);
+			sw_read_live_perf_map(&report->jit, &report->process, (long)pid);
 		sw_read_live_jitdumps(&report->jit, &report->process);
 	}
 	if (*line == *SW_DRAFT_TEXT) {

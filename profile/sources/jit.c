@@ -97,15 +97,7 @@ static void read_live_names(struct sw_jit_process *process, pid_t pid, bool asks
 	sw_live_process_init(&live, pid);
 	if (asks_jvm && is_jvm(&live))
 		ask_jvm(pid);
-	/* For a process in a container, the map in our /tmp may be one that another has left
-	 * behind. */
-	if (live.mappings.count)
-		sw_jit_names_init(&process->names, live.root,
-				  (uint64_t)sw_process_status(pid, "NStgid"));
-	if (!process->names.index.count) {
-		sw_jit_names_deinit(&process->names);
-		sw_jit_names_init(&process->names, NULL, (uint64_t)pid);
-	}
+	sw_read_live_perf_map(&process->names, &live, sw_process_status(pid, "NStgid"));
 	if (process->dump_path)
 		sw_read_jitdump(&process->names, live.root, process->dump_path);
 	else

@@ -171,6 +171,21 @@ char *sw_live_file(const struct sw_live_process *process, const struct sw_live_m
 	return found;
 }
 
+void sw_read_live_perf_map(struct sw_jit_names *jit, const struct sw_live_process *process,
+			   long own_id)
+{
+	sw_jit_names_deinit(jit);
+	sw_jit_names_init(jit, process->root, (uint64_t)(own_id > 0 ? own_id : process->id));
+	/*
+	 * The map may date from before it changed its root folder. But for a process in a
+	 * container, the one in our /tmp is one that another has left behind.
+	 */
+	if (jit->index.count || !process->root || (own_id > 0 && own_id != process->id))
+		return;
+	sw_jit_names_deinit(jit);
+	sw_jit_names_init(jit, NULL, (uint64_t)process->id);
+}
+
 void sw_read_live_jitdumps(struct sw_jit_names *jit, const struct sw_live_process *process)
 {
 	for (size_t i = 0; i < process->mappings.count; i++)

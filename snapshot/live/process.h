@@ -56,6 +56,13 @@ const struct sw_live_mapping *sw_live_mapping_at(const struct sw_live_process *p
 char *sw_live_file(const struct sw_live_process *process, const struct sw_live_mapping *mapping,
 		   const char *build_id);
 
+/*
+ * Replaces `jit` with the names in its perf map. `own_id` is its id in its own pid namespace, and
+ * not above 0 if it has ended.
+ */
+void sw_read_live_perf_map(struct sw_jit_names *jit, const struct sw_live_process *process,
+			   long own_id);
+
 /* Adds the names in the jitdump files that it has mapped. */
 void sw_read_live_jitdumps(struct sw_jit_names *jit, const struct sw_live_process *process);
 

@@ -441,12 +441,8 @@ static char *open_core(struct sw_small_core *core)
 	core->dumped.live = &core->process;
 	sw_core_process_init(&core->dumped);
 	describe_threads(core);
-	/* In a container, the process has a /tmp and an id of its own. */
-	if (core->process.root) {
-		sw_jit_names_deinit(&core->dumped.jit);
-		sw_jit_names_init(&core->dumped.jit, core->process.root,
-				  (uint64_t)sw_process_status(core->process.id, "NStgid"));
-	}
+	sw_read_live_perf_map(&core->dumped.jit, &core->process,
+			      sw_process_status(core->process.id, "NStgid"));
 	sw_read_live_jitdumps(&core->dumped.jit, &core->process);
 	return NULL;
 }
