@@ -99,10 +99,13 @@ struct sw_known_frame {
 	struct sw_object_part name, file, lines; /* that the fingerprint covers */
 };
 
+/* Gives one number for a frame's name and file, or 0 if it has none. */
+typedef sw_u32 sw_number_texts_fn(struct sw_memory *memory,
+				  const struct sw_interpreted_frame *frame);
+
 /* The frames that a reader has met, for a caller that wants only a number for their texts. */
 struct sw_frame_memo {
-	/* Gives 0 if it has no number for them. */
-	sw_u32 (*number_texts)(struct sw_memory *memory, const struct sw_interpreted_frame *frame);
+	sw_number_texts_fn *number_texts;
 	sw_u64 process; /* what one has left here never serves another */
 	struct sw_known_frame frames[1 << SW_MEMO_BITS];
 };

@@ -22,5 +22,6 @@ stapwind_SOURCES += \
 	snapshot/sample/files.c snapshot/sample/files.h \
 	snapshot/sample/space.c snapshot/sample/space.h \
 	snapshot/sample/go_chain.c snapshot/sample/go_chain.h \
+	snapshot/sample/sample.h \
 	snapshot/sample/walk.c snapshot/sample/walk.h \
 	snapshot/walk.c snapshot/walk.h

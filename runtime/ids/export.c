@@ -188,9 +188,8 @@ static noinline u32 sw_export_python(struct sw_export *export, struct sw_mixed_s
 
 u64 sw_export_stack(struct sw_walker *walker, bool is_mixed)
 {
-	struct sw_mixed_stack *mixed = SW_READS_INTERPRETERS && is_mixed
-					       ? sw_take_mixed_stack(walker, SW_REMOTE_TEXTS)
-					       : NULL;
+	struct sw_mixed_stack *mixed =
+		SW_READS_INTERPRETERS && is_mixed ? sw_take_mixed_stack(walker, NULL) : NULL;
 	struct sw_export *export = this_cpu_read(sw_exports);
 	unsigned left = mixed ? mixed->frames.count : 0;
 	const u32 known = export->tree.used;

@@ -170,7 +170,7 @@ static noinline u32 sw_id_of_mixed_frames(const struct sw_mixed_stack *mixed,
 
 u32 sw_mixed_stack_id(struct sw_walker *kernel, struct sw_walker *user)
 {
-	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user, SW_NUMBERED_TEXTS);
+	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user, sw_keep_interpreted_name);
 	enum sw_stop status = sw_mixed_status(mixed, user);
 	u32 id;
 

@@ -6,7 +6,6 @@
 #include "../script.h"
 #include "../stacks.h"
 #include "../user/mappings.h"
-#include "names.h"
 
 static DEFINE_PER_CPU(struct sw_mixed_stack *, sw_mixed_stacks);
 
@@ -47,12 +46,14 @@ static void sw_read_interpreted(struct sw_mixed_stack *mixed, struct sw_walker *
 	}
 }
 
-static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user, enum sw_mixed_form form)
+static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user,
+						  sw_number_texts_fn *number_texts)
 {
 	struct sw_mixed_stack *mixed = sw_mixed_scratch();
 
 	mixed->frames.count = 0;
-	mixed->frames.memo = form == SW_NUMBERED_TEXTS ? &mixed->memo : NULL;
+	mixed->frames.memo = number_texts ? &mixed->memo : NULL;
+	mixed->memo.number_texts = number_texts;
 	mixed->memo.process = current->tgid * SW_GOLDEN_RATIO;
 	mixed->status = SW_STOP_COMPLETE;
 	user->frames.sps = mixed->sps;
@@ -116,7 +117,6 @@ static int sw_mixed_init(void)
 			return -ENOMEM;
 		mixed->frames = (struct sw_interpreted_frames){ .items = mixed->items,
 								.capacity = MAXBACKTRACE };
-		mixed->memo.number_texts = sw_keep_interpreted_name;
 		per_cpu(sw_mixed_stacks, cpu) = mixed;
 	}
 	return 0;

@@ -34,16 +34,14 @@ struct sw_mixed_stack {
 	struct sw_frame_memo memo;
 };
 
-/* What stands for a frame's name and file: their place in the process, or a number of names.h. */
-enum sw_mixed_form { SW_REMOTE_TEXTS, SW_NUMBERED_TEXTS };
-
 /* Before each stack, as mappings change. */
 static void sw_forget_readable_ranges(struct sw_mixed_stack *mixed);
 
 static struct sw_mixed_stack *sw_mixed_scratch(void);
 
-/* The walker must have only just begun. */
-static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user, enum sw_mixed_form form);
+/* The walker must have only just begun. With `number_texts`, frames have numbers for texts. */
+static struct sw_mixed_stack *sw_take_mixed_stack(struct sw_walker *user,
+						  sw_number_texts_fn *number_texts);
 
 /* What first went wrong in either kind of frame. */
 static enum sw_stop sw_mixed_status(const struct sw_mixed_stack *mixed,

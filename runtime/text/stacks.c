@@ -122,7 +122,7 @@ void sw_write_mixed_stack(char *text, size_t size, struct sw_walker *kernel, str
 			  int flags)
 {
 	struct sw_mixed_output output = { text, text + size, flags };
-	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user, SW_REMOTE_TEXTS);
+	struct sw_mixed_stack *mixed = sw_take_mixed_stack(user, NULL);
 	const unsigned count = sw_frame_count(user);
 	unsigned depth = 0;
 

@@ -8,7 +8,7 @@
 #ifndef SW_SNAPSHOT_SAMPLE_GO_CHAIN_H
 #define SW_SNAPSHOT_SAMPLE_GO_CHAIN_H
 
-#include "snapshot/sample/walk.h"
+#include "snapshot/sample/sample.h"
 
 /*
  * Replaces all but the first `exact` frames (1 or more, with their sps) with those up to the

@@ -8,22 +8,7 @@
 #define SW_SNAPSHOT_SAMPLE_WALK_H
 
 #include "runtime/unwind/walk.h"
-#include "snapshot/interpreted.h"
-#include "snapshot/sample/space.h"
-
-struct sw_sample {
-	struct sw_sampled_files *files;
-	const struct sw_address_space *space;
-	pid_t tid;
-	const struct sw_cpu *cpu;
-	struct sw_registers registers;
-	const void *stack; /* from sp on */
-	size_t stack_size;
-	struct sw_cursor chain; /* optional: the pcs that the kernel has found by frame pointers */
-	bool is_at_rest;	/* the caller will prove that the thread has not run since */
-	struct sw_interpreted_stack *interpreted; /* optional, at rest; the frames then need sps */
-	sw_addr thread_pointer;			  /* or 0 */
-};
+#include "snapshot/sample/sample.h"
 
 /* Both fill `frames`, and return why the stack is not whole and exact, or null. */
 
