@@ -44,7 +44,7 @@ static void sw_pt_regs_rule(const struct sw_cpu *cpu, struct sw_rule *rule)
 	rule->return_address = sw_at_cfa(0, offsetof(struct pt_regs, ip));
 	for (unsigned number = 0; number < ARRAY_SIZE(sw_pt_regs_slots); number++)
 		rule->saves[rule->save_count++] =
-			sw_at_cfa(number, sw_pt_regs_slots[number] * sizeof(long));
+			sw_at_cfa(number, sw_pt_regs_slots[number] * cpu->word_size);
 }
 
 static void sw_decode_kernel(const struct sw_cpu *cpu, unsigned long pc,
