@@ -247,7 +247,7 @@ static sw_addr sw_choose_slot(struct sw_walk *walk, struct sw_candidate record,
 
 	if (!chosen.slot && sw_predict_return(walk, caller, &prediction)) {
 		caller->known &= walk->given.cpu->callee_saved;
-		if (prediction.has_passed_call)
+		if (prediction.may_have_strayed)
 			chosen = sw_find_rival(walk, prediction.slot);
 		if (!chosen.fit)
 			return prediction.slot;

@@ -145,6 +145,20 @@ static sw_bool sw_uses_frame_pointer(const struct sw_search *search)
 	       search->registers->values[fp] == search->walk->frame.fp;
 }
 
+/* Only the frame's own function, such as the lazy-binding resolver, knows where it has kept sp. */
+static sw_bool sw_restores_own_sp(const struct sw_search *search)
+{
+	const struct sw_cpu *cpu = search->walk->given.cpu;
+	const struct sw_registers *frame = &search->walk->anchor.registers;
+	const unsigned base = search->instruction->base;
+
+	return search->instruction->operation == SW_OP_SET &&
+	       search->instruction->registers[0] == cpu->sp && base < SW_MAX_REGISTERS &&
+	       base != cpu->sp && base != cpu->fp && sw_register_known(frame, base) &&
+	       sw_register_known(search->registers, base) &&
+	       search->registers->values[base] == frame->values[base];
+}
+
 static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 					    struct sw_registers *caller,
 					    struct sw_prediction *prediction)
@@ -154,6 +168,7 @@ static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 				    .steps_left = SW_MAX_STEPS_TO_RETURN };
 	sw_addr call_sp =
 		walk->frame.mark & SW_MARK_EXACT_PC ? 0 : walk->frame.sp; /* at the first call */
+	sw_bool is_own_code = 0;
 
 	sw_search_start(&search, goal);
 	while (sw_search_next(&search)) {
@@ -164,9 +179,10 @@ static SW_NOINLINE sw_bool sw_search_return(struct sw_walk *walk, sw_addr goal,
 
 		prediction->saw_code |= search.instruction->operation != SW_OP_TRAP;
 		prediction->uses_fp |= sw_uses_frame_pointer(&search);
+		is_own_code |= sw_restores_own_sp(&search);
 		if (word == SW_WORD_RETURN_ADDRESS) {
 			prediction->slot = exit_slot;
-			prediction->has_passed_call = call_sp != 0;
+			prediction->may_have_strayed = call_sp && !is_own_code;
 			return 1;
 		}
 		if (word != SW_WORD_DATA && !prediction->slot &&

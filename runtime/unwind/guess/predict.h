@@ -43,10 +43,10 @@ SW_API enum sw_word sw_classify_address(struct sw_walk *walk, const struct sw_re
 					sw_addr pc, struct sw_call_site *site);
 
 struct sw_prediction {
-	sw_addr slot;		 /* that a return would use, or 0 */
-	sw_bool has_passed_call; /* which might never have returned */
-	sw_bool saw_code;	 /* some could be followed */
-	sw_bool uses_fp;	 /* it reaches its locals through the frame pointer */
+	sw_addr slot;		  /* that a return would use, or 0 */
+	sw_bool may_have_strayed; /* past a call that never returns */
+	sw_bool saw_code;	  /* some could be followed */
+	sw_bool uses_fp;	  /* it reaches its locals through the frame pointer */
 };
 
 /*
