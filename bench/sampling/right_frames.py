@@ -22,7 +22,7 @@ calls = set()
 with open(sys.argv[0], encoding="utf-8") as source:
     program = compile(source.read(), sys.argv[0], "exec")
 # The program must import for itself what this script has imported.
-for module in [name for name in sys.modules if re.match(r"(re|enum|functools|collections|operator|"
+for module in [name for name in sys.modules if re.match(r"(re|enum|functools|collections|_?operator|"
                                                         r"keyword|reprlib|copyreg|types)\b", name)]:
     del sys.modules[module]
 sys.setprofile(note_call)

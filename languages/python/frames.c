@@ -212,7 +212,10 @@ SW_API enum sw_stop sw_python_frames(struct sw_memory *memory, const struct sw_p
 	sw_bool has_failed = 0;
 
 	frames->count = 0;
-	if (!sw_start_python_walk(&walk, memory, python, bias))
+	/* A program that is starting may not have its version's page yet. Then no thread is found.
+	 */
+	if (!sw_start_python_walk(&walk, memory, python, bias) &&
+	    (!python->version || sw_python_word(memory, python->version + bias)))
 		return SW_STOP_UNKNOWN_PYTHON;
 	while (sw_next_python_thread(&walk)) {
 		if (native->thread_pointer &&
