@@ -242,7 +242,7 @@ static void print_stack(struct sw_core_process *process, const struct group *thr
 	const struct sw_frames *frames = &stack->native;
 	struct sw_core_frame frame = { 0 };
 	const char *doubt = NULL;
-	enum sw_stop status;
+	enum sw_stop status, stop;
 	struct sw_site site;
 	size_t next = 0;
 
@@ -270,11 +270,12 @@ static void print_stack(struct sw_core_process *process, const struct group *thr
 	}
 	print_interpreted(process, printer, stack, frames->count, &next, &frame);
 	status = sw_walk_status(&stack->walk);
-	printer->end_stack(doubt ? doubt
-				 : sw_stop_text(status == SW_STOP_COMPLETE
-							? stack->interpreted.status
-							: status),
-			   sw_stop_text(stack->walk.stop ? stack->walk.stop : SW_STOP_DEPTH));
+	stop = stack->walk.stop ? stack->walk.stop : SW_STOP_DEPTH;
+	/* A stack that lacks its interpreted frames is not whole, however the walk has ended. */
+	if (stop == SW_STOP_COMPLETE)
+		stop = stack->interpreted.status;
+	printer->end_stack(doubt ? doubt : sw_stop_text(status == SW_STOP_COMPLETE ? stop : status),
+			   sw_stop_text(stop));
 }
 
 /* The same number for threads whose frames, kernel frames and status are the same. */
