@@ -94,4 +94,4 @@ if WAY == "mark":
         addresses.add(id(scope[name].__code__))
         scope[name]()
         scope.clear()
-    print(f"== addresses\n{len(addresses)}", file=sys.stderr)
+    print(f"addresses {len(addresses)}", file=sys.stderr)
