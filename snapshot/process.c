@@ -172,6 +172,17 @@ static char *why_no_program(const struct sw_core_process *process)
 	return problem;
 }
 
+static void read_jit_names(struct sw_core_process *process)
+{
+	const struct sw_core_file *core = &process->core;
+
+	sw_jit_names_init(&process->jit, process->sysroot, core->pid);
+	for (size_t i = 0; i < core->mappings.count; i++)
+		if (sw_is_jitdump_path(core->mappings.items[i].path))
+			sw_read_jitdump(&process->jit, process->sysroot,
+					core->mappings.items[i].path);
+}
+
 void sw_core_process_init(struct sw_core_process *process)
 {
 	const struct sw_core_file *core = &process->core;
@@ -181,11 +192,9 @@ void sw_core_process_init(struct sw_core_process *process)
 	else
 		sw_core_map_copied_code(&process->core);
 	process->mapped_objects = sw_calloc(core->mappings.count, sizeof(struct sw_core_object *));
-	sw_jit_names_init(&process->jit, process->sysroot, core->pid);
-	for (size_t i = 0; i < core->mappings.count; i++)
-		if (sw_is_jitdump_path(core->mappings.items[i].path))
-			sw_read_jitdump(&process->jit, process->sysroot,
-					core->mappings.items[i].path);
+	/* A live process's names are read from its own root folder. */
+	if (!process->live)
+		read_jit_names(process);
 	if (core->intended_size > core->size)
 		add_problem(process, sw_asprintf("the core is truncated to %" PRIu64 " of %" PRIu64
 						 " bytes: the memory in the rest is missing",
