@@ -27,7 +27,8 @@
 #endif
 
 static const char *current_case;
-static bool reached;
+static bool reached, is_nested;
+static int count_before_interrupt, tries_left;
 
 /* The script probes this, and takes the case's name from its argument. */
 static FRAME void shapes_leaf(const char *name)
@@ -59,9 +60,20 @@ static FRAME void hooked_tail_caller(int depth)
 	hooked_recursion(depth);
 }
 
+/* Another interrupt may come first, and let ours in while it runs softirqs or schedules. */
+static bool interrupts_task_directly(void)
+{
+	if ((preempt_count() & ~HARDIRQ_MASK) == count_before_interrupt || !--tries_left)
+		return true;
+	WRITE_ONCE(is_nested, true);
+	WRITE_ONCE(reached, true);
+	return false;
+}
+
 static FRAME void in_interrupt_handler(struct irq_work *work)
 {
-	shapes_middle();
+	if (interrupts_task_directly())
+		shapes_middle();
 	barrier();
 }
 
@@ -75,7 +87,8 @@ static DECLARE_TASKLET(tasklet, in_tasklet);
 
 static FRAME void raises_softirq(struct irq_work *work)
 {
-	tasklet_schedule(&tasklet);
+	if (interrupts_task_directly())
+		tasklet_schedule(&tasklet);
 }
 
 static FRAME int in_thread(void *done)
@@ -105,10 +118,16 @@ static FRAME void interrupts_itself(void (*function)(struct irq_work *))
 	/* Else it would run in a thread. */
 	atomic_or(IRQ_WORK_HARD_IRQ, &work.node.a_flags);
 #endif
-	local_irq_disable();
-	irq_work_queue(&work);
-	is_interrupted();
-	irq_work_sync(&work);
+	tries_left = 10;
+	do {
+		WRITE_ONCE(is_nested, false);
+		WRITE_ONCE(reached, false);
+		local_irq_disable();
+		count_before_interrupt = preempt_count();
+		irq_work_queue(&work);
+		is_interrupted();
+		irq_work_sync(&work);
+	} while (READ_ONCE(is_nested));
 	tasklet_kill(&tasklet);
 }
 
