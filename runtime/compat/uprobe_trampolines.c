@@ -21,13 +21,12 @@ struct sw_trampoline_rest {
 };
 
 /* The kernel's functions that run while the user's pc and sp do not belong together. */
-static struct sw_range sw_uretprobe_call, sw_uprobe_call, sw_shadow_push;
+static struct sw_range sw_uretprobe_call, sw_uprobe_call;
 
 static void sw_uprobe_trampolines_init(void)
 {
 	sw_uretprobe_call = sw_function_range("__x64_sys_uretprobe");
 	sw_uprobe_call = sw_function_range("__x64_sys_uprobe");
-	sw_shadow_push = sw_function_range("shstk_push");
 }
 
 /* From memory, not from the file: it is what uprobes has written that matters. */
@@ -35,6 +34,17 @@ static bool sw_read_live_code(const struct sw_mapping *mapping, unsigned long ad
 			      unsigned size)
 {
 	return sw_range_has(mapping->loaded, address, size) &&
+	       !raw_copy_from_user(bytes, SW_POINTER(address), size);
+}
+
+/* For an address that may be junk, and so may be a device's. */
+static bool sw_read_live_memory(struct sw_walk *walk, unsigned long address, void *bytes,
+				unsigned size)
+{
+	struct sw_range readable;
+
+	return walk->given.ops->find_stack(walk, address, &readable) &&
+	       sw_range_has(readable, address, size) &&
 	       !raw_copy_from_user(bytes, SW_POINTER(address), size);
 }
 
@@ -79,6 +89,35 @@ static unsigned long sw_newest_hooked_slot(void)
 	return SW_PEEK(&slot, record->stack) ? slot : 0;
 }
 
+/* Does sp point at copies of the registers that a trampoline pushes, in the order of either one? */
+static bool sw_stands_on_pushes(struct sw_walk *walk, const struct pt_regs *regs)
+{
+	unsigned long top[3];
+
+	return sw_uretprobe_call.size && sw_read_live_memory(walk, regs->sp, top, sizeof(top)) &&
+	       ((top[0] == regs->ax && top[1] == regs->r11 && top[2] == regs->cx) ||
+		(top[0] == regs->r11 && top[1] == regs->cx && top[2] == regs->ax));
+}
+
+/* Does the slot hold the return address of a direct call to the target? */
+static bool sw_holds_call_to(struct sw_walk *walk, unsigned long slot, unsigned long target)
+{
+	struct {
+		u8 opcode;
+		s32 distance;
+	} __packed call;
+	unsigned long end;
+
+	return sw_read_live_memory(walk, slot, &end, sizeof(end)) &&
+	       sw_read_live_memory(walk, end - sizeof(call), &call, sizeof(call)) &&
+	       call.opcode == 0xe8 && end + call.distance == target;
+}
+
+/*
+ * The kernel moves the pc out of a trampoline and sp off its pushes at different moments. Its own
+ * pc does not always tell when: it may be in a callee, a return thunk, another interrupt or the
+ * scheduler.
+ */
 static bool sw_rewind_return_trampoline(struct sw_walk *walk, const struct sw_mapping *mapping,
 					const struct pt_regs *regs,
 					const struct pt_regs *interrupted)
@@ -88,15 +127,15 @@ static bool sw_rewind_return_trampoline(struct sw_walk *walk, const struct sw_ma
 	unsigned long slot;
 
 	if (interrupted && (sw_range_has(sw_uretprobe_call, interrupted->ip, 1) ||
-			    sw_range_has(sw_uprobe_call, interrupted->ip, 1) ||
-			    sw_range_has(sw_shadow_push, interrupted->ip, 1)))
+			    sw_range_has(sw_uprobe_call, interrupted->ip, 1)))
 		return false;
-	if (!mapping || !mapping->is_uprobe_area ||
-	    !sw_read_trampoline(walk, mapping, regs->ip, &rest))
-		return true;
-	if (mapping->is_probe_trampoline)
+	if (!mapping || !mapping->is_uprobe_area)
+		return !sw_stands_on_pushes(walk, regs);
+	if (!sw_read_trampoline(walk, mapping, regs->ip, &rest))
 		return true;
 	slot = regs->sp + rest.slot;
+	if (mapping->is_probe_trampoline)
+		return !rest.follows_call || sw_holds_call_to(walk, slot, mapping->loaded.start);
 	if (rest.follows_call && sw_newest_hooked_slot() == regs->sp - sizeof(long))
 		slot = regs->sp - sizeof(long); /* the kernel has undone the pushes */
 	else if (rest.follows_call && sw_newest_hooked_slot() != slot)
