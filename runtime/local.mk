@@ -19,6 +19,7 @@ nobase_dist_pkgdata_DATA += $(core_sources) $(addprefix formats/,cursor.h ehabi.
 	runtime/compat/systemtap/kretprobe_entry.h \
 	runtime/compat/systemtap/linux/kprobes.c \
 	runtime/compat/systemtap/linux/uprobes-inode.c \
+	runtime/compat/systemtap/relay_lock.h \
 	runtime/compat/systemtap/runtime.h \
 	runtime/compat/systemtap/stp_utrace.c \
 	runtime/compat/systemtap/transport/transport.c \

@@ -23,6 +23,7 @@ $(obj)/stapwind_features.h:
 		$(if $(shell grep -sw module_mutex $(objtree)/Module.symvers),SW_MODULE_MUTEX_IS_EXPORTED) \
 		$(if $(call stapwind_stock_mentions,uprobe_unregister_nosync,linux/uprobes-inode.c),SW_STAP_HAS_UPROBE_HANDLES) \
 		$(if $(call stapwind_stock_mentions,_stp_transport_trylock_relay_inode,print_flush.c),SW_STAP_LOCKS_RELAY_INODE) \
+		$(if $(call stapwind_stock_mentions,stp_spin_lock_irqsave.._stp_print_lock,print_flush.c),SW_STAP_WRITES_IN_TURN) \
 		$(if $(call stapwind_stock_mentions,_stp_print_trylock_irqsave,linux/print.c),SW_STAP_HAS_PRINT_LOCK); do \
 		grep -q "$$name:" $@.log || echo "#define $$name 1"; \
 	done >$@

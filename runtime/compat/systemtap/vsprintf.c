@@ -6,7 +6,6 @@
  * to it.
  */
 #include_next <vsprintf.c>
-#include <linux/sched/clock.h>
 
 #include "stapwind_config.h"
 
@@ -51,25 +50,6 @@ static size_t sw_data_write_reserve(size_t size, void **entry)
 #define _stp_data_write_reserve sw_data_write_reserve
 
 #ifdef SW_STAP_LOCKS_RELAY_INODE
-/*
- * SystemTap 4.4 drops a message if stapio holds this lock for a fraction of a millisecond, which it
- * often does while the end probes print. Those may wait for it, up to a second in all.
- */
-static int sw_trylock_relay_inode(void)
-{
-	static s64 patience = NSEC_PER_SEC;
-	u64 tried_at = local_clock();
-
-	while (!_stp_transport_trylock_relay_inode()) {
-		const u64 now = local_clock();
-
-		if (!_stp_exit_flag || !in_task() || irqs_disabled() || patience <= 0)
-			return 0;
-		patience -= (s64)(now - tried_at);
-		tried_at = now;
-	}
-	return 1;
-}
-#define _stp_transport_trylock_relay_inode sw_trylock_relay_inode
+#include "relay_lock.h"
 #endif
 #endif
