@@ -8,9 +8,10 @@ harness=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 #   rt       its PREEMPT_RT kernel
 #   newest   the newest of Debian's backports
 #   fp       one built from its source, with frame pointers, few symbols and checks of locking
-# The first is the host's own system, and the default. The second is the slowest to test.
-guests=(bookworm-amd64 bookworm-amd64-fp bookworm-armhf trixie-arm64 forky-arm64 bookworm-i386
-	bullseye-amd64 forky-amd64-newest trixie-amd64 forky-amd64-rt forky-amd64 bookworm-arm64)
+# The first is the host's own system, and the default. Those with few tests come last, so that
+# the cores finish together when all are tested.
+guests=(bookworm-amd64 forky-amd64-rt trixie-amd64 forky-amd64-newest bullseye-amd64 forky-amd64
+	bookworm-amd64-fp bookworm-arm64 trixie-arm64 forky-arm64 bookworm-armhf bookworm-i386)
 
 say() { echo "==> $*" >&2; }
 
