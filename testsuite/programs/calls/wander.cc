@@ -5,6 +5,7 @@
  *
  * usage: wander FOLDER mixed|storm|plain ROUNDS [COMMAND [quit]]
  * It runs the command half way through, deep in its stack; then, with "quit", it dies at once.
+ * If the variable CONSUMER is set, it first stops that process.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -312,8 +313,11 @@ UNTRACED static void handle(int number, void (*handler)(int))
 UNTRACED int main(int argc, char **argv)
 {
 	const itimerval often = { { 0, 200 }, { 0, 200 } }, never = {};
+	const char *consumer = getenv("CONSUMER");
 	pthread_t threads[THREADS] = {};
 
+	if (consumer && *consumer)
+		kill(atoi(consumer), SIGSTOP);
 	folder = argv[1];
 	is_mixed = !strcmp(argv[2], "mixed");
 	rounds = atoi(argv[3]);
