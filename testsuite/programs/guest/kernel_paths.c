@@ -45,14 +45,15 @@ int main(void)
 {
 	static char packet[64];
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = packet, .data_size_in = sizeof(packet));
-	void *untouched =
-		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int filter = load(BPF_PROG_TYPE_SOCKET_FILTER, NULL);
+	void *untouched;
 
 	prctl(PR_SET_NAME, "bpf");
 	must(bpf_prog_test_run_opts(filter, &run), "bpf_prog_test_run");
 	if (!access("/sys/kernel/btf/vmlinux", F_OK))
 		run_trampoline();
+	/* Mapped any earlier, it could be filled by a huge page of libbpf's memory next to it. */
+	untouched = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	prctl(PR_SET_NAME, "fault");
 	uname(untouched);
 	prctl(PR_SET_NAME, "done");
