@@ -10,8 +10,8 @@ harness=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 #   fp       one built from its source, with frame pointers, few symbols and checks of locking
 # The first is the host's own system, and the default. Those with few tests come last, so that
 # the cores finish together when all are tested.
-guests=(bookworm-amd64 forky-amd64-rt trixie-amd64 forky-amd64-newest bullseye-amd64 forky-amd64
-	bookworm-amd64-fp bookworm-arm64 trixie-arm64 forky-arm64 bookworm-armhf bookworm-i386)
+guests=(bookworm-amd64 bullseye-amd64 forky-amd64-newest bookworm-amd64-fp forky-amd64 trixie-amd64
+	forky-amd64-rt bookworm-arm64 trixie-arm64 forky-arm64 bookworm-armhf bookworm-i386)
 
 say() { echo "==> $*" >&2; }
 
